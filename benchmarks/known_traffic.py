@@ -9,8 +9,8 @@ from benchmarks.timing import DATA
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.envelope.types import Envelope
 from pcd_ros.recordings.tables import read_samples
-from pcd_ros.reference.types import QualityReport
 from pcd_ros.samples import Samples
+from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
 
 _GENERATOR = runpy.run_path(str(DATA.parent / "traffic.py"))

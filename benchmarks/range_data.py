@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pcd_ros.evaluation.labelled import rows_at
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.labels import Labels, read_labels
-from pcd_ros.reference.labelled import rows_at
-from pcd_ros.reference.stage import ROLES
+from pcd_ros.scoring.stage import ROLES
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import choose_inputs

@@ -8,3 +8,4 @@ float64 sharpness
 bool repeated       # the same picture as the frame before
 bool blank          # nothing stands out from the noise, as behind a covered lens
 string detector     # the detector on this camera: model and input size
+string camera       # the image topic

@@ -1,4 +1,4 @@
-# The outcome of one detection frame, or a heartbeat between frames.
+# One camera's outcome of a detection frame, or a heartbeat between frames.
 std_msgs/Header header  # the latest image's stamp, and base_frame
 bool is_frame           # false for a heartbeat
 int64 epoch             # changes when the node starts afresh: a clock jump, a looping bag, a respawn
@@ -14,3 +14,10 @@ float64 speed             # m/s over the ground
 float64[2] field_of_view  # rad, right and left bearing in base_frame; 0, 0 if unknown
 float64 detector_latency  # s from an image to its detections
 float64 detector_period   # s between detection frames
+
+string camera             # its image topic; in a log without images, its CameraInfo topic
+string[] cameras          # every camera of the chain
+bool has_images           # false in a log without images
+ClassReach[] class_reach  # a class that is not listed has `reach`
+float64 course            # rad in base_frame, the direction of travel: 0 forward or standing, pi in reverse
+float64 missed_obstacle   # m to the nearest thing in the path that has been missed for about 1 s; 0 if there is none

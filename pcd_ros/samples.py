@@ -22,6 +22,10 @@ class Samples:
     confidence: np.ndarray  # (N,) float64
     quality: np.ndarray  # (N,) float64, IoU times confidence
     box: np.ndarray  # (N, 4) float64, the reference box x1, y1, x2, y2 in source pixels; 0 where unknown
+    camera: np.ndarray  # (N,) str, the camera's image topic, or its CameraInfo topic without images; empty if unknown
+    bearing: np.ndarray  # (N,) float64, rad in base_frame, left positive; NaN where unknown
+    height: np.ndarray  # (N,) float64, m, of the object; 0 where unknown
+    evidence: np.ndarray  # (N,) bool: the object would have given samples had the camera never seen it
 
     @classmethod
     def of(
@@ -35,6 +39,10 @@ class Samples:
         track: ArrayLike = 0,
         class_name: ArrayLike = "vehicle",
         box: ArrayLike = 0.0,
+        camera: ArrayLike = "",
+        bearing: ArrayLike = np.nan,
+        height: ArrayLike = 0.0,
+        evidence: ArrayLike = True,
     ) -> Samples:
         """Samples from columns, any of which but `distance` may be one value for all rows."""
         count = np.size(distance)
@@ -52,6 +60,10 @@ class Samples:
             confidence=column(confidence),
             quality=column(iou) * column(confidence),
             box=np.broadcast_to(np.asarray(box, np.float64), (count, 4)),
+            camera=column(camera, str),
+            bearing=column(bearing),
+            height=column(height),
+            evidence=column(evidence, bool),
         )
 
     @classmethod

@@ -4,10 +4,10 @@ import numpy as np
 
 from benchmarks.timing import DATA
 from pcd_ros.detector.stage import DetectorStage
+from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.metric import evaluate
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.labels import read_labels
-from pcd_ros.reference.labelled import score_labels
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import choose_inputs
 from pcd_ros.sensors.types import Frame, Role

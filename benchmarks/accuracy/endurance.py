@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.range_data import simulated
 from pcd_ros.envelope.stage import EnvelopeStage
-from pcd_ros.reference.stage import QualityStage
+from pcd_ros.scoring.stage import QualityStage
 from pcd_ros.sensors.types import Cloud, ImageHealth, Links, RadarReturns
 from pcd_ros.settings import Settings
 

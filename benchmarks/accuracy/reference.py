@@ -8,9 +8,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import DATA
+from pcd_ros.evaluation.agreement import TARGETS, compare
 from pcd_ros.recordings.labels import read_labels
 from pcd_ros.recordings.tables import read_samples
-from pcd_ros.reference.agreement import TARGETS, compare
 from pcd_ros.replay.job import Job
 from pcd_ros.replay.run import replay
 from pcd_ros.settings import Settings

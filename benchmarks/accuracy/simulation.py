@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from pcd_ros.detector.stage import DetectorStage
+from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.metric import evaluate
-from pcd_ros.reference.labelled import score_labels
 from pcd_ros.samples import Samples
 from pcd_ros.sensors.images import decode_image
 from pcd_ros.sensors.types import Role

@@ -13,7 +13,7 @@ from support.replays import passing_cars
 from benchmarks.timing import DATA, Timing, median_ms, pcd_ms
 from pcd_ros.detector.stage import DetectorStage
 from pcd_ros.envelope.stage import EnvelopeStage
-from pcd_ros.reference.stage import QualityStage
+from pcd_ros.scoring.stage import QualityStage
 from pcd_ros.sensors.image_health import ImageMonitor
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.types import Frame, Role

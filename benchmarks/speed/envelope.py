@@ -9,8 +9,8 @@ from support.envelope import traffic
 
 from benchmarks.timing import Timing, median_ms
 from pcd_ros.envelope.stage import EnvelopeStage
-from pcd_ros.reference.types import QualityReport
 from pcd_ros.samples import Samples
+from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.image_health import ImageMonitor
 from pcd_ros.sensors.types import Frame
 from pcd_ros.settings import Settings

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from benchmarks.range_data import simulated
 from benchmarks.timing import Timing, median_ms
-from pcd_ros.reference.stage import QualityStage
+from pcd_ros.scoring.stage import QualityStage
 from pcd_ros.sensors.types import Cloud
 from pcd_ros.settings import Settings
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from pcd_ros.reference.types import QualityReport
+from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings.envelope import EnvelopeSettings
 
 LONGEST_MARGIN = 60.0  # s; stands for the unlimited margin of a standing vehicle

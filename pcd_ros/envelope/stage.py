@@ -16,8 +16,8 @@ from pcd_ros.envelope.profile import Profile, camera_of
 from pcd_ros.envelope.ranges import ClassRanges, Range
 from pcd_ros.envelope.types import Envelope, Estimate, QualityCurve, Status
 from pcd_ros.envelope.watchdog import Health, Spoils, Watchdog
-from pcd_ros.reference.types import QualityReport
 from pcd_ros.samples import NO_SAMPLES, Samples
+from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.types import ImageHealth
 from pcd_ros.settings import Settings
 

@@ -57,6 +57,19 @@ class Envelope:
 
 
 @dataclass(frozen=True)
+class Sector:
+    """One class's range between two bearings, under the braking rule."""
+
+    right: float  # rad in base_frame, left positive
+    left: float
+    class_name: str
+    camera: str  # the camera that gives this range; empty where none covers the sector
+    status: Status
+    assured_range: float  # m
+    limited_by: str
+
+
+@dataclass(frozen=True)
 class QualityCurve:
     """The rolling description of one class's quality over distance."""
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcd_ros.reference.types import InputHealth, QualityReport
+from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.types import ImageHealth, Role
 
 SLACK = 0.38  # s past an input's period; with the 0.1 s between updates, a fault is out within 0.5 s

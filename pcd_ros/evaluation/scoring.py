@@ -15,8 +15,8 @@ from pcd_ros.evaluation.types import ClassicScores
 from pcd_ros.recordings.annotated import masks
 from pcd_ros.recordings.annotated.types import Annotations, Rle
 from pcd_ros.recordings.labels import IGNORE
-from pcd_ros.reference.matching import match_detections
 from pcd_ros.samples import Samples
+from pcd_ros.scoring.matching import match_detections
 
 COCO_DETECTIONS = 100  # an image, as the benchmark has it
 _COUNTED_AREA = [0, 2]  # COCOeval ignores a label whose `area` is outside this

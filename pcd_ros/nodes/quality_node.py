@@ -11,8 +11,8 @@ from pcd_ros.nodes.shell import Shell
 from pcd_ros.outputs import diagnostics, pack, topics, unpack
 from pcd_ros.outputs.scenes import RecentFrames
 from pcd_ros.reference.health import OVERDUE
-from pcd_ros.reference.stage import QualityStage
-from pcd_ros.reference.types import InputHealth, QualityReport
+from pcd_ros.scoring.stage import QualityStage
+from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.types import Detections, Frame, Role
 
 POLL_PERIOD = 0.05  # s: twice the heartbeat's rate, so that no beat is a whole period late

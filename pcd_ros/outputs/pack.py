@@ -8,7 +8,7 @@ import numpy as np
 from pcd_ros.envelope.types import Envelope, QualityCurve
 from pcd_ros.messages import build, header, mirror, time_of
 from pcd_ros.outputs import topics
-from pcd_ros.reference.types import QualityReport
+from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.types import Detections, ImageHealth
 
 

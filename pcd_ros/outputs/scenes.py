@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcd_ros.messages import Packet, seconds_of
-from pcd_ros.reference.overlay import draw
-from pcd_ros.reference.types import QualityReport
+from pcd_ros.outputs.overlay import draw
+from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.images import decode_image
 from pcd_ros.sensors.types import Detections
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from pcd_ros.envelope.types import Envelope, Estimate, Status
 from pcd_ros.messages import seconds_of
-from pcd_ros.reference.types import InputHealth, QualityReport
 from pcd_ros.samples import Samples
+from pcd_ros.scoring.types import ClassReach, InputHealth, QualityReport
 from pcd_ros.sensors.types import ImageHealth
 
 Data = TypeVar("Data")
@@ -20,7 +20,8 @@ def _mirror(kind: type[Data], message: Any, **given: Any) -> Data:
 
 
 def _samples_of(message: Any) -> Samples:
-    return _mirror(Samples, message, class_name=np.array(message.class_name, str), box=message.box.reshape(-1, 4))
+    names = {name: np.array(getattr(message, name), str) for name in ("class_name", "camera")}
+    return _mirror(Samples, message, box=message.box.reshape(-1, 4), **names)
 
 
 def image_health_of(message: Any) -> ImageHealth:
@@ -40,6 +41,8 @@ def report_of(message: Any) -> QualityReport:
         speed=message.speed if message.speed_known else None,
         field_of_view=tuple(message.field_of_view.tolist()),
         references=(),
+        cameras=tuple(message.cameras),
+        class_reach=tuple(_mirror(ClassReach, each) for each in message.class_reach),
     )
 
 

@@ -71,6 +71,10 @@ def read_samples(path: str | Path, need_time: bool = False) -> Samples:
         confidence=confidence,
         quality=quality,
         box=boxes_of(table, 0.0),
+        camera=np.full(len(table), ""),
+        bearing=np.full(len(table), np.nan),
+        height=np.zeros(len(table)),
+        evidence=np.ones(len(table), bool),
     )
 
 

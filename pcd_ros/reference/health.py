@@ -6,7 +6,7 @@ import statistics
 from collections import deque
 from dataclasses import dataclass, field
 
-from pcd_ros.reference.types import InputHealth
+from pcd_ros.scoring.types import InputHealth
 from pcd_ros.sensors.types import Role
 
 INTERVALS = 15  # whose median is an input's period, so that an outage does not become its habit

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcd_ros.reference.matching import Matches
-from pcd_ros.reference.types import ReferenceView
 from pcd_ros.samples import NO_SAMPLES, Samples
+from pcd_ros.scoring.matching import Matches
+from pcd_ros.scoring.types import ReferenceView
 
 NO_CLASS = "of no class"
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from pcd_ros.boxes import match
 from pcd_ros.reference.history import History
-from pcd_ros.reference.matching import match_detections
 from pcd_ros.reference.scored import Scored, Witnesses, outcome_of
 from pcd_ros.reference.solids import Solids, probe_bearings, why_unseen
 from pcd_ros.reference.view import View, places_of
+from pcd_ros.scoring.matching import match_detections
 from pcd_ros.sensors.types import Detections, ImageReferences, Objects, Role
 
 SAME_IMAGE = 0.005  # s

@@ -14,8 +14,6 @@ from pcd_ros.outputs import pack, topics
 from pcd_ros.outputs.scenes import RecentFrames, Scene
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.bag_writer import BagWriter
-from pcd_ros.reference.stage import QualityStage
-from pcd_ros.reference.types import QualityReport
 from pcd_ros.replay.detection_cache import DetectionCache
 from pcd_ros.replay.detectors import Detectors
 from pcd_ros.replay.job import Job
@@ -24,6 +22,8 @@ from pcd_ros.replay.progress import Progress
 from pcd_ros.replay.timeline import Timeline
 from pcd_ros.replay.timing import Timings
 from pcd_ros.samples import Samples
+from pcd_ros.scoring.stage import QualityStage
+from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.image_health import ImageMonitor
 from pcd_ros.sensors.intake import Intake

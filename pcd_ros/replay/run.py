@@ -10,12 +10,12 @@ from typing import Any
 from pcd_ros.checks.outputs import write_junit
 from pcd_ros.envelope.profile import save_profile
 from pcd_ros.errors import InputError
+from pcd_ros.evaluation.agreement import compare
+from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.recordings.labels import read_labels
 from pcd_ros.recordings.results import staged
 from pcd_ros.recordings.tables import write_samples
-from pcd_ros.reference.agreement import compare
-from pcd_ros.reference.labelled import score_labels
 from pcd_ros.replay import detection_cache
 from pcd_ros.replay.bag import replay_bag
 from pcd_ros.replay.folder import OPTIONAL_OUTPUTS, OUTPUTS, REPORT, SAMPLES, move_aside, write_summary

@@ -11,13 +11,13 @@ from pcd_ros.errors import InputError
 from pcd_ros.outputs.topics import ENVELOPE_RATE
 from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.recordings.tables import read_samples
-from pcd_ros.reference.types import QualityReport
 from pcd_ros.replay.job import Job
 from pcd_ros.replay.outcome import Outcome
 from pcd_ros.replay.progress import Progress
 from pcd_ros.replay.timeline import SAME_TIME, Timeline
 from pcd_ros.replay.timing import Timings
 from pcd_ros.samples import Samples
+from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pcd_ros.checks import outputs
 from pcd_ros.checks.result import Result
-from pcd_ros.reference.agreement import TARGETS, Target
+from pcd_ros.evaluation.agreement import TARGETS, Target
 from pcd_ros.report.text_table import NONE, TextTable, aligned, metres, printable
 
 Summary = dict[str, Any]

@@ -22,6 +22,21 @@ class Role(str, Enum):
 
 
 @dataclass(frozen=True)
+class CameraTopics:
+    """The topics of one camera. One that it does not have is empty."""
+
+    image: str = ""  # empty in a log without images
+    camera_info: str = ""
+    detections: str = ""  # empty where the built-in detector is to make them
+    references: str = ""
+
+    @property
+    def name(self) -> str:
+        """What samples, profiles and faults call this camera."""
+        return self.image or self.camera_info
+
+
+@dataclass(frozen=True)
 class Frame:
     """One camera image."""
 
@@ -44,6 +59,7 @@ class ImageHealth:
     repeated: bool  # the same picture as the frame before
     detector: str = ""  # the identity of the detector on this camera: model and input size
     blank: bool = False  # nothing stands out from the noise anywhere, as behind a covered lens
+    camera: str = ""  # the image topic
 
 
 @dataclass(frozen=True)
@@ -53,6 +69,7 @@ class Cloud:
     stamp: float
     frame_id: str
     points: np.ndarray  # (N, 3) float32, in frame_id
+    time: np.ndarray | None = None  # (N,) float32, s after `stamp` at which each was scanned, where the cloud says
 
 
 @dataclass(frozen=True)
@@ -117,6 +134,8 @@ class Objects:
     size: np.ndarray  # (N, 3) length, width, height
     class_name: np.ndarray  # (N,) str, keys of the `classes` setting; empty for any other class
     name: np.ndarray  # (N,) str, the source's track id; empty where it has none
+    score: np.ndarray | None = None  # (N,) 0 to 1; None where the source states none
+    velocity: np.ndarray | None = None  # (N, 3) m/s over the ground in frame_id's axes; NaN rows where not given
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from pcd_ros.detector.quantise import integer_tensors
 from pcd_ros.detector.session import Session
 from pcd_ros.detector.stage import DetectorStage
 from pcd_ros.recordings.labels import read_labels
-from pcd_ros.reference.matching import match_detections
+from pcd_ros.scoring.matching import match_detections
 from pcd_ros.sensors.types import Frame
 from pcd_ros.settings import Settings
 from pcd_ros.settings.file import read_yaml

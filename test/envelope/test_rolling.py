@@ -11,8 +11,8 @@ from pcd_ros.envelope.evidence import CAPACITY
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.envelope.types import Status
 from pcd_ros.recordings.tables import read_samples
-from pcd_ros.reference.types import QualityReport
 from pcd_ros.samples import Samples
+from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
 
 TRUTH = true_pcd(60, 0.8)

@@ -23,8 +23,8 @@ from support.ros import Domain, wait_for
 from pcd_ros.messages import header, serialize
 from pcd_ros.nodes import wire
 from pcd_ros.outputs import pack, topics
-from pcd_ros.reference.types import InputHealth, QualityReport
 from pcd_ros.samples import NO_SAMPLES, Samples
+from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.types import ImageHealth
 
 ENVELOPE = "/pcd/envelope"

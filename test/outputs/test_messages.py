@@ -19,8 +19,8 @@ from pcd_ros.nodes.wire import ros_type
 from pcd_ros.outputs import diagnostics, pack, unpack
 from pcd_ros.outputs.markers import markers_message
 from pcd_ros.outputs.planners import NAV2_FLOOR, SpeedLimiter
-from pcd_ros.reference.types import InputHealth, QualityReport
 from pcd_ros.samples import Samples
+from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.types import Detections, ImageHealth
 from pcd_ros.settings import Settings
 

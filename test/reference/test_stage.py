@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.reference import record, run
 
 from benchmarks.range_data import image_at
-from pcd_ros.reference.stage import QualityStage
+from pcd_ros.scoring.stage import QualityStage
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.types import Cloud, Detections, ImageHealth, Links, Motion, RadarReturns, Role
 from pcd_ros.settings import Settings

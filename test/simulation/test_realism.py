@@ -4,7 +4,7 @@ import pytest
 from support.simulation import decoded
 
 from pcd_ros.detector.stage import DetectorStage
-from pcd_ros.reference.labelled import score_labels
+from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import Drive

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from pcd_ros.envelope.stage import EnvelopeStage
-from pcd_ros.reference.types import InputHealth, QualityReport
 from pcd_ros.samples import NO_SAMPLES, Samples
+from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.types import ImageHealth
 from pcd_ros.settings import Settings
 

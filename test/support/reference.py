@@ -7,10 +7,10 @@ import numpy as np
 from ruamel.yaml import YAML
 
 from benchmarks.range_data import Recording, simulated
-from pcd_ros.reference.agreement import compare
-from pcd_ros.reference.labelled import score_labels
-from pcd_ros.reference.stage import ROLES, QualityStage
+from pcd_ros.evaluation.agreement import compare
+from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.samples import Samples
+from pcd_ros.scoring.stage import ROLES, QualityStage
 from pcd_ros.sensors.types import Detections
 from pcd_ros.settings import Settings
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pcd_ros.reference.matching import match_detections
 from pcd_ros.reference.scoring.sightings import SIGHTING, complete
 from pcd_ros.reference.view import Pose, View
 from pcd_ros.samples import NO_SAMPLES, Samples
+from pcd_ros.scoring.matching import match_detections
 from pcd_ros.sensors.types import Detections
 
 MOST_FRAMES = 600  # of one track: an approach from 250 m in town, at 15 Hz

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from pcd_ros.reference.kinds import UNKNOWN, Kinds
-from pcd_ros.reference.matching import match_detections
 from pcd_ros.reference.scored import Scored, Witnesses, outcome_of
 from pcd_ros.reference.scoring import recognition
 from pcd_ros.reference.scoring.backcast import Backcast
@@ -20,6 +19,7 @@ from pcd_ros.reference.solids import HIDDEN
 from pcd_ros.reference.tracking.motion import FRAGMENTARY
 from pcd_ros.reference.tracking.tracker import Tracker
 from pcd_ros.samples import NO_SAMPLES, Samples
+from pcd_ros.scoring.matching import match_detections
 from pcd_ros.sensors.types import Detections
 from pcd_ros.settings import Settings
 

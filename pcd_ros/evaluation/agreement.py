@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from pcd_ros import boxes
+from pcd_ros.evaluation.labelled import rows_at
 from pcd_ros.metric import evaluate
 from pcd_ros.recordings.labels import IGNORE, Labels
-from pcd_ros.reference.labelled import rows_at
 from pcd_ros.samples import Samples
 
 SAME_OBJECT_IOU = 0.2

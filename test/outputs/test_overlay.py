@@ -1,7 +1,7 @@
 import numpy as np
 
-from pcd_ros.reference import overlay
-from pcd_ros.reference.types import ReferenceView
+from pcd_ros.outputs import overlay
+from pcd_ros.scoring.types import ReferenceView
 from pcd_ros.sensors.types import Detections
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from pcd_ros.reference.types import ReferenceView
+from pcd_ros.scoring.types import ReferenceView
 from pcd_ros.sensors.types import Detections
 
 Colour = tuple[int, int, int]  # blue, green, red

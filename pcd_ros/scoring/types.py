@@ -17,6 +17,14 @@ class InputHealth:
 
 
 @dataclass(frozen=True)
+class ClassReach:
+    """How far the reference could notice that the camera misses an object of one class."""
+
+    class_name: str
+    distance: float  # m
+
+
+@dataclass(frozen=True)
 class ReferenceView:
     """One reference object in one frame, as the overlay and the report draw it."""
 
@@ -31,7 +39,7 @@ class ReferenceView:
 
 @dataclass(frozen=True)
 class QualityReport:
-    """The outcome of one detection frame, or a heartbeat between frames. Health travels with the data."""
+    """One camera's outcome of a detection frame, or a heartbeat between frames. Health travels with the data."""
 
     stamp: float  # s on the camera's clock: the frame's stamp, or for a heartbeat the latest frame's
     samples: Samples = NO_SAMPLES  # newly scored, this frame's and those scored in hindsight; each sent once
@@ -45,4 +53,10 @@ class QualityReport:
     detector_period: float = 0.0  # s between detection frames
     epoch: int = 0  # changes when the stage starts afresh (a clock jump, a looping bag, a respawn)
     is_frame: bool = False  # False for a heartbeat
+    camera: str = ""  # its image topic; in a log without images, its CameraInfo topic
+    cameras: tuple[str, ...] = ()  # every camera of the chain, so that one which never reports is missed
+    has_images: bool = True  # False in a log without images, for which no ImageHealth comes
+    class_reach: tuple[ClassReach, ...] = ()  # a class that is not listed has `reach`
+    course: float = 0.0  # rad in base_frame, the direction of travel: 0 forward or standing, pi in reverse
+    missed_obstacle: float = 0.0  # m to the nearest thing in the path that has been missed for about 1 s; 0 is none
     references: tuple[ReferenceView, ...] = ()  # stays in the quality node

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pcd_ros.reference.matching import match_detections
 from pcd_ros.samples import Samples
+from pcd_ros.scoring.matching import match_detections
 from pcd_ros.sensors.types import Detections
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter, deque
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,11 +16,12 @@ from pcd_ros.reference.health import Pulses
 from pcd_ros.reference.history import SPAN, History
 from pcd_ros.reference.rig import Rig
 from pcd_ros.reference.sources import Sources
-from pcd_ros.reference.types import InputHealth, QualityReport
 from pcd_ros.samples import NO_SAMPLES, Samples
+from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.clocks import JUMP, ClockAligner
 from pcd_ros.sensors.types import (
+    CameraTopics,
     Cloud,
     Detections,
     ImageHealth,
@@ -80,7 +82,7 @@ class QualityStage:
         """What could not be used, by cause."""
         return self._skipped + self._clocks.skipped
 
-    def expect(self, roles: dict[str, Role]) -> None:
+    def expect(self, roles: dict[str, Role], cameras: Sequence[CameraTopics] = ()) -> None:
         """Name the topics in use, so that one which never delivers is missed."""
         self._pulses.expect(roles)
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pcd_ros.evaluation.agreement import compare
+from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.recordings.labels import Labels
-from pcd_ros.reference.agreement import compare
-from pcd_ros.reference.labelled import score_labels
-from pcd_ros.reference.matching import match_detections
 from pcd_ros.samples import NO_SAMPLES, Samples
+from pcd_ros.scoring.matching import match_detections
 from pcd_ros.sensors.types import Detections
 
 CAR, BEHIND, IGNORED = [0.0, 0, 100, 100], [50.0, 0, 150, 100], [500.0, 0, 700, 100]
