@@ -1,4 +1,4 @@
-"""Tables, `pcd evaluate` and `pcd import`. pandas is a peer where it is installed."""
+"""`pcd evaluate` and `pcd import`."""
 
 import io
 import json
@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import cv2
@@ -17,7 +16,7 @@ from pycocotools.cocoeval import COCOeval
 from benchmarks.timing import Timing, median_ms, pcd_ms
 from pcd_ros.evaluation.images import Judged, image_runs
 from pcd_ros.recordings.annotated.types import Layout
-from pcd_ros.recordings.tables import read_samples, write_samples
+from pcd_ros.recordings.tables import write_samples
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
 
@@ -41,17 +40,7 @@ def _tables(folder: Path, rows: int, repeats: int) -> Iterator[Timing]:
     iou = 0.95 / (1 + np.exp((distance - 80) / 15 + random.normal(size=rows)))
     time, box = 1.7e9 + np.arange(rows) / 100, random.uniform(0, 1000, (rows, 4))
     samples = Samples.of(distance, iou, 0.9, time=time, track=np.arange(rows) // 50, box=box)
-    writing = median_ms(partial(write_samples, path, samples), repeats)
-    reading = median_ms(partial(read_samples, path), repeats)
-    peer_reading, peer_writing = (), ()
-    if find_spec("pandas"):
-        import pandas
-
-        frame = pandas.read_csv(path)
-        peer_reading = "pandas, unchecked", median_ms(partial(pandas.read_csv, path), repeats)
-        peer_writing = "pandas", median_ms(partial(frame.to_csv, folder / "peer.csv", index=False), repeats)
-    yield Timing("write a sample table", "Python", size, writing, *peer_writing)
-    yield Timing("read a sample table", "Python", size, reading, *peer_reading)
+    write_samples(path, samples)
     yield Timing("pcd evaluate", "CLI", size, median_ms(partial(pcd_ms, "evaluate", path), repeats))
     with_page = partial(pcd_ms, "evaluate", path, "--out", folder / "page")
     yield Timing("pcd evaluate --out", "CLI", size, median_ms(with_page, repeats))

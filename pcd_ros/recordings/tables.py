@@ -19,12 +19,14 @@ from pcd_ros.samples import Samples
 MAX_DISTANCE = 2_000.0  # m; no camera on a vehicle sees an object this far, so more means another unit
 MAX_TIME = 1e10  # s; past the year 2286, so more means milliseconds or nanoseconds
 MAX_PIXEL = 1e6
+MAX_HEIGHT = 100.0  # m; more means another unit
 MAX_CLASS_LENGTH = 100  # characters; every row holds as many as the longest name
 TIME_RESOLUTION = 1e-3  # s, the coarsest that a table may have
 NO_TRACK = -1
 CORNERS = ("x1", "y1", "x2", "y2")
 ALIASES = {"track_id": "track", "class_name": "class"}
-_OUR_CLASSES = ("vehicle", "pedestrian")
+_OUR_CLASSES = ("vehicle", "pedestrian", "cyclist")
+_TRUTH = {"1": True, "1.0": True, "true": True, "": True, "0": False, "0.0": False, "false": False}
 
 # A spreadsheet set to another separator also starts a cell after a semicolon or a tab.
 _CELL_START = r"(?:^|(?<=[;\t\r\n]))"
@@ -42,8 +44,8 @@ def plain_text(cell: str) -> str:
 
 def read_samples(path: str | Path, need_time: bool = False) -> Samples:
     """A sample table, in the file's order. `quality` counts where the table also has `iou` and `confidence`."""
-    numbers = ("distance", "quality", "iou", "confidence", "time", "scored_at", *CORNERS)
-    table = read_table(path, numbers, ("track", "class"), ALIASES)
+    numbers = ("distance", "quality", "iou", "confidence", "time", "scored_at", *CORNERS, "bearing", "height")
+    table = read_table(path, numbers, ("track", "class", "camera", "evidence"), ALIASES)
     table.require("distance")
     if need_time:
         table.require("time", hint="; a replay needs each sample's time")
@@ -71,10 +73,10 @@ def read_samples(path: str | Path, need_time: bool = False) -> Samples:
         confidence=confidence,
         quality=quality,
         box=boxes_of(table, 0.0),
-        camera=np.full(len(table), ""),
-        bearing=np.full(len(table), np.nan),
-        height=np.zeros(len(table)),
-        evidence=np.ones(len(table), bool),
+        camera=cameras_of(table),
+        bearing=table.within("bearing", -math.tau, math.tau, "; bearings are in radians", np.nan),
+        height=table.within("height", 0, MAX_HEIGHT, "; heights are in metres", 0.0),
+        evidence=_evidence_of(table),
     )
 
 
@@ -89,8 +91,13 @@ def write_samples(path: str | Path, samples: Samples) -> None:
         "iou": (samples.iou, 6),
         "confidence": (samples.confidence, 6),
         "quality": (samples.quality, 6),
+        **{name: (samples.box[:, at], 2) for at, name in enumerate(CORNERS)},
+        "camera": (samples.camera, 0),
+        "bearing": (samples.bearing, 4),
+        "height": (samples.height, 2),
+        "evidence": (samples.evidence.astype(np.int64), 0),
     }
-    write_table(path, columns | {name: (samples.box[:, at], 2) for at, name in enumerate(CORNERS)})
+    write_table(path, columns)
 
 
 def write_table(path: str | Path, columns: Mapping[str, tuple[np.ndarray, int]]) -> None:
@@ -136,6 +143,23 @@ def distances_of(table: Table, empty_is: float | None = None) -> np.ndarray:
 def boxes_of(table: Table, empty_is: float | None = None) -> np.ndarray:
     """(N, 4) boxes from the columns x1, y1, x2 and y2."""
     return np.stack([table.within(name, -MAX_PIXEL, MAX_PIXEL, "", empty_is) for name in CORNERS], axis=1)
+
+
+def cameras_of(table: Table) -> np.ndarray:
+    """The column `camera`; empty where the table does not say."""
+    if "camera" not in table:
+        return np.full(len(table), "")
+    values, code = table.texts["camera"]
+    return np.array([plain_text(value) for value in values], str)[code]
+
+
+def _evidence_of(table: Table) -> np.ndarray:
+    if "evidence" not in table:
+        return np.ones(len(table), bool)
+    values, code = table.texts["evidence"]
+    truth = [_TRUTH.get(name_key(value).replace(",", ".")) for value in values]
+    table.refuse(np.array([each is None for each in truth], bool)[code], "evidence is neither 1 nor 0")
+    return np.array(truth, bool)[code]
 
 
 def tracks_of(table: Table) -> np.ndarray:

@@ -23,7 +23,7 @@ def read(tmp_path, text, **options):
 
 
 def columns(samples):
-    return {field.name: getattr(samples, field.name).tolist() for field in fields(samples)}
+    return {field.name: repr(getattr(samples, field.name).tolist()) for field in fields(samples)}
 
 
 def test_a_clean_table_keeps_its_times_and_multiplies_iou_by_confidence(tmp_path):
@@ -149,11 +149,23 @@ def test_samples_survive_writing_and_reading(tmp_path_factory, rows):
         np.testing.assert_allclose(getattr(back, name), getattr(samples, name), rtol=0, atol=tolerance)
 
 
+def test_camera_bearing_height_and_evidence_survive_and_an_unknown_bearing_is_an_empty_cell(tmp_path):
+    samples = Samples.of([5, 6], 1, camera=["/rear/image", ""], bearing=[-3.1, np.nan], height=1.5, evidence=[0, 1])
+    write_samples(tmp_path / "out.csv", samples)
+    assert (tmp_path / "out.csv").read_text().splitlines()[2].split(",")[-3] == ""
+    assert columns(read_samples(tmp_path / "out.csv")) == columns(samples)
+
+
+def test_columns_that_a_table_lacks_take_their_defaults(tmp_path):
+    assert columns(read(tmp_path, "distance,quality\n5,0.5\n")) == columns(Samples.of([5], 0.5))
+
+
 def test_no_samples_make_a_table_that_reads_as_none(tmp_path):
     write_samples(tmp_path / "out.csv", NO_SAMPLES)
     assert (
-        tmp_path / "out.csv"
-    ).read_text() == "time,scored_at,track,class,distance,iou,confidence,quality,x1,y1,x2,y2\n"
+        (tmp_path / "out.csv").read_text()
+        == "time,scored_at,track,class,distance,iou,confidence,quality,x1,y1,x2,y2,camera,bearing,height,evidence\n"
+    )
     assert len(read_samples(tmp_path / "out.csv")) == 0
 
 
