@@ -18,9 +18,9 @@ NOISE_PEAK = 1.6  # the highest peak that noise alone leaves in the detail, in u
 class ImageMonitor:
     """Measures the frames of one camera, in order."""
 
-    def __init__(self, detector: str) -> None:
-        """`detector` is the identity of the detector that looks at them."""
-        self._detector = detector
+    def __init__(self, detector: str, camera: str = "") -> None:
+        """`detector` is the identity of the detector that looks at them, and `camera` their topic."""
+        self._detector, self._camera = detector, camera
         self._previous: np.ndarray = np.empty(0, np.uint8)
 
     def measure(self, frame: Frame) -> ImageHealth:
@@ -53,6 +53,7 @@ class ImageMonitor:
             repeated=repeated,
             detector=self._detector,
             blank=bool(detail.max() < max(FAINTEST_EDGE, NOISE_PEAK * noise)),
+            camera=self._camera,
         )
 
 
