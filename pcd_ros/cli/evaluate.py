@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     runs = list(table_runs(tables))
     scored = _image_runs(label_files, args, layout) if label_files else []
     runs += scored
-    comparison = compare(runs, args.estimator, layout.settings.rules, (args.iou or "box") if scored else "")
+    comparison = compare(runs, args.estimator, layout.settings, (args.iou or "box") if scored else "")
 
     print(outputs.as_json(comparison) if args.json else terminal_text(comparison))
     for note in comparison.notes:

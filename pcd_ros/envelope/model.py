@@ -45,7 +45,7 @@ class ClassModel:
         self.log = Log()
         self.test = ChangeTest()
         self.fresh = False  # whether samples came since the caller last cleared this
-        self._rules = list(settings.rules.values())
+        self._rules = list(settings.rules_of(name).values())
         self._max_age = settings.envelope.max_age
         self._numbers = ObjectNumbers()
         self._provisional = NO_EVIDENCE

@@ -30,7 +30,7 @@ class Prior:
         self._matching: int | None = None
         self._images = [each.image.conditions() if each.image else None for each in self.profile.conditions]
         self._ranges = [
-            {name: _ranges(stored, settings) for name, stored in condition.classes.items()}
+            {name: _ranges(stored, settings, name) for name, stored in condition.classes.items()}
             for condition in self.profile.conditions
         ]
 
@@ -119,6 +119,6 @@ def _supports(assured: np.ndarray, claimed: np.ndarray) -> bool:
     return bool(assured.any() and (assured >= SUPPORTED * claimed).all())
 
 
-def _ranges(stored: StoredClass, settings: Settings) -> np.ndarray:
-    results = [stored.under(rule) for rule in settings.rules.values()]
+def _ranges(stored: StoredClass, settings: Settings, name: str) -> np.ndarray:
+    results = [stored.under(rule) for rule in settings.rules_of(name).values()]
     return np.array([(result.pcd, result.assured_range) if result else (0.0, 0.0) for result in results]).T

@@ -105,7 +105,7 @@ def condition_of(evidence: dict[str, np.ndarray], image: StoredImage | None, set
     """Of each class's evidence. A class with hardly any is left out."""
     classes = {}
     for name, rows in evidence.items():
-        result = fit(rows, list(settings.rules.values()))
+        result = fit(rows, list(settings.rules_of(name).values()))
         if result.objects < FEW_OBJECTS:
             continue
         classes[name] = StoredClass(
@@ -120,7 +120,7 @@ def condition_of(evidence: dict[str, np.ndarray], image: StoredImage | None, set
                     assured_range=round(float(result.assured[index]), 2),
                     refuted_at=round(float(result.refuted[index]), 2) if np.isfinite(result.refuted[index]) else None,
                 )
-                for index, (title, rule) in enumerate(settings.rules.items())
+                for index, (title, rule) in enumerate(settings.rules_of(name).items())
             },
             frequencies={band: row.round(2).tolist() for band, row in enumerate(frequencies(rows)) if row.any()},
         )

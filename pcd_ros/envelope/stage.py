@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,13 @@ from pcd_ros.envelope.model import ClassModel
 from pcd_ros.envelope.prior import Prior
 from pcd_ros.envelope.profile import Profile, camera_of
 from pcd_ros.envelope.ranges import ClassRanges, Range
-from pcd_ros.envelope.types import Envelope, Estimate, QualityCurve, Status
+from pcd_ros.envelope.types import Envelope, Estimate, QualityCurve, Sector, Status
 from pcd_ros.envelope.watchdog import Health, Spoils, Watchdog
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.types import ImageHealth
 from pcd_ros.settings import Settings
+from pcd_ros.settings.file import validated
 
 CHANGED_FOR = 10.0  # s after a drop is detected
 GATHERING_FOR = 1.0  # s after a sample in which evidence counts as coming in
@@ -45,6 +47,7 @@ class EnvelopeStage:
         self._clock = 0.0  # ages the evidence; it stands while the vehicle does
         self._ageing = True
         self._regime = 0
+        self._latest: list[Estimate] = []
         self._change = ""
         self._changed_at = self._sampled_at = -math.inf
         self._rematched = False
@@ -110,8 +113,9 @@ class EnvelopeStage:
         braking = Braking.of(self._settings.envelope, report)
         reach = max(0.0, report.reach) if self._watchdog else math.inf
         estimates = [each for model in self._models for each in self._estimates(model, health, reach, braking)]
+        self._latest = [each for each in estimates if each.rule == TOP_RULE]
         self._rematched &= bool(health.faults or health.awaited)
-        required = self._settings.required_classes or tuple(self._settings.classes)
+        required = self._settings.required()
         top = min(
             (each for each in estimates if each.rule == TOP_RULE and each.class_name in required),
             key=lambda each: (each.assured_range, URGENCY.index(each.status)),
@@ -132,6 +136,26 @@ class EnvelopeStage:
             time_margin=margin,
             outrunning=margin < 0,
             warnings=tuple(filter(None, [*health.warnings, self._prior.refusal])),
+        )
+
+    def require(self, classes: Sequence[str]) -> None:
+        """Change `required_classes`; empty means the default. An unknown class is an InputError and changes nothing."""
+        self._settings = validated(Settings, self._settings.model_dump() | {"required_classes": tuple(classes)})
+
+    def coverage(self) -> tuple[Sector, ...]:
+        """The range all around as of the last `update`: for each class, from -pi to pi without a gap."""
+        report = self._report or QualityReport(0.0)
+        right, left = report.field_of_view
+        unseen = "", Status.NO_EVIDENCE, 0.0, "no camera looks this way"
+        return tuple(
+            sector
+            for each in self._latest
+            for sector in (
+                Sector(-math.pi, right, each.class_name, *unseen),
+                Sector(right, left, each.class_name, report.camera, each.status, each.assured_range, each.limited_by),
+                Sector(left, math.pi, each.class_name, *unseen),
+            )
+            if sector.right < sector.left
         )
 
     def curves(self) -> tuple[QualityCurve, ...]:
@@ -210,7 +234,7 @@ class EnvelopeStage:
         self._prior.review(self._models)
 
     def _estimates(self, model: ClassModel, health: Health, reach: float, braking: Braking) -> list[Estimate]:
-        rules = self._settings.rules
+        rules = self._settings.rules_of(model.name)
         if health.faults:
             ranges = [Range(Status.FAULT, 0.0, 0.0, "; ".join(health.faults))] * len(rules)
         elif health.awaited:

@@ -14,7 +14,7 @@ from pcd_ros.evaluation.types import ClassicScores, Run
 from pcd_ros.metric import ESTIMATORS, Evaluation, evaluate
 from pcd_ros.metric.calibrated import FEW_OBJECTS
 from pcd_ros.samples import Samples
-from pcd_ros.settings import Rule
+from pcd_ros.settings import Rule, Settings
 
 MAX_CLASSES = 100  # in one input; COCO has 80
 
@@ -65,19 +65,20 @@ class Comparison:
     notes: list[str]
 
 
-def compare(runs: Sequence[Run], estimator: str, rules: Mapping[str, Rule], overlap: str = "") -> Comparison:
+def compare(runs: Sequence[Run], estimator: str, settings: Settings, overlap: str = "") -> Comparison:
     """Evaluate each class of each run."""
     results = []
     for run in runs:
         for name, samples in by_class(run).items():
             evaluation = evaluate(samples.distance, samples.quality, samples.track, estimator)
-            by_rule = {title: _under(rule, evaluation) for title, rule in rules.items()}
+            by_rule = {title: _under(rule, evaluation) for title, rule in settings.rules_of(name).items()}
             results.append(Result(run.model, run.condition, name, samples, evaluation, by_rule, run.classic.get(name)))
     conditions = list(dict.fromkeys(run.condition for run in runs))
     results.sort(
         key=lambda result: (result.class_name != "vehicle", result.class_name, conditions.index(result.condition))
     )
-    return Comparison(results, estimator, rules, overlap, list(dict.fromkeys(n for run in runs for n in run.notes)))
+    notes = list(dict.fromkeys(note for run in runs for note in run.notes))
+    return Comparison(results, estimator, settings.rules, overlap, notes)
 
 
 def by_class(run: Run) -> dict[str, Samples]:

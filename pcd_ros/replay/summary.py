@@ -35,19 +35,19 @@ def evaluations(samples: Samples) -> dict[str, Evaluation]:
 def class_results(measured: Mapping[str, Evaluation], settings: Settings) -> dict[str, Any]:
     """The results of each class that has samples, in the order of the settings."""
 
-    def of_class(evaluation: Evaluation) -> dict[str, Any]:
+    def of_class(class_name: str, evaluation: Evaluation) -> dict[str, Any]:
         rules = {
             name: {
                 "pcd": round(evaluation.pcd(rule.quality, rule.probability), 2),
                 "assured_range": round(evaluation.assured_range(rule.quality, rule.probability), 2),
                 "limited_by_evidence": evaluation.limited_by_evidence(rule.quality, rule.probability),
             }
-            for name, rule in settings.rules.items()
+            for name, rule in settings.rules_of(class_name).items()
         }
         counts = {"samples": evaluation.samples, "objects": evaluation.objects}
         return counts | {"apcd": round(evaluation.apcd, 2), "change_points": evaluation.change_points, "rules": rules}
 
-    return {name: of_class(measured[name]) for name in settings.classes if name in measured}
+    return {name: of_class(name, measured[name]) for name in settings.classes if name in measured}
 
 
 def summarise(
