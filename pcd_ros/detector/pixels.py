@@ -1,7 +1,7 @@
 """From a frame to a model's input, and where in that input the frame lies."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import cv2
@@ -17,6 +17,7 @@ UNIT_RANGE = (255.0, 255.0, 255.0)  # the `std` that scales pixels to 0 to 1
 STRIDE = 32  # of the coarsest feature map in all the supported families
 MIN_HEIGHT = 320  # below this DETR loses most small vehicles
 MAX_ASPECT = 8  # a wider strip is squeezed, as attention's memory grows with the square of the area
+ROTATIONS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 class Fit(Enum):
@@ -30,23 +31,28 @@ class Fit(Enum):
 
 @dataclass(frozen=True)
 class Placement:
-    """Rows `top` to `bottom` of a frame, scaled to `size` and put at `corner` of an input of size `canvas`."""
+    """Rows `top` to `bottom` of an upright frame, scaled to `size` and put at `corner` of an input of size `canvas`."""
 
-    frame: Size
+    frame: Size  # upright
     top: int
     bottom: int
     size: Size
     canvas: Size
     corner: tuple[int, int] = (0, 0)
+    turns: int = 0  # by which the camera's image was made upright
 
     def to_frame(self, box: np.ndarray) -> np.ndarray:
-        """(..., 4) boxes in the input's pixels as boxes in the frame's."""
+        """(..., 4) boxes in the input's pixels as boxes in the upright frame's."""
         scale = self.frame[0] / self.size[0], (self.bottom - self.top) / self.size[1]
         return (box.astype(float) - self.corner * 2) * (scale * 2) + (0, self.top) * 2
 
     def clip(self, box: np.ndarray) -> np.ndarray:
-        """Boxes in the frame's pixels, cut to the part that the model saw."""
+        """Boxes in the upright frame's pixels, cut to the part that the model saw."""
         return np.clip(box, (0, self.top) * 2, (self.frame[0], self.bottom) * 2)
+
+    def to_source(self, box: np.ndarray) -> np.ndarray:
+        """(N, 4) boxes in the upright frame as boxes in the image that the camera sent."""
+        return np.sort(turn_back(box.reshape(-1, 2, 2), self.frame, self.turns), axis=1).reshape(-1, 4)
 
 
 @dataclass(frozen=True)
@@ -62,8 +68,12 @@ class Preprocessing:
     padding: Colour = (114.0, 114.0, 114.0)  # the grey of the YOLO families
     antialias: bool = False  # as models trained with Pillow expect; those trained with OpenCV expect none
 
-    def place(self, frame: Size, megapixels: float, rows: tuple[int, int]) -> Placement:
-        """Where a frame goes. A model that takes any size gets `megapixels`, and may get only `rows`."""
+    def place(self, source: Size, megapixels: float, rows: tuple[int, int] | None = None, turns: int = 0) -> Placement:
+        """Where a frame goes once turned. A model that takes any size gets `megapixels`, and may get only `rows`."""
+        frame = turned(source, turns)
+        return replace(self._place_upright(frame, megapixels, rows or (0, frame[1])), turns=turns)
+
+    def _place_upright(self, frame: Size, megapixels: float, rows: tuple[int, int]) -> Placement:
         width, height = frame
         if self.size is None:
             return _place_rows(frame, free_size(frame, megapixels), *rows)
@@ -78,7 +88,11 @@ class Preprocessing:
 
     def tensor(self, bgr: np.ndarray, placement: Placement) -> np.ndarray:
         """The model's input."""
-        image = _resize(bgr[placement.top : placement.bottom], placement.size, self.antialias)
+        turns = placement.turns
+        needed = np.rot90(np.rot90(bgr, turns)[placement.top : placement.bottom], -turns)  # a view, not a copy
+        image = _resize(needed, turned(placement.size, turns), self.antialias)
+        if turns:  # after shrinking, when there is less to turn
+            image = cv2.rotate(image, ROTATIONS[turns])
         if placement.canvas != placement.size:
             left, top = placement.corner
             right, below = placement.canvas[0] - placement.size[0] - left, placement.canvas[1] - placement.size[1] - top
@@ -92,6 +106,18 @@ class Preprocessing:
             np.subtract(plane, np.float32(mean), out=channel, dtype=np.float32)
             channel *= np.float32(1 / std)
         return tensor.astype(self.dtype, copy=False)
+
+
+def turned(size: Size, turns: int) -> Size:
+    """The size of an image after so many quarter turns."""
+    return (size[1], size[0]) if turns % 2 else size
+
+
+def turn_back(points: np.ndarray, upright: Size, turns: int) -> np.ndarray:
+    """Where (..., 2) points of an image of size `upright` were before it was turned."""
+    for turn in range(turns):
+        points = np.stack([turned(upright, turn)[1] - points[..., 1], points[..., 0]], axis=-1)
+    return points
 
 
 def free_size(frame: Size, megapixels: float) -> Size:

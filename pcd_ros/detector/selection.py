@@ -40,8 +40,9 @@ class Selector:
         if masks and candidates.mask:
             mask = np.zeros((len(rows), *frame.bgr.shape[:2]), bool)
             for index, row in enumerate(rows):
-                _paste(candidates.mask(int(row)), placement, box[index], mask[index])
-        return Detections(frame.stamp, frame.frame_id, box, confidence[rows], self._names[kind[kept]], mask)
+                _paste(candidates.mask(int(row)), placement, box[index], np.rot90(mask[index], placement.turns))
+        names = self._names[kind[kept]]
+        return Detections(frame.stamp, frame.frame_id, placement.to_source(box), confidence[rows], names, mask)
 
 
 def _distinct(box: np.ndarray, kind: np.ndarray) -> list[int]:
@@ -57,7 +58,7 @@ def _distinct(box: np.ndarray, kind: np.ndarray) -> list[int]:
 
 
 def _paste(patch: Patch, placement: Placement, box: np.ndarray, mask: np.ndarray) -> None:
-    """Draw the part of `patch` that lies in `box` into the frame's `mask`."""
+    """Draw the part of `patch` that lies in `box` into the upright frame's `mask`."""
     left, top, right, bottom = np.rint(box).astype(int).tolist()
     if right == left or bottom == top:
         return

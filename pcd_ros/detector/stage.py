@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from pcd_ros.detector.crop import Crop
 from pcd_ros.detector.default_model import default_model
 from pcd_ros.detector.families import recognise
 from pcd_ros.detector.pixels import Placement
@@ -17,6 +16,7 @@ from pcd_ros.detector.providers import choose_provider, tensorrt_options
 from pcd_ros.detector.selection import Selector
 from pcd_ros.detector.session import Session, runtime
 from pcd_ros.detector.signature import Tensors
+from pcd_ros.detector.views import View, Views
 from pcd_ros.errors import InputError, one_line
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.types import Detections, Frame, Links
@@ -27,7 +27,7 @@ HASH_BLOCK = 1 << 22  # bytes
 
 
 class DetectorStage:
-    """One ONNX model, ready to run. Not for two threads at once."""
+    """One ONNX model, ready for the frames of any number of cameras. Not for two threads at once."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = detector = settings.detector
@@ -38,7 +38,7 @@ class DetectorStage:
             raise InputError(f"model {self.path}: no such file")
         self.model_hash = _hash_of(self.path)
         tensorrt = tensorrt_options(self.model_hash, precision) if provider == "tensorrt" else None
-        self._crop = Crop(settings.base_frame, detector.bonnet)
+        self._views = Views(settings)
         self.timing_ms: dict[str, float] = {}
         with self._naming_the_model("" if detector.model else "; if the file is damaged, delete it"):
             self._session = Session(self.path, provider, detector.threads, tensorrt)
@@ -52,12 +52,12 @@ class DetectorStage:
 
     def receive(self, data: Camera | Links) -> None:
         """Take the camera's geometry, which lets the crop skip the sky."""
-        self._crop.receive(data)
+        self._views.receive(data)
 
-    def detect(self, frame: Frame, masks: bool = False) -> Detections:
+    def detect(self, frame: Frame, view: View | None = None, *, masks: bool = False) -> Detections:
         """What the model finds of our classes, most confident first. `masks` asks for those of a model that has any."""
         started = time.perf_counter()
-        inputs, placement = self.prepare(frame)
+        inputs, placement = self.prepare(frame, view)
         prepared = time.perf_counter()
         with self._naming_the_model():
             outputs = self._session.run(inputs)
@@ -71,11 +71,11 @@ class DetectorStage:
         }
         return detections
 
-    def prepare(self, frame: Frame) -> tuple[Tensors, Placement]:
+    def prepare(self, frame: Frame, view: View | None = None) -> tuple[Tensors, Placement]:
         """The model's inputs for a frame, and where the frame lies in them."""
         signature, (height, width) = self.signature, frame.bgr.shape[:2]
-        rows = self._crop.rows(frame) if self._settings.crop else (0, height)
-        placement = signature.preprocessing.place((width, height), self._settings.megapixels, rows)
+        view = view or self._views.of(frame)
+        placement = signature.preprocessing.place((width, height), self._settings.megapixels, view.rows, view.turns)
         image = signature.preprocessing.tensor(frame.bgr, placement)
         return {signature.image: image, **signature.other_inputs(placement.canvas)}, placement
 
