@@ -18,12 +18,13 @@ MISSED: Colour = (80, 80, 255)
 UNSCORED: Colour = (200, 200, 200)
 GOOD_QUALITY, MISS_QUALITY = 0.5, 0.1
 WORTH_DRAWING = 0.5  # the confidence of a detection that matches nothing
+MOST_CAPTIONS = 40  # more would hide the picture, and each has to find a place among the others
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 FONT_SCALE_PER_PIXEL = 0.42 / 1280  # of the image's width
 
 
 def draw(bgr: np.ndarray, detections: Detections, references: Sequence[ReferenceView]) -> np.ndarray:
-    """A copy of the image with the boxes on it."""
+    """A copy of the image with all boxes on it, and captions for the nearest objects, the scored ones first."""
     picture = np.array(bgr)
     scale = max(FONT_SCALE_PER_PIXEL * picture.shape[1], 0.35)
     thickness = max(round(2 * scale), 1)
@@ -35,7 +36,7 @@ def draw(bgr: np.ndarray, detections: Detections, references: Sequence[Reference
     ordered = sorted(references, key=lambda reference: (bool(reference.unscored), reference.distance))
     for reference in reversed(ordered):
         _rectangle(picture, reference.box, _colour(reference), thickness)
-    for reference in ordered:
+    for reference in ordered[:MOST_CAPTIONS]:
         _caption(picture, reference, scale, captions)
     return picture
 

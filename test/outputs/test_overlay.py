@@ -18,3 +18,13 @@ def test_each_outcome_has_its_colour_and_the_image_is_left_alone():
     picture = overlay.draw(image, detections, references)
     colours = [tuple(picture[row, column]) for row, column in ((20, 50), (25, 50), (25, 310), (25, 550), (200, 40))]
     assert colours == [overlay.DETECTION, overlay.FOUND, overlay.MISSED, overlay.UNSCORED, (0, 0, 0)]
+
+
+def test_a_crowd_has_every_box_and_captions_for_the_nearest_only(monkeypatch):
+    written = []
+    monkeypatch.setattr(overlay.cv2, "putText", lambda picture, text, *_: written.append(text))
+    crowd = [ReferenceView(n, "vehicle", 1000 - n, (n, 5, n + 9, 20), -1, 0, "") for n in range(1000)]
+    nothing = Detections(0, "", np.zeros((0, 4)), np.zeros(0), np.zeros(0, str))
+    picture = overlay.draw(np.zeros((300, 1100, 3), np.uint8), nothing, crowd)
+    assert (picture[5, :1000] == overlay.MISSED).all()
+    assert [text.split()[0] for text in written] == [f"#{999 - n}" for n in range(overlay.MOST_CAPTIONS)]
