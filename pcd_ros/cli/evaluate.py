@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     from pcd_ros.evaluation import outputs
     from pcd_ros.evaluation.comparison import compare
     from pcd_ros.evaluation.inputs import has_images, table_runs
-    from pcd_ros.report.comparison_tables import terminal_text
+    from pcd_ros.evaluation.tables import terminal_text
     from pcd_ros.report.text_table import printable
 
     layout = label_options.layout(args)

@@ -59,7 +59,7 @@ def check_folder(out: Path) -> None:
 
 def write_folder(out: Path, comparison: Comparison, scored: Sequence[Run]) -> None:
     """The page, the numbers as JSON and CSV, and the samples of the runs that were `scored` from images."""
-    from pcd_ros.report.comparison import comparison_page  # matplotlib takes as long to load as all the rest
+    from pcd_ros.evaluation.page import comparison_page  # matplotlib takes as long to load as all the rest
 
     with staged(out) as folder:
         (folder / PAGE).write_text(comparison_page(comparison), encoding="utf-8")

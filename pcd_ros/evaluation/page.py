@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from pcd_ros.evaluation import tables
 from pcd_ros.evaluation.comparison import Comparison, Result
 from pcd_ros.evaluation.types import CLASSIC_TITLES
-from pcd_ros.report import charts, comparison_tables
+from pcd_ros.report import charts
 from pcd_ros.report.page import render
 
 
@@ -15,11 +16,11 @@ def comparison_page(comparison: Comparison) -> str:
     """One self-contained HTML page."""
     classes = _grouped(comparison.results, lambda result: result.class_name)
     return render(
-        "comparison.html",
+        "evaluation.html",
         comparison=comparison,
-        overview=comparison_tables.overview(comparison),
-        by_rule=comparison_tables.by_rule(comparison),
-        remarks=comparison_tables.remarks(comparison),
+        overview=tables.overview(comparison),
+        by_rule=tables.by_rule(comparison),
+        remarks=tables.remarks(comparison),
         classes={name: {"groups": list(_groups(each)), "details": _details(each)} for name, each in classes.items()},
     )
 
