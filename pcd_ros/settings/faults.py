@@ -10,6 +10,7 @@ from pcd_ros.settings.group import Group
 
 Kind = Literal["fog", "rain", "darkness", "blur", "covered", "frozen", "silent", "delay", "clock_jump", "knocked"]
 WEATHER_KINDS = ("fog", "rain", "darkness")
+IMAGE_KINDS = (*WEATHER_KINDS, "blur", "covered", "frozen", "knocked")
 
 _APPLIES_TO = {
     "ramp": WEATHER_KINDS,
@@ -34,6 +35,8 @@ class Fault(Group):
     """When it begins."""
     end: float = Field(0.0, ge=0)
     """When it is over. 0 means never."""
+    camera: str = ""
+    """The camera that it acts on: its image topic, or a part of that such as `front_left`. Empty means all."""
     ramp: float = Field(0.0, ge=0)
     """fog, rain, darkness: seconds from `start` to full strength."""
     visibility: float = Field(60.0, ge=1)
@@ -60,6 +63,8 @@ class Fault(Group):
         for name, kinds in _APPLIES_TO.items():
             if self.kind not in kinds and getattr(self, name) != Fault.model_fields[name].default:
                 raise ValueError(f"{name} applies to {', '.join(kinds)}, not to {self.kind}")
+        if self.camera and self.kind not in IMAGE_KINDS and self.sensor not in ("image", "camera_info", "detections"):
+            raise ValueError("a fault of one camera needs the sensor image, camera_info or detections")
         if 0 < self.end <= self.start:
             raise ValueError("end must be after start")
         if self.kind == "delay" and self.seconds <= 0:

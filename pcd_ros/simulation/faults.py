@@ -4,35 +4,44 @@ from __future__ import annotations
 
 import heapq
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple, replace
+from itertools import chain, zip_longest
 from typing import Any
 
 from rosbags.serde import SerdeError
 
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet, build, seconds_of, time_of
-from pcd_ros.sensors.types import Role
+from pcd_ros.sensors.types import CameraTopics, Role
 from pcd_ros.settings import Settings
-from pcd_ros.settings.faults import Fault
-from pcd_ros.simulation.image_faults import IMAGE_KINDS, ImageFaults
+from pcd_ros.settings.faults import IMAGE_KINDS, WEATHER_KINDS, Fault
+from pcd_ros.simulation.image_faults import ImageFaults
+from pcd_ros.simulation.lidar_depth import LidarDepth
 
 _LOOK_AHEAD = 1.0  # s; the sweep, calibration and tf that the first picture needs may be recorded after it
 _DIGITS = 6  # of elapsed seconds; beyond them a difference of two dates is rounding error
 
 
-def inject(packets: Iterable[Packet], settings: Settings, roles: Mapping[str, Role]) -> Iterator[Packet]:
+def inject(
+    packets: Iterable[Packet], settings: Settings, roles: Mapping[str, Role], cameras: Sequence[CameraTopics] = ()
+) -> Iterator[Packet]:
     """The packets with `settings.faults`, whose times count from the first packet. `roles` is by topic."""
-    targets = [(fault, _topics_of(name, fault, roles)) for name, fault in settings.faults.items()]
-    return _inject(iter(packets), settings, roles, targets) if targets else iter(packets)
+    by_role = ([topic for topic in roles if roles[topic] is role] for role in (Role.IMAGE, Role.CAMERA_INFO))
+    cameras = cameras or [CameraTopics(*topics) for topics in zip_longest(*by_role, fillvalue="")]
+    targets = [(fault, _topics_of(name, fault, roles, cameras)) for name, fault in settings.faults.items()]
+    return _inject(iter(packets), settings, roles, cameras, targets) if targets else iter(packets)
 
 
-def _topics_of(name: str, fault: Fault, roles: Mapping[str, Role]) -> set[str]:
+def _topics_of(name: str, fault: Fault, roles: Mapping[str, Role], cameras: Sequence[CameraTopics]) -> set[str]:
     """The topics that a fault acts on. It must find some, or a test would pass without having been run."""
     sensor = Role.IMAGE.value if fault.kind in IMAGE_KINDS else fault.sensor
     if not sensor:
         return {topic for topic, role in roles.items() if role is not Role.TF_STATIC}
+    if fault.camera:
+        chosen = camera_named(fault.camera, [camera.name for camera in cameras], f"the fault {name}")
+        own = next(astuple(camera) for camera in cameras if camera.name == chosen)
+        roles = {topic: role for topic, role in roles.items() if topic in own}
     # A driver stamps and sends its CameraInfo with each image.
     named = (sensor, Role.CAMERA_INFO.value) if sensor == Role.IMAGE.value else (sensor,)
     if not any(sensor in (topic, role.value) for topic, role in roles.items()):
@@ -41,15 +50,35 @@ def _topics_of(name: str, fault: Fault, roles: Mapping[str, Role]) -> set[str]:
     return {topic for topic, role in roles.items() if topic == sensor or role.value in named}
 
 
+def camera_named(part: str, names: Sequence[str], user: str) -> str:
+    """The one camera whose name has `part` between slashes, so that `front` does not mean `front_left` too."""
+    found = [name for name in names if f"/{part.strip('/')}/" in f"{name}/"]
+    if part not in names and len(found) != 1:
+        fits = "several" if found else "none"
+        raise InputError(f"{user} names the camera {part}, which fits {fits} of {', '.join(found or names)}")
+    return part if part in names else found[0]
+
+
 def _inject(
-    packets: Iterator[Packet], settings: Settings, roles: Mapping[str, Role], targets: list[tuple[Fault, set[str]]]
+    packets: Iterator[Packet],
+    settings: Settings,
+    roles: Mapping[str, Role],
+    cameras: Sequence[CameraTopics],
+    targets: list[tuple[Fault, set[str]]],
 ) -> Iterator[Packet]:
     first = next(packets, None)
     if first is None:
         return
     packets = chain([first], packets)
-    if any(fault.kind in IMAGE_KINDS for fault, _ in targets):
-        packets = _with_image_faults(packets, ImageFaults(settings, roles), roles, first.time)
+    if of_images := [(fault, topics) for fault, topics in targets if fault.kind in IMAGE_KINDS]:
+        needs_depth = any(fault.kind in WEATHER_KINDS for fault, _ in of_images)
+        depth = LidarDepth(settings, roles if needs_depth else {})
+        spoilers = {
+            camera.image: ImageFaults(settings, camera, faults, depth)
+            for camera in cameras
+            if (faults := [fault for fault, topics in of_images if camera.image in topics])
+        }
+        packets = _with_image_faults(packets, spoilers, depth, first.time)
     late: list[tuple[float, int, Packet]] = []
     for order, packet in enumerate(packets):
         while late and late[0][0] <= packet.time:
@@ -68,17 +97,19 @@ def _inject(
 
 
 def _with_image_faults(
-    packets: Iterator[Packet], faults: ImageFaults, roles: Mapping[str, Role], origin: float
+    packets: Iterator[Packet], spoilers: Mapping[str, ImageFaults], depth: LidarDepth, origin: float
 ) -> Iterator[Packet]:
     def spoilt(packet: Packet) -> Packet:
-        is_image = roles.get(packet.topic) is Role.IMAGE
-        return faults.apply(packet, round(packet.time - origin, _DIGITS)) if is_image else packet
+        spoiler = spoilers.get(packet.topic)
+        return spoiler.apply(packet, round(packet.time - origin, _DIGITS)) if spoiler else packet
 
     waiting: deque[Packet] = deque()
     for packet in packets:
         while waiting and waiting[0].time < packet.time - _LOOK_AHEAD:
             yield spoilt(waiting.popleft())
-        faults.observe(packet)
+        depth.observe(packet)
+        for spoiler in spoilers.values():
+            spoiler.observe(packet)
         waiting.append(packet)
     yield from map(spoilt, waiting)
 

@@ -1,8 +1,8 @@
-"""Faults of the camera, applied to the pictures of any recording."""
+"""Faults of one camera, applied to the pictures of any recording."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
@@ -12,43 +12,34 @@ from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.intake import Intake
-from pcd_ros.sensors.types import Cloud, Frame, Links, Role
+from pcd_ros.sensors.types import CameraTopics, Frame, Role
 from pcd_ros.settings import Settings
-from pcd_ros.settings.faults import WEATHER_KINDS, Fault
+from pcd_ros.settings.faults import Fault
 from pcd_ros.simulation import sensor_messages
-from pcd_ros.simulation.image_weather import add_noise, apply_weather
+from pcd_ros.simulation.image_weather import add_noise, apply_weather, headlight_share
 from pcd_ros.simulation.lidar_depth import LidarDepth
 from pcd_ros.simulation.weather import CLEAR, Weather
 
-IMAGE_KINDS = (*WEATHER_KINDS, "blur", "covered", "frozen", "knocked")
 _LIGHT_THROUGH_COVER = 0.04
 _COVERED_NOISE = 2.0  # grey levels; the sensor still works, so no two pictures are the same
 
 
 class ImageFaults:
-    """Spoils pictures. It must `observe` the other topics, for the calibration and the depth."""
+    """Spoils one camera's pictures. It must `observe` the other packets, for the calibration."""
 
-    def __init__(self, settings: Settings, roles: Mapping[str, Role]) -> None:
-        self._faults = [fault for fault in settings.faults.values() if fault.kind in IMAGE_KINDS]
+    def __init__(self, settings: Settings, topics: CameraTopics, faults: Sequence[Fault], depth: LidarDepth) -> None:
+        self._topics, self._faults, self._depth, self._base_frame = topics, faults, depth, settings.base_frame
         self._intake = Intake(settings)
-        self._intake.image_topic = next(topic for topic, role in roles.items() if role is Role.IMAGE)
-        needs_depth = any(fault.kind in WEATHER_KINDS for fault in self._faults)
-        observed = (Role.CAMERA_INFO, *((Role.LIDAR, Role.TF, Role.TF_STATIC) if needs_depth else ()))
-        self._observed = {topic: role for topic, role in roles.items() if role in observed}
-        self._depth = LidarDepth()
+        self._intake.image_topic = topics.image
         self._camera: Camera | None = None
         self._last: Packet | None = None
         self._random = np.random.default_rng(0)
 
     def observe(self, packet: Packet) -> None:
         """Take in any packet, ahead of the pictures around it."""
-        data = self._intake.decode(self._observed[packet.topic], packet) if packet.topic in self._observed else None
-        if isinstance(data, Camera):
-            self._camera = data
-        elif isinstance(data, Cloud):
-            self._depth.add(packet.topic, packet.time, data)
-        elif isinstance(data, Links):
-            self._depth.transforms.add(data)
+        if packet.topic == self._topics.camera_info:
+            camera = self._intake.decode(Role.CAMERA_INFO, packet)
+            self._camera = camera if isinstance(camera, Camera) else self._camera
 
     def apply(self, packet: Packet, elapsed: float) -> Packet:
         """An image packet as the faulty camera would have sent it. One that cannot be read stays as it is."""
@@ -71,7 +62,8 @@ class ImageFaults:
         bgr, weather = frame.bgr, Weather.at(active, elapsed)
         try:
             if weather != CLEAR:
-                bgr = apply_weather(bgr, self._depth.of(frame, received, self._camera_of(frame)), weather, self._random)
+                depth = self._depth.of(frame, received, self._camera_of(frame))
+                bgr = apply_weather(bgr, depth, weather, self._random, headlights=headlight_share(self._yaw(frame)))
             for fault in active:
                 if fault.kind == "knocked":
                     bgr = _turned(bgr, self._camera_of(frame), fault)
@@ -84,13 +76,21 @@ class ImageFaults:
                     )
         except InputError as error:
             kinds = ", ".join(sorted({fault.kind for fault in active}))
-            raise InputError(f"cannot inject {kinds} at {elapsed:.1f} s: {error}") from None
+            raise InputError(f"cannot inject {kinds} at {elapsed:.1f} s: {error} ({self._topics.image})") from None
         return bgr
 
     def _camera_of(self, frame: Frame) -> Camera:
         if self._camera is None:
             raise InputError("no usable CameraInfo has come")
         return self._camera.for_size(*frame.bgr.shape[1::-1])
+
+    def _yaw(self, frame: Frame) -> float:
+        """Radians from straight ahead to where the camera looks."""
+        optical = self._camera_of(frame).frame_id or frame.frame_id
+        if self._base_frame not in self._depth.transforms.frames():
+            return 0.0
+        pose = self._depth.transforms.lookup(self._base_frame, optical, frame.stamp)
+        return float(np.arctan2(pose[1, 2], pose[0, 2]))
 
 
 def _turned(bgr: np.ndarray, camera: Camera, fault: Fault) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
 
 import cv2
@@ -13,6 +14,7 @@ _AIRLIGHT_PERCENTILE = 95  # fog takes the brightness of the sky: white by day, 
 _MAX_AIRLIGHT = 205
 _MOONLIGHT = 0.05  # of the day's grey levels, after the camera has opened up
 _HEADLIGHT_REACH = 15.0  # m at which dipped beams give half of their light
+_BEAM_EDGE = (15.0, 70.0)  # degrees from straight ahead between which a camera loses sight of the beams
 _LAMP_HEADROOM = 4.0  # lamps are this much brighter than white, so they shine farther through fog
 _NIGHT_NOISE = 7.0  # grey levels
 _OVERCAST = 0.78  # of the light is left under rain clouds
@@ -29,12 +31,13 @@ def apply_weather(
     random: np.random.Generator,
     street_light: np.ndarray | float = 0.0,
     lamps: np.ndarray | None = None,
+    headlights: float = 1.0,
 ) -> np.ndarray:
     """`bgr` in this weather. `depth` is (H, W) float32 metres, `lamps` a picture of what shines by itself."""
     if weather.rain:
         bgr = cv2.convertScaleAbs(bgr, alpha=1 - (1 - _OVERCAST) * weather.wetness)
     if weather.daylight < 1:
-        bgr = _darken(bgr, depth, weather.daylight, street_light)
+        bgr = _darken(bgr, depth, weather.daylight, street_light, headlights)
     airlight = min(float(np.percentile(bgr[: len(bgr) // 3 + 1 : 8, ::16], _AIRLIGHT_PERCENTILE)), _MAX_AIRLIGHT)
     clear = cv2.exp(depth * np.float32(-weather.extinction)) if weather.extinction else None
     if clear is not None:
@@ -47,6 +50,11 @@ def apply_weather(
     if weather.daylight < 1:
         bgr = add_noise(bgr, _NIGHT_NOISE * (1 - weather.daylight), random)
     return bgr
+
+
+def headlight_share(yaw: float) -> float:
+    """How much of the headlights' beam a camera has in view that looks `yaw` radians from straight ahead."""
+    return float(np.interp(abs(math.degrees(math.remainder(yaw, math.tau))), _BEAM_EDGE, (1, 0)))
 
 
 def add_noise(bgr: np.ndarray, sigma: float, random: np.random.Generator) -> np.ndarray:
@@ -71,8 +79,10 @@ def _dipped_beam(height: int, width: int) -> np.ndarray:
     return (np.exp(-1.3 * right**2) * np.clip(0.4 + 4 * down, 0.15, 0.9)).astype(np.float32)
 
 
-def _darken(bgr: np.ndarray, depth: np.ndarray, daylight: float, street_light: np.ndarray | float) -> np.ndarray:
-    headlights = _dipped_beam(*depth.shape) / (1 + np.square(depth / np.float32(_HEADLIGHT_REACH)))
+def _darken(
+    bgr: np.ndarray, depth: np.ndarray, daylight: float, street_light: np.ndarray | float, share: float
+) -> np.ndarray:
+    headlights = share * _dipped_beam(*depth.shape) / (1 + np.square(depth / np.float32(_HEADLIGHT_REACH)))
     light = np.minimum(daylight + (1 - daylight) * (_MOONLIGHT + headlights + street_light), 1)
     return _scaled(bgr, light)
 

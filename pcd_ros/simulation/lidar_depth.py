@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
+from collections.abc import Mapping
 
 import cv2
 import numpy as np
 
 from pcd_ros.errors import InputError
+from pcd_ros.messages import Packet
 from pcd_ros.sensors.camera import Camera
+from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.transforms import TransformTree
-from pcd_ros.sensors.types import Cloud, Frame
+from pcd_ros.sensors.types import Cloud, Frame, Links, Role
+from pcd_ros.settings import Settings
 from pcd_ros.simulation.scenery import FAR
 
 _SWEEPS_KEPT = 40  # of each LiDAR: two seconds at 20 Hz
@@ -21,16 +25,21 @@ _DOUBLING_GAP = 10  # cells further up over which the depth doubles: a high wall
 
 
 class LidarDepth:
-    """Keeps recent sweeps, and turns them into depth maps."""
+    """Keeps recent sweeps, and turns them into depth maps for any camera."""
 
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings, roles: Mapping[str, Role]) -> None:
         self.transforms = TransformTree()
+        self._intake = Intake(settings)
+        self._roles = {topic: role for topic, role in roles.items() if role in (Role.LIDAR, Role.TF, Role.TF_STATIC)}
         self._sweeps: dict[str, deque[tuple[float, Cloud]]] = defaultdict(lambda: deque(maxlen=_SWEEPS_KEPT))
 
-    def add(self, topic: str, received: float, cloud: Cloud) -> None:
-        """Take in a sweep."""
-        if len(cloud.points):
-            self._sweeps[topic].append((received, cloud))
+    def observe(self, packet: Packet) -> None:
+        """Take in any packet, ahead of the pictures around it."""
+        data = self._intake.decode(self._roles[packet.topic], packet) if packet.topic in self._roles else None
+        if isinstance(data, Cloud):
+            self._sweeps[packet.topic].append((packet.time, data))
+        elif isinstance(data, Links):
+            self.transforms.add(data)
 
     def of(self, frame: Frame, received: float, camera: Camera) -> np.ndarray:
         """(H, W) float32 metres. Sweeps are paired by time of receipt, since a LiDAR may have its own clock."""

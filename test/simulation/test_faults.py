@@ -11,7 +11,7 @@ from pcd_ros.errors import InputError
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.labels import read_labels
 from pcd_ros.sensors.topics import choose_inputs
-from pcd_ros.sensors.types import Role
+from pcd_ros.sensors.types import CameraTopics, Role
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import EPOCH, Drive
 from pcd_ros.simulation.faults import inject
@@ -113,3 +113,22 @@ def test_fog_on_a_real_bag_follows_the_labelled_distances(data):
     contrast = np.array([crop(after.bgr, box).std() / crop(before.bgr, box).std() for box in labels.box])
     assert len(labels)
     assert contrast == pytest.approx(np.exp(-3 * labels.distance / 60), abs=0.12)
+
+
+def test_each_camera_of_a_real_ring_gets_fog_from_its_own_depth(data):
+    names = ("front", "front_right", "back_left")
+    cameras = [CameraTopics(f"/camera/{name}/image_rect/compressed", f"/camera/{name}/camera_info") for name in names]
+    roles = {"/tf_static": Role.TF_STATIC, "/lidar/top/points": Role.LIDAR}
+    roles |= {each.image: Role.IMAGE for each in cameras} | {each.camera_info: Role.CAMERA_INFO for each in cameras}
+    with Bag(data / "bags" / "lyft_street", start=3, end=3.25) as bag:
+        clean = list(bag.packets())
+    foggy = list(inject(clean, Settings(faults={"it": {"kind": "fog", "visibility": 90}}), roles, cameras))
+    for name, camera in zip(names, cameras, strict=True):
+        before, after = (decoded(each, {camera.image: Role.IMAGE}, Role.IMAGE)[0] for each in (clean, foggy))
+        labels = read_labels(data / "bags" / f"lyft_street.{name}.labels.csv")
+        labels = labels[(labels.occluded == 0) & (np.abs(labels.time - before.stamp) < 0.01)]
+        contrast = np.array([crop(after.bgr, box).std() / crop(before.bgr, box).std() for box in labels.box])
+        assert np.median(np.abs(contrast - np.exp(-3 * labels.distance / 90))) < 0.12
+
+    one = inject(clean, Settings(faults={"it": {"kind": "blur", "camera": "front"}}), roles, cameras)
+    assert {after.topic for before, after in zip(clean, one, strict=True) if before != after} == {cameras[0].image}
