@@ -62,11 +62,10 @@ def simulated(scenario, truth=False):
 
 def recorded(path):
     """A bag, with the labels beside it."""
-    intake = Intake(Settings())
     with Bag(path) as bag:
-        roles = choose_inputs(bag.topics, Settings().inputs, bag.peek).roles
-        intake.image_topic = next(topic for topic, role in roles.items() if role is Role.IMAGE)
-        events = _decoded(bag.packets([topic for topic in roles if topic != intake.image_topic]), roles, intake)
+        selection = choose_inputs(bag.topics, Settings().inputs, bag.peek)
+        wanted = [topic for topic, role in selection.roles.items() if role is not Role.IMAGE]
+        events = _decoded(bag.packets(wanted), selection.roles, Intake(Settings(), selection.cameras))
     return Recording(events, read_labels(path.with_name(f"{path.name}.labels.csv")))
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import cv2
 from ruamel.yaml import YAML
 
-from pcd_ros.doctor.choices import takes_several
 from pcd_ros.doctor.examination import Examination
 from pcd_ros.report.text_table import printable
 from pcd_ros.sensors.types import Role
@@ -30,7 +29,7 @@ def _settings_text(examination: Examination, settings: Settings) -> str:
     values = parameters_of(settings) | {"base_frame": examination.base_frame}
     for role in Role:
         if (topics := examination.choices.selection.topics(role)) and hasattr(settings.inputs, role.value):
-            values[f"inputs.{role.value}"] = topics if takes_several(role) else topics[0]
+            values[f"inputs.{role.value}"] = topics if len(topics) > 1 else topics[0]
     tree: dict[str, Any] = {}
     for name, value in values.items():
         *groups, key = name.split(".")

@@ -63,7 +63,13 @@ def check_camera(survey: Survey) -> Iterator[Finding]:
     height, width = frames[-1].bgr.shape[:2]
     rays = camera.for_size(width, height).rays(np.array([[0, height / 2], [width, height / 2]]))
     view = math.degrees(np.ptp(np.arctan(rays[:, 0])))
-    geometry = "rectified" if survey.intake.rectified else "raw, with distortion" if camera.lens else "undistorted"
+    geometry = (
+        "rectified"
+        if survey.intake.rectified(survey.of(Role.CAMERA_INFO)[0].topic)
+        else "raw, with distortion"
+        if camera.lens
+        else "undistorted"
+    )
     yield Finding(Level.OK, "camera", f"{width} x {height} pixels, {view:.0f} degrees wide, taken as {geometry}")
     if camera.frame_id and frames[-1].frame_id not in ("", camera.frame_id):
         text = f"the image is in {frames[-1].frame_id} but its CameraInfo in {camera.frame_id}, which is used"

@@ -15,7 +15,9 @@ _SLOW = 1.0  # s a frame; the stopping distance grows by twice this much driving
 def check_model(settings: Settings, frames: list[Frame]) -> Iterator[Finding]:
     """Load the model as the detector node would, and try it on the last of `frames`."""
     if settings.inputs.detections:
-        yield Finding(Level.OK, "model", f"none is loaded: detections come from {settings.inputs.detections}")
+        yield Finding(
+            Level.OK, "model", f"none is loaded: detections come from {', '.join(settings.inputs.detections)}"
+        )
         return
     try:
         stage = DetectorStage(settings)

@@ -40,8 +40,7 @@ class Survey:
 
     def __init__(self, settings: Settings, selection: Selection) -> None:
         self.streams = {topic: Stream(topic, role) for topic, role in selection.roles.items()}
-        self.intake = Intake(settings)
-        self.intake.image_topic = "".join(selection.topics(Role.IMAGE))
+        self.intake = Intake(settings, selection.cameras)
         self.clocks = ClockAligner()
         self.tree = TransformTree()
         self._decoded_at = -math.inf

@@ -20,7 +20,7 @@ class DetectorNode(Shell):
 
     def load(self) -> None:
         self._stage = None if self.settings.inputs.detections else DetectorStage(self.settings)
-        self._identity = self._stage.identity if self._stage else self.settings.inputs.detections
+        self._identity = self._stage.identity if self._stage else self.settings.inputs.detections[0]
 
     def start(self) -> None:
         self._monitor = ImageMonitor(self._identity)

@@ -83,6 +83,7 @@ class Inputs:
             return message
 
         selection = choose_inputs(live, self._named, peek)
+        self.intake.expect(selection.cameras)
         roles, problems = dict(selection.roles), dict(selection.problems)
         for topic, role in self.roles.items():
             # An input whose publisher has gone stays an input, so that it is reported as silent and can return.
@@ -100,8 +101,6 @@ class Inputs:
         for topic, role in roles.items():
             if role in self.subscribed and topic not in self.roles:
                 self._node.get_logger().info(f"{role.value}: {topic}")
-            if role is Role.IMAGE:
-                self.intake.image_topic = topic
         for role, problem in problems.items():
             if role in self.subscribed and problem != self.problems.get(role):
                 self._node.get_logger().warning(f"waiting: {problem}")

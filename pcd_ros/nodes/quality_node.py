@@ -41,7 +41,8 @@ class QualityNode(Shell):
         self._stage.expect(self._inputs.roles | own)
 
     def _on_image_health(self, packet: Packet, now: float) -> None:
-        self._stage.receive(self._inputs.intake.image_topic, unpack.image_health_of(packet.message), now)
+        topic = next((topic for topic, role in self._inputs.roles.items() if role is Role.IMAGE), "")
+        self._stage.receive(topic, unpack.image_health_of(packet.message), now)
 
     def _on_packet(self, role: Role, packet: Packet, now: float) -> None:
         if role is Role.IMAGE:

@@ -28,7 +28,7 @@ from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.image_health import ImageMonitor
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import choose_inputs
-from pcd_ros.sensors.types import Detections, Frame, Links, Role
+from pcd_ros.sensors.types import CameraTopics, Detections, Frame, Links, Role
 from pcd_ros.simulation.faults import inject
 
 SCENES = 6  # frames in the report, one from each equal part of the drive
@@ -49,7 +49,7 @@ def replay_bag(job: Job, outputs: BagWriter, timings: Timings, progress: Progres
         if not selection.topics(Role.DETECTIONS):
             stored = stack.enter_context(closing(DetectionCache(cache)))
             detectors = stack.enter_context(closing(Detectors(job.settings, stored, timings, job.cores)))
-        chain = Chain(job, bag.span, selection.roles, detectors, timeline, timings)
+        chain = Chain(job, bag.span, selection.roles, detectors, timeline, timings, selection.cameras)
         packets = inject(bag.packets(selection.roles), job.settings, selection.roles)
         for now in chain.run(packets):
             progress.show(now, bag.span)
@@ -67,12 +67,12 @@ class Chain:
         detectors: Detectors | None,
         timeline: Timeline,
         timings: Timings,
+        cameras: tuple[CameraTopics, ...],
     ) -> None:
         self._job, self._span, self._roles = job, span, roles
         self._detectors, self._timeline, self._timings = detectors, timeline, timings
-        self._intake = Intake(job.settings)
-        self._intake.image_topic = next(topic for topic, role in roles.items() if role is Role.IMAGE)
-        self._identity = detectors.stage.identity if detectors else job.settings.inputs.detections
+        self._intake = Intake(job.settings, cameras)
+        self._identity = detectors.stage.identity if detectors else cameras[0].detections
         self._monitor = ImageMonitor(self._identity)
         self._quality = QualityStage(job.settings, span[0])
         self._quality.expect(roles | ({topics.absolute(topics.DETECTIONS): Role.DETECTIONS} if detectors else {}))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -13,7 +12,6 @@ from pcd_ros.errors import InputError
 from pcd_ros.sensors.headers import stamp_and_frame
 from pcd_ros.sensors.lens import Lens, is_pinhole
 
-_RECTIFIED_NAME = re.compile(r"(?<![a-z])(rect(ified)?|undist(ort(ed)?)?)(?![a-z])")
 _ABSURD = 1e9  # no calibration has so large a number, and arithmetic on one would overflow
 _lens = lru_cache(maxsize=8)(Lens)  # the same calibration comes with every frame
 
@@ -52,11 +50,6 @@ class Camera:
         if self.lens:
             x, y = self.lens.undistort(x, y)
         return np.stack([x, y, np.ones_like(x)], axis=-1)
-
-
-def named_rectified(image_topic: str) -> bool:
-    """Whether a topic is named as image_proc and the camera drivers name rectified images."""
-    return bool(_RECTIFIED_NAME.search(image_topic.lower()))
 
 
 def decode_camera(message: Any, rectified: bool = False) -> Camera:

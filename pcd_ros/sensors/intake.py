@@ -1,11 +1,12 @@
 """Packets to sensor data. What cannot be used is counted by its cause, and never raises."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
-from pcd_ros.sensors.camera import Camera, decode_camera, named_rectified
+from pcd_ros.sensors.camera import Camera, decode_camera
 from pcd_ros.sensors.clouds import decode_cloud
 from pcd_ros.sensors.headers import UNREADABLE, list_head
 from pcd_ros.sensors.images import BitDepth, decode_image
@@ -13,9 +14,21 @@ from pcd_ros.sensors.limits import MAX_OBJECTS, require_at_most
 from pcd_ros.sensors.motion import MotionReader
 from pcd_ros.sensors.objects import best_hypothesis, decode_detections, decode_objects, decode_references
 from pcd_ros.sensors.radar import decode_radar_cloud, decode_radar_scan, decode_radar_tracks
+from pcd_ros.sensors.topic_names import named_rectified
 from pcd_ros.sensors.topics import CLOUD, RADAR_SCAN, TYPES
 from pcd_ros.sensors.transforms import decode_links
-from pcd_ros.sensors.types import Cloud, Detections, Frame, ImageReferences, Links, Motion, Objects, RadarReturns, Role
+from pcd_ros.sensors.types import (
+    CameraTopics,
+    Cloud,
+    Detections,
+    Frame,
+    ImageReferences,
+    Links,
+    Motion,
+    Objects,
+    RadarReturns,
+    Role,
+)
 from pcd_ros.sensors.vocabulary import Vocabulary
 from pcd_ros.settings import Settings
 
@@ -25,21 +38,28 @@ _MAX_CAUSES = 100  # a cause can quote a message, so a stream of damaged ones co
 
 
 class Intake:
-    """Decodes the inputs of one camera's chain."""
+    """Decodes the inputs of one chain. What it learns of a sensor it keeps by topic."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.image_topic = settings.inputs.image  # its name tells a rectified image from a raw one
+    def __init__(self, settings: Settings, cameras: Iterable[CameraTopics] = ()) -> None:
         self.skipped: Counter[str] = Counter()
         self.problems: dict[str, str] = {}  # by topic, why its latest message could not be used
-        self._geometry = settings.inputs.image_geometry
-        self._depth = BitDepth(settings.inputs.image_bits)
-        self._motion = MotionReader()
+        self.faults: dict[str, str] = {}  # by topic, why its messages give wrong results although they decode
+        self.warnings: dict[str, str] = {}  # by topic, what is being mended or may be amiss
         self.vocabulary = Vocabulary(settings)
+        self._geometry = settings.inputs.image_geometry
+        self._depths: dict[str, BitDepth] = defaultdict(lambda: BitDepth(settings.inputs.image_bits))
+        self._motion = MotionReader()
+        self.expect(cameras)
 
-    @property
-    def rectified(self) -> bool:
-        """Whether the image is taken to be free of lens distortion."""
-        return named_rectified(self.image_topic) if self._geometry == "auto" else self._geometry == "rectified"
+    def expect(self, cameras: Iterable[CameraTopics]) -> None:
+        """Say which topics belong together: the name of its image tells how a CameraInfo is to be read."""
+        self._image_of = {camera.camera_info: camera.name for camera in cameras}
+
+    def rectified(self, camera_info: str) -> bool:
+        """Whether the image of the camera with this CameraInfo topic is taken to be free of lens distortion."""
+        if self._geometry == "auto":
+            return named_rectified(self._image_of.get(camera_info, ""))
+        return self._geometry == "rectified"
 
     def decode(self, role: Role, packet: Packet) -> Stamped | Links | None:
         """What `packet` holds, or None. A stamp left at zero becomes the time of receipt."""
@@ -59,9 +79,9 @@ class Intake:
 
     def _stamped(self, role: Role, packet: Packet) -> Stamped:
         if role is Role.IMAGE:
-            return decode_image(packet.message, self._depth)
+            return decode_image(packet.message, self._depths[packet.topic])
         if role is Role.CAMERA_INFO:
-            return decode_camera(packet.message, self.rectified)
+            return decode_camera(packet.message, self.rectified(packet.topic))
         if role is Role.MOTION:
             return self._motion.decode(packet.message)
         if role is Role.LIDAR:

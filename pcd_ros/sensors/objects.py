@@ -49,7 +49,11 @@ def decode_objects(message: Any, class_of: ClassOf) -> Objects:
     stamp, frame_id = stamp_and_frame(message)
     if not frame_id and boxes:  # some publishers fill in only each detection's own header
         stamp, frame_id = stamp_and_frame(message.detections[0])
-    return Objects(stamp, frame_id, pose[usable], size[usable], classes[usable], names[usable])
+    score = np.array([best_hypothesis(detection)[1] for detection in message.detections], float)[usable]
+    stated = score.any() and ((score >= 0) & (score <= 1)).all()
+    return Objects(
+        stamp, frame_id, pose[usable], size[usable], classes[usable], names[usable], score if stated else None
+    )
 
 
 def decode_references(message: Any, class_of: ClassOf) -> ImageReferences:

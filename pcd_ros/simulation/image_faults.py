@@ -29,8 +29,7 @@ class ImageFaults:
 
     def __init__(self, settings: Settings, topics: CameraTopics, faults: Sequence[Fault], depth: LidarDepth) -> None:
         self._topics, self._faults, self._depth, self._base_frame = topics, faults, depth, settings.base_frame
-        self._intake = Intake(settings)
-        self._intake.image_topic = topics.image
+        self._intake = Intake(settings, [topics])
         self._camera: Camera | None = None
         self._last: Packet | None = None
         self._random = np.random.default_rng(0)

@@ -46,7 +46,7 @@ def test_a_sound_bag_has_no_finding_and_gets_its_settings_and_a_picture_of_the_w
     assert "points fall on the image, out to 2" in words
     assert "/**:\n  ros__parameters:\n" in (tmp_path / "out" / "settings.yaml").read_text()
     inputs = load_settings(tmp_path / "out" / "settings.yaml").inputs
-    assert (inputs.image, inputs.lidar, inputs.detections) == ("/front/image_raw", ("/points",), "/boxes")
+    assert (inputs.image, inputs.lidar, inputs.detections) == (("/front/image_raw",), ("/points",), ("/boxes",))
     assert cv2.imread(str(tmp_path / "out" / "calibration.png")).shape == (900, 1600, 3)
 
 
@@ -94,7 +94,7 @@ def test_the_written_settings_mend_several_cameras_and_another_base_frame(doctor
     assert status == 1
     assert "several topics fit image: /back/image_raw, /front/image_raw" in words
     assert "base_frame is base_link, which is in no transform" in words
-    assert load_settings(tmp_path / "out" / "settings.yaml").inputs.camera_info == "/front/camera_info"
+    assert load_settings(tmp_path / "out" / "settings.yaml").inputs.camera_info == ("/front/camera_info",)
     assert doctor(messages, "out/settings.yaml")[0] == 0
 
 

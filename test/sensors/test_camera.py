@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.sensors import K, camera_info, decode
 
-from pcd_ros.sensors.camera import decode_camera, named_rectified
+from pcd_ros.sensors.camera import decode_camera
 from pcd_ros.sensors.intake import Intake
-from pcd_ros.sensors.types import Role
+from pcd_ros.sensors.topic_names import named_rectified
+from pcd_ros.sensors.types import CameraTopics, Role
 from pcd_ros.settings import Settings
 
 POINTS = np.random.default_rng(0).uniform((-5, -3, 10), (5, 3, 60), (200, 3))
@@ -54,15 +55,14 @@ def test_a_fisheye_bends_even_without_coefficients():
 @pytest.mark.parametrize("name", ["image_rect", "image_rect_color/compressed", "rect/image", "image_undistorted"])
 def test_a_rectified_image_goes_by_p_and_has_no_distortion(name):
     p = np.array([[450.0, 0, 310, 0], [0, 450, 170, 0], [0, 0, 1, 0]])
-    intake = Intake(Settings())
-    intake.image_topic = f"/camera/{name}"
+    intake = Intake(Settings(), [CameraTopics("/other/image_raw", "/other"), CameraTopics(f"/camera/{name}", "/topic")])
     assert decode(Role.CAMERA_INFO, camera_info(d=BARREL, p=p), intake).project(POINTS) == pytest.approx(through(p))
 
 
 def test_other_names_are_raw_unless_the_settings_say_otherwise():
     assert not any(map(named_rectified, ["/cam/image_raw", "/direct/image", "/cam/unrectified", "/cam/image_color"]))
     for geometry, topic in (("rectified", "/image"), ("raw", "/image_rect")):
-        intake = Intake(Settings(inputs={"image": topic, "image_geometry": geometry}))
+        intake = Intake(Settings(inputs={"image_geometry": geometry}), [CameraTopics(topic, "/topic")])
         assert (decode(Role.CAMERA_INFO, camera_info(d=BARREL), intake).lens is None) == (geometry == "rectified")
 
 

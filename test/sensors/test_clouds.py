@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.sensors import DATATYPES, XYZ, cloud, decode, xyz
+from support.sensors import DATATYPES, STAMP, XYZ, cloud, decode, xyz
 
 from pcd_ros.sensors.types import Role
 
@@ -66,3 +66,27 @@ def test_a_cloud_without_returns_is_no_sign_of_a_working_lidar():
 )
 def test_an_unusable_cloud_is_named(fields, cause):
     assert cause in decode(Role.LIDAR, cloud(xyz(POINTS), **fields))
+
+
+SWEEP = np.linspace(0, 0.1, 6)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "values", "expected"),
+    [
+        pytest.param("t", "u4", np.round(SWEEP * 1e9), SWEEP, id="Ouster"),
+        pytest.param("time", "f4", SWEEP - 0.1, SWEEP - 0.1, id="Velodyne, stamped at the last packet"),
+        pytest.param("timestamp", "f8", STAMP + SWEEP, SWEEP, id="Hesai"),
+        pytest.param("timestamp", "f8", (STAMP + SWEEP) * 1e9, SWEEP, id="Livox"),
+        pytest.param("time_stamp", "u4", np.round(SWEEP * 1e9), SWEEP, id="Autoware"),
+        pytest.param("time", "f4", SWEEP * 1e3, SWEEP, id="milliseconds"),
+        pytest.param("timestamp", "f8", 5000 + SWEEP, None, id="another clock than the header's"),
+        pytest.param("t", "u4", 0 * SWEEP, None, id="left at zero"),
+        pytest.param("time", "f4", SWEEP * np.nan, None, id="NaN"),
+    ],
+)
+def test_each_points_time_becomes_seconds_after_the_stamp(name, kind, values, expected):
+    points = np.ones((6, 3))
+    points[2] = 0
+    time = decode(Role.LIDAR, cloud(xyz(points) | {name: values}, XYZ | {name: (kind, 12)}, 20)).time
+    assert time is None if expected is None else time == pytest.approx(np.delete(expected, 2), abs=1e-6)

@@ -7,7 +7,7 @@ from support.sensors import camera_info, cloud, compressed, detections, image, r
 from pcd_ros.messages import build
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.sensors.topics import choose_inputs
-from pcd_ros.sensors.types import Role
+from pcd_ros.sensors.types import CameraTopics, Role
 from pcd_ros.settings.inputs import InputSettings
 
 IMAGE, JPEG, INFO = image(np.zeros((2, 2, 3), np.uint8)), compressed([1], "jpeg"), camera_info()
@@ -22,7 +22,7 @@ def choose(messages, silent=(), **inputs):
     return choose_inputs(types, InputSettings(**inputs), lambda topic: None if topic in silent else messages[topic])
 
 
-@pytest.mark.parametrize("name", ["kitti_city", "kitti_road", "night_highway", "radar_snapshots"])
+@pytest.mark.parametrize("name", ["kitti_city", "kitti_road", "night_highway", "radar_snapshots", "lyft_street"])
 def test_every_topic_of_the_real_bags_gets_its_role(data, name):
     with Bag(data / "bags" / name) as bag:
         selection = choose_inputs(bag.topics, InputSettings(), bag.peek)
@@ -50,9 +50,7 @@ def test_what_is_no_input_is_ignored(others):
     assert (selection.roles, selection.problems) == (ROLES, {})
 
 
-@pytest.mark.parametrize(
-    ("role", "message"), [(Role.IMAGE, IMAGE), (Role.LIDAR, LIDAR), (Role.RADAR, RADAR), (Role.MOTION, TWIST)]
-)
+@pytest.mark.parametrize(("role", "message"), [(Role.LIDAR, LIDAR), (Role.RADAR, RADAR), (Role.MOTION, TWIST)])
 def test_several_that_fit_are_listed_with_the_setting_that_picks(role, message):
     selection = choose(VEHICLE | {"/z/other": message})
     (first,) = (topic for topic in ROLES if ROLES[topic] is role)
@@ -123,3 +121,61 @@ def test_references_stand_in_for_range_sensors_and_need_nothing_else():
 def test_a_named_reference_replaces_the_range_sensors(role, message):
     selection = choose(VEHICLE | {"/own": message, "/c": LIDAR}, **{role.value: "/own"})
     assert (selection.topics(role), selection.topics(Role.LIDAR), selection.problems) == (["/own"], [], {})
+
+
+def ring(*sides):
+    return {
+        f"/{side}/{name}": message for side in sides for name, message in (("image_raw", IMAGE), ("camera_info", INFO))
+    }
+
+
+def test_every_camera_is_found_and_the_forward_one_comes_first():
+    overlays = {"/pcd/overlay": IMAGE, "/pcd/cameras/back/image_raw/overlay": IMAGE}
+    selection = choose(ring("back", "front_left", "front") | overlays | {"/a": LIDAR})
+    expected = [CameraTopics(f"/{side}/image_raw", f"/{side}/camera_info") for side in ("front", "front_left", "back")]
+    assert (list(selection.cameras), selection.problems, selection.left_out) == (expected, {}, {})
+
+
+def test_cameras_in_one_namespace_are_told_apart_by_name():
+    topics = {"/left_image": IMAGE, "/right_image": IMAGE, "/left_camera_info": INFO, "/right_camera_info": INFO}
+    assert [each.camera_info for each in choose(topics | {"/a": LIDAR}).cameras] == [
+        "/left_camera_info",
+        "/right_camera_info",
+    ]
+
+
+def test_the_forms_of_one_image_are_one_camera_and_a_detectors_drawing_is_none():
+    forms = dict.fromkeys(("/cam/image_rect", "/cam/image_mono", "/cam/image_rect_color"), IMAGE)
+    drawings = dict.fromkeys(("/cam/debug_image", "/yolo/dbg_image"), IMAGE)
+    selection = choose(VEHICLE | forms | drawings)
+    assert selection.cameras == (CameraTopics("/cam/image_rect_color", "/cam/camera_info"),)
+    assert (selection.left_out.keys(), selection.problems) == (drawings.keys(), {})
+
+
+def test_the_user_says_whether_their_boxes_are_on_the_raw_or_the_rectified_image():
+    selection = choose(VEHICLE | {"/cam/image_rect": IMAGE, "/boxes": detections()}, detections="/boxes")
+    assert selection.several == {Role.IMAGE: ["/cam/image_raw", "/cam/image_rect"]}
+
+
+def test_lists_go_by_camera_and_one_camera_may_keep_the_built_in_detector():
+    topics = ring("front", "back") | {"/a": LIDAR, "/boxes": detections()}
+    selection = choose(topics, image=["/back/image_raw", "/front/image_raw"], detections=["none", "/boxes"])
+    assert selection.cameras == (
+        CameraTopics("/back/image_raw", "/back/camera_info"),
+        CameraTopics("/front/image_raw", "/front/camera_info", "/boxes"),
+    )
+    assert "set inputs.image" in choose(topics, detections="/boxes").problems[Role.IMAGE]
+    with pytest.raises(ValueError, match="image has 2, detections has 1"):
+        InputSettings(image=["/a", "/b"], detections="/boxes")
+    with pytest.raises(ValueError, match="cannot share"):
+        InputSettings(image=["/a", "a"])
+
+
+def test_a_log_without_images_is_known_by_its_camera_info(data):
+    inputs = InputSettings(detections="/rrc/detections", objects="/lidar/objects")
+    with Bag(data / "bags" / "kitti_log") as bag:
+        selection = choose_inputs(bag.topics, inputs, bag.peek)
+    assert (selection.cameras, selection.problems) == (
+        (CameraTopics("", "/camera/camera_info", "/rrc/detections"),),
+        {},
+    )
