@@ -6,26 +6,33 @@ import math
 from dataclasses import dataclass
 
 from pcd_ros.scoring.types import QualityReport
-from pcd_ros.settings.envelope import EnvelopeSettings
+from pcd_ros.settings import Settings
 
 LONGEST_MARGIN = 60.0  # s; stands for the unlimited margin of a standing vehicle
 STANDING = 0.2  # m/s, above the noise of odometry
+AUTOWARE_MARGIN = 0.3  # m that its velocity smoother adds to the distance at which a limit takes hold
 
 
 @dataclass(frozen=True)
 class Braking:
-    """How the vehicle stops for an object that enters the range."""
+    """How the vehicle, under its planner, stops for an object that enters the range."""
 
     bumper_offset: float  # m
-    delay: float  # s at full speed: waiting for a frame, detecting, reacting
+    delay: float  # s at full speed: waiting for a frame, detecting, reacting, and building up the braking
     deceleration: float  # m/s²
 
     @classmethod
-    def of(cls, settings: EnvelopeSettings, report: QualityReport) -> Braking:
-        """With the longer of the set and the measured latency, and likewise the period."""
-        latency = max(settings.detector_latency, report.detector_latency)
-        period = max(settings.detector_period, report.detector_period)
-        return cls(settings.bumper_offset, settings.reaction_time + latency + period, settings.deceleration)
+    def of(cls, settings: Settings, report: QualityReport) -> Braking:
+        """With the longer of the set and the measured latency and period, and the softer of brakes and planner."""
+        vehicle = settings.envelope
+        latency = max(vehicle.detector_latency, report.detector_latency)
+        period = max(vehicle.detector_period, report.detector_period)
+        planned, jerk = settings.planner.braking()
+        deceleration = min(vehicle.deceleration, planned)
+        # A stop that ramps its deceleration up and down is as long as a sudden one that starts half a ramp later.
+        # From a speed too low to reach the full deceleration it is shorter.
+        delay = vehicle.reaction_time + latency + period + deceleration / (2 * jerk)
+        return cls(vehicle.bumper_offset + AUTOWARE_MARGIN * settings.planner.any_autoware, delay, deceleration)
 
     def max_speed(self, assured_range: float) -> float:
         """The speed that stops with the bumper at the end of the range."""

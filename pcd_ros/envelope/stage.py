@@ -110,7 +110,7 @@ class EnvelopeStage:
         speed = abs(report.speed) if report.speed is not None and math.isfinite(report.speed) else None
         self._ageing = speed is None or speed >= STANDING or bool(health.faults)
         self._refresh()
-        braking = Braking.of(self._settings.envelope, report)
+        braking = Braking.of(self._settings, report)
         reach = max(0.0, report.reach) if self._watchdog else math.inf
         estimates = [each for model in self._models for each in self._estimates(model, health, reach, braking)]
         self._latest = [each for each in estimates if each.rule == TOP_RULE]

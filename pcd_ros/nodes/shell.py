@@ -71,9 +71,9 @@ class Shell(LifecycleNode):
         """A timer on steady time, which runs on when a simulated clock stops."""
         self.while_active.callback(self.destroy_timer, self.create_timer(period, callback, clock=self._steady))
 
-    def offer(self, topic: str, qos: QoSProfile = wire.RELIABLE, type_name: str = "") -> None:
+    def offer(self, topic: str, qos: QoSProfile = wire.RELIABLE) -> None:
         """Open a topic for `send`."""
-        self._outlets[topic] = self.create_publisher(wire.ros_type(type_name or topics.TYPES[topic]), topic, qos)
+        self._outlets[topic] = self.create_publisher(wire.ros_type(topics.TYPES[topic]), topic, qos)
         self.while_active.callback(self.destroy_publisher, self._outlets[topic])
 
     def send(self, topic: str, message: Any) -> None:
@@ -95,6 +95,10 @@ class Shell(LifecycleNode):
     def follow(self, topic: str, callback: Callable[[Packet, float], None], qos: QoSProfile = wire.RELIABLE) -> None:
         """Subscribe to one of our own topics while the node is active."""
         self.while_active.callback(self.destroy_subscription, self.listen(topic, topics.TYPES[topic], qos, callback))
+
+    def serve(self, kind: Any, name: str, callback: Callable[[Any, Any], Any]) -> None:
+        """Offer a service while the node is active."""
+        self.while_active.callback(self.destroy_service, self.create_service(kind, name, callback))
 
     def diagnose(self, components: Callable[[], Mapping[str, diagnostics.Component]]) -> None:
         """Publish the state of these components regularly."""

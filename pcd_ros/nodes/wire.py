@@ -1,5 +1,7 @@
 """Generated message types by name, and the QoS of our topics."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -31,3 +33,18 @@ def ros_type(type_name: str) -> Any:
         return getattr(import_module(f"{package}.msg"), name)
     except (ImportError, AttributeError):
         raise InputError(f"the message type {type_name} is not installed") from None
+
+
+def is_installed(type_name: str) -> bool:
+    """Whether `ros_type` finds a type."""
+    with suppress(InputError):
+        return bool(ros_type(type_name))
+    return False
+
+
+def filled(message: Any, fields: Mapping[str, Any]) -> Any:
+    """A generated message with these fields. Each value takes its field's type: rclpy sends an int as a float of 0."""
+    for name, value in fields.items():
+        old = getattr(message, name)
+        setattr(message, name, filled(old, value) if isinstance(value, Mapping) else type(old)(value))
+    return message

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import math
+
 from pydantic import Field, model_validator
 
 from pcd_ros.settings.group import Group
 
+# How the planners brake as they are shipped: Nav2's DWB and velocity smoother, and Autoware's "normal" constraints.
+NAV2_DECELERATION = 2.5  # m/s²
+AUTOWARE_DECELERATION, AUTOWARE_JERK = 1.0, 1.0  # m/s², m/s³
+
 
 class PlannerSettings(Group):
-    """Both adapters are off until asked for."""
+    """Both adapters are off until asked for. With one on, `max_speed` allows for how that planner brakes."""
 
     nav2: bool = False
     """Send Nav2's controller a `SpeedLimit`."""
@@ -16,10 +22,16 @@ class PlannerSettings(Group):
     """The controller server's `speed_limit_topic`."""
     autoware: bool = False
     """Send Autoware's velocity limit selector a `VelocityLimit`."""
-    autoware_topic: str = "/planning/scenario_planning/max_velocity_candidates"
-    """The selector's input for internal limits."""
+    autoware_core: bool = False
+    """Send it to the velocity smoother instead, for Autoware Core, which has no selector."""
+    autoware_topic: str = ""
+    """Where to send it. Empty takes the selector's or the smoother's topic under `/planning/scenario_planning`."""
     top_speed: float = Field(0.0, ge=0)
     """The highest limit to send, in m/s; 0 is no cap. Nav2 needs it: set it to the controller's own maximum."""
+    deceleration: float = Field(0.0, ge=0)
+    """The planner's braking in m/s². 0 takes 2.5 for Nav2 and 1 for Autoware. Autoware is sent it with each limit."""
+    jerk: float = Field(0.0, ge=0)
+    """How fast the planner builds up its braking, in m/s³. 0 takes 1 for Autoware, and no limit otherwise."""
 
     @model_validator(mode="after")
     def _nav2_is_capped(self) -> PlannerSettings:
@@ -28,6 +40,17 @@ class PlannerSettings(Group):
         return self
 
     @property
+    def any_autoware(self) -> bool:
+        """Whether limits go to Autoware, with or without its selector."""
+        return self.autoware or self.autoware_core
+
+    @property
     def wanted(self) -> bool:
         """Whether the planner node has anything to do."""
-        return self.nav2 or self.autoware
+        return self.nav2 or self.any_autoware
+
+    def braking(self) -> tuple[float, float]:
+        """The deceleration and the jerk of the planner that is connected; infinite where none limits them."""
+        if self.any_autoware:
+            return self.deceleration or AUTOWARE_DECELERATION, self.jerk or AUTOWARE_JERK
+        return self.deceleration or (NAV2_DECELERATION if self.nav2 else math.inf), self.jerk or math.inf

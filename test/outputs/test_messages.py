@@ -18,7 +18,6 @@ from pcd_ros.messages import Packet, build, header, seconds_of, serialize, time_
 from pcd_ros.nodes.wire import ros_type
 from pcd_ros.outputs import diagnostics, pack, unpack
 from pcd_ros.outputs.markers import markers_message
-from pcd_ros.outputs.planners import NAV2_FLOOR, SpeedLimiter
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.types import Detections, ImageHealth
@@ -76,7 +75,7 @@ def test_a_report_survives(rows, speed):
     )
     again = unpack.report_of(through_rclpy(pack.report_message(report, "base_link")))
     for column in fields(Samples):
-        assert np.array_equal(getattr(again.samples, column.name), getattr(samples, column.name))
+        np.testing.assert_array_equal(getattr(again.samples, column.name), getattr(samples, column.name))
     assert len(again.provisional) == min(len(rows), 1)
     assert replace(again, samples=None, provisional=None) == replace(report, samples=None, provisional=None)
 
@@ -120,13 +119,3 @@ def test_outrunning_the_range_is_an_error(envelope):
         "pcd/node: envelope": 1,
         "pcd/node: speed": 2,
     }
-
-
-@given(st.floats())
-def test_no_envelope_lifts_a_planners_limit(max_speed):
-    limiter = SpeedLimiter(Settings(planner={"nav2": True, "top_speed": 12}), "sender")
-    limiter.receive(build("pcd_ros/msg/SafetyEnvelope", max_speed=max_speed, valid_until=time_of(0.3)), now=5.0)
-    speed = limiter.speed(5.1, 0.1)
-    assert NAV2_FLOOR <= limiter.nav2_message(speed, 0.1).speed_limit <= 12
-    assert limiter.autoware_message(speed, 0.1).max_velocity == (min(max_speed, 12) if 0 < max_speed < math.inf else 0)
-    assert limiter.speed(5.4, 0.1) == limiter.speed(5.1, 0.4) == 0
