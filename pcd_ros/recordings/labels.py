@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
 
+from pcd_ros.errors import InputError
 from pcd_ros.recordings import tables
 from pcd_ros.recordings.table_file import Table, read_table
 from pcd_ros.settings import Settings
 
 IGNORE = "ignore"  # a region with unlabelled objects
-OTHER = "other"  # an object of no class that we score, such as a cyclist
+OTHER = "other"  # an object of no class that we score, such as a tram
 MOST_OCCLUDED = 1  # partly; an object that is mostly hidden says nothing of the detector's range
 MISSPELT_LIKENESS = 0.8  # a letter or two of a class's name
+_CYCLISTS = ("bicyclist", "motorcyclist")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Labels:
     box: np.ndarray  # (N, 4) float64, x1, y1, x2, y2 in source pixels
     occluded: np.ndarray  # (N,) int64: 0 clear, 1 partly, 2 mostly, 3 unknown
     truncated: np.ndarray  # (N,) 0 for an object wholly inside the image
+    camera: np.ndarray = field(default_factory=lambda: np.array(""))  # (N,) str, as a sample's; empty for any camera
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "camera", np.broadcast_to(self.camera, len(self)))
 
     @property
     def scorable(self) -> np.ndarray:
@@ -52,8 +58,10 @@ class Labels:
 def read_labels(path: str | Path, settings: Settings | None = None) -> Labels:
     """A label table, in the file's order. A class that the settings do not know becomes `other`."""
     numbers = ("time", "distance", *tables.CORNERS, "occluded", "truncated")
-    table = read_table(path, numbers, ("track", "class"), tables.ALIASES)
+    table = read_table(path, numbers, ("track", "class", "camera"), tables.ALIASES)
     table.require("time", "class", "distance", *tables.CORNERS)
+    if not len(table):
+        raise InputError(f"{path} has no labels: there is no row under its header")
     known = settings or Settings()
     names, code = np.unique(tables.classes_of(table), return_inverse=True)
     class_name = np.array([label_class(name, known) for name in names], str)[code]
@@ -79,6 +87,7 @@ def labels_of(table: Table, time: np.ndarray, class_name: np.ndarray, box: np.nd
         box=box,
         occluded=np.ceil(table.within("occluded", -1, 3, empty_is=0)).astype(np.int64),
         truncated=np.ceil(table.within("truncated", -1, 2, empty_is=0)).astype(np.int64),
+        camera=tables.cameras_of(table),
     )
 
 
@@ -90,6 +99,7 @@ def _resembles_a_class(name: str, settings: Settings) -> bool:
 def label_class(name: str, settings: Settings) -> str:
     """The class that a label's name counts as."""
     key = tables.name_key(name)
+    key = "cyclist" if key in _CYCLISTS else key
     return settings.class_of(name) or settings.class_of(key) or (IGNORE if key in (IGNORE, "dontcare") else OTHER)
 
 
@@ -104,4 +114,4 @@ def write_labels(path: str | Path, labels: Labels) -> None:
         "occluded": (labels.occluded.astype(np.int64), 0),
         "truncated": (np.ceil(labels.truncated).astype(np.int64), 0),
     }
-    tables.write_table(path, columns)
+    tables.write_table(path, columns | ({"camera": (labels.camera, 0)} if (labels.camera != "").any() else {}))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -14,10 +16,27 @@ def read(tmp_path, rows, settings=None):
 
 
 def test_only_visible_whole_objects_of_our_classes_are_scorable(tmp_path):
-    kinds = ["vehicle,0,0", "Pedestrian,1,0", "Car,0,0", "vehicle,2,0", "vehicle,0,0.2", "other,0,0", "cyclist,0,0"]
+    kinds = ["vehicle,0,0", "Pedestrian,1,0", "Car,0,0", "vehicle,2,0", "vehicle,0,0.2", "other,0,0", "tram,0,0"]
     labels = read(tmp_path, ["1,1,{},9,0,0,5,5,{},{}".format(*kind.split(",")) for kind in kinds])
     assert labels.scorable.tolist() == [True] * 3 + [False] * 4
     assert labels.class_name[:3].tolist() == ["vehicle", "pedestrian", "vehicle"]
+
+
+def test_a_rider_on_two_wheels_is_a_cyclist(tmp_path):
+    labels = read(tmp_path, [f"1,1,{name},9,0,0,5,5,0,0" for name in ("Cyclist", "motorcyclist", "bicyclist")])
+    assert (set(labels.class_name), labels.scorable.all()) == ({"cyclist"}, True)
+
+
+def test_a_table_without_rows_is_refused(tmp_path):
+    with pytest.raises(InputError, match="has no labels"):
+        read(tmp_path, [",,,", ""])
+
+
+def test_a_camera_is_written_only_where_labels_have_one(tmp_path):
+    labels = read(tmp_path, ["1,1,vehicle,9,0,0,5,5,0,0"] * 2)
+    assert labels.camera.tolist() == ["", ""]
+    write_labels(tmp_path / "ring.csv", replace(labels, camera=np.array(["/front/image", "/rear/image"])))
+    assert read_labels(tmp_path / "ring.csv")[1:].camera.tolist() == ["/rear/image"]
 
 
 def test_the_settings_decide_which_classes_are_scored(tmp_path):
