@@ -3,61 +3,85 @@
 from __future__ import annotations
 
 import struct
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from rosbags.interfaces import Nodetype
 from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from pcd_ros.resources import share
+from pcd_ros.definitions import OURS, candidates, definition_in
+from pcd_ros.definitions import typestore as typestore
+from pcd_ros.older_messages import ADDED_FIELDS, UPGRADED_PACKAGES
 
 _SCALARS: dict[str, type] = {"string": str, "bool": bool, "float32": float, "float64": float}
-
-
-@cache
-def typestore() -> Typestore:
-    """The standard messages, ours, and those restated under compat/."""
-    store = get_typestore(Stores.ROS2_JAZZY)
-    definitions = {f"pcd_ros/msg/{path.stem}": path for path in share().glob("msg/*.msg")}
-    definitions |= {f"{path.parts[-3]}/msg/{path.stem}": path for path in share().glob("compat/*/msg/*.msg")}
-    types = {}
-    for name, path in sorted(definitions.items()):
-        types.update(get_types_from_msg(path.read_text(encoding="utf-8"), name))
-    store.register(types)
-    return store
+_PADDING = 3  # bytes; DDS rounds a message up to a multiple of four
+_FOREIGN: dict[type, Typestore] = {}  # the store of each class that a packet was read as
 
 
 def build(type_name: str, /, **fields: Any) -> Any:
     """A message with these fields and zeros elsewhere. A nested message may be a dict, or an object to mirror."""
-    store = typestore()
-    values = {name: _field(kind, fields.pop(name, None)) for name, kind in store.fielddefs[type_name][1]}
-    return store.types[type_name](**values, **fields)
+    return _message_maker(typestore(), type_name)(fields)
 
 
 def mirror(type_name: str, source: Any, /, **fields: Any) -> Any:
     """A message whose fields, but for those given, are the attributes of `source` with the same names."""
-    names = (name for name, _ in typestore().fielddefs[type_name][1] if name not in fields)
-    return build(type_name, **{name: getattr(source, name) for name in names}, **fields)
+    store = typestore()
+    mirrored = {name: getattr(source, name) for name, _ in store.fielddefs[type_name][1] if name not in fields}
+    return _message_maker(store, type_name)(mirrored | fields)
 
 
-def _field(description: Any, value: Any) -> Any:
+@cache
+def _message_maker(store: Typestore, type_name: str) -> Callable[..., Any]:
+    """A type's definition is walked once, here, and not again for each message."""
+    kind = store.types[type_name]
+    makers = {name: _maker(store, description) for name, description in store.fielddefs[type_name][1]}
+    names, pairs = frozenset(makers), tuple(makers.items())
+
+    def make(value: Any = None) -> Any:
+        if value is None:
+            return kind(*[each() for _, each in pairs])
+        if isinstance(value, dict):
+            if not names.issuperset(value):
+                raise TypeError(f"{type_name} has no field {min(value.keys() - names)}")
+            return kind(*[each() if (given := value.get(name)) is None else each(given) for name, each in pairs])
+        if hasattr(value, "__msgtype__"):
+            return value
+        return kind(*[each() if (given := getattr(value, name)) is None else each(given) for name, each in pairs])
+
+    return make
+
+
+def _maker(store: Typestore, description: Any) -> Callable[..., Any]:
+    """A function that gives a field its type, and without an argument gives its zero."""
     node, detail = description
     if node == Nodetype.BASE:
-        scalar = _SCALARS.get(detail[0], int)
-        return scalar() if value is None else scalar(value)
+        return _SCALARS.get(detail[0], int)
     if node == Nodetype.NAME:
-        if value is None or isinstance(value, dict):
-            return build(detail, **(value or {}))
-        return value if hasattr(value, "__msgtype__") else mirror(detail, value)
-    item, length = detail
-    default_length = length if node == Nodetype.ARRAY else 0
+        return _message_maker(store, detail)
+    item, length = detail[0], detail[1] if node == Nodetype.ARRAY else 0
     if item[0] == Nodetype.BASE and item[1][0] != "string":
-        return np.zeros(default_length, item[1][0]) if value is None else np.ravel(np.asarray(value, item[1][0]))
-    return [_field(item, each) for each in ([None] * default_length if value is None else value)]
+        dtype = np.dtype({"byte": "uint8", "char": "uint8"}.get(item[1][0], item[1][0]))
+        return lambda values=None: np.zeros(length, dtype) if values is None else np.asarray(values, dtype).ravel()
+    each = _maker(store, item)
+    return lambda values=None: [each() for _ in range(length)] if values is None else list(map(each, values))
+
+
+def _migrated(value: Any, description: Any, store: Typestore) -> Any:
+    """A value from another release of a message, as `store` describes it. Fields are matched by name."""
+    node, detail = description
+    if node == Nodetype.NAME:
+        old = value if isinstance(value, dict) else {name: getattr(value, name) for name in value.__match_args__}
+        old = ADDED_FIELDS[detail](old) | old if detail in ADDED_FIELDS else old
+        new = {name: _migrated(old[name], kind, store) for name, kind in store.fielddefs[detail][1] if name in old}
+        return _message_maker(store, detail)(new)
+    if node != Nodetype.BASE and detail[0][0] == Nodetype.NAME:
+        return [_migrated(each, detail[0], store) for each in value]
+    return value
 
 
 def time_of(seconds: float) -> dict[str, int]:
@@ -76,9 +100,14 @@ def seconds_of(time: Any) -> float:
     return float(time.sec + time.nanosec * 1e-9)
 
 
+def _store_for(message: Any) -> Typestore:
+    """The types that a message was built or read with."""
+    return _FOREIGN.get(type(message)) or typestore()
+
+
 def serialize(message: Any) -> bytes:
     """The CDR bytes that DDS and bags carry."""
-    return bytes(typestore().serialize_cdr(message, message.__msgtype__))
+    return bytes(_store_for(message).serialize_cdr(message, message.__msgtype__))
 
 
 @dataclass(frozen=True)
@@ -89,22 +118,58 @@ class Packet:
     type_name: str  # such as sensor_msgs/msg/Image
     time: float  # s, when it was received, on the bag's or the node's ROS clock
     raw: bytes
+    definition: str = field(default=OURS, compare=False, repr=False)  # the sender's, see definitions.py
 
     @classmethod
     def of(cls, topic: str, time: float, message: Any) -> Packet:
         """The packet that carries `message`."""
-        return cls(topic, message.__msgtype__, time, serialize(message))
+        name = message.__msgtype__
+        return cls(topic, name, time, serialize(message), definition_in(_store_for(message), name))
 
     @cached_property
     def message(self) -> Any:
         """The deserialised message. Its arrays are read-only views of `raw`.
 
+        It has the sender's fields, except that vision_msgs and our own messages always have today's.
+        """
+        message, store = self._as_sent()
+        if store is typestore():
+            return message
+        if self.type_name.startswith(UPGRADED_PACKAGES) and self.type_name in typestore().types:
+            return self._migrate(message, typestore())
+        _FOREIGN[type(message)] = store
+        return message
+
+    def raw_as(self, definition: str) -> bytes:
+        """The bytes for a reader that has this definition of the type. What cannot be read goes as it is."""
+        sent, wanted = candidates(self.type_name, self.definition), candidates(self.type_name, definition)[:1]
+        if wanted and sent != wanted:
+            with suppress(SerdeError):
+                return bytes(wanted[0].serialize_cdr(self._migrate(self._as_sent()[0], wanted[0]), self.type_name))
+        return bytes(self.raw)
+
+    def _migrate(self, message: Any, store: Typestore) -> Any:
+        try:
+            return _migrated(message, (Nodetype.NAME, self.type_name), store)
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise SerdeError(f"a field of {self.type_name} has another type in this release") from error
+
+    def _as_sent(self) -> tuple[Any, Typestore]:
+        """The message under the definition that leaves the fewest bytes over.
+
         Not by `deserialize_cdr`, which refuses the spare bytes that rclpy's `serialize_message` leaves at the end.
         """
-        store = typestore()
-        layout = store.get_msgdef(self.type_name)
-        by_encapsulation = {b"\0\0": layout.deserialize_cdr_be, b"\0\1": layout.deserialize_cdr_le}
-        try:
-            return by_encapsulation[bytes(self.raw[:2])](memoryview(self.raw)[4:], 0, layout.cls, store)[0]
-        except (KeyError, struct.error, ValueError) as error:
-            raise SerdeError(f"not a {self.type_name}") from error
+        encapsulation, body, readings = bytes(self.raw[:2]), memoryview(self.raw)[4:], []
+        for store in candidates(self.type_name, self.definition) if encapsulation in (b"\0\0", b"\0\1") else ():
+            layout = store.get_msgdef(self.type_name)
+            read = layout.deserialize_cdr_le if encapsulation[1] else layout.deserialize_cdr_be
+            try:
+                message, used = read(body, 0, layout.cls, store)
+            except (SerdeError, struct.error, ValueError, IndexError, AssertionError):
+                continue
+            if used + _PADDING >= len(body):
+                return message, store
+            readings.append((used, message, store))
+        if not readings:
+            raise SerdeError(f"not a {self.type_name}")
+        return max(readings, key=lambda reading: reading[0])[1:]

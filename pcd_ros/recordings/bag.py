@@ -1,12 +1,13 @@
-"""A ROS 2 bag as a stream of packets, in whatever state the recorder left it."""
+"""A bag as a stream of packets, in whatever state the recorder left it."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, closing, suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,12 @@ import zstandard
 
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
-from pcd_ros.recordings import bag_mcap, bag_sqlite
+from pcd_ros.recordings import bag_mcap, bag_ros1, bag_sqlite
 from pcd_ros.recordings.bag_files import ZSTD_MAGIC, starts_with, storage_files, unpacked
 from pcd_ros.recordings.bag_index import Channel, FileIndex, Part, Query, Record, read_parts
 from pcd_ros.sensors.headers import UNREADABLE
 from pcd_ros.sensors.limits import MAX_MESSAGE_BYTES
-from pcd_ros.sensors.topics import TYPES, absolute
+from pcd_ros.sensors.topics import TYPES
 from pcd_ros.sensors.types import Role
 
 _NS = 10**9
@@ -28,7 +29,7 @@ _PEEK_DEPTH = 50  # messages searched for one with content; a sensor that is sta
 
 
 class Bag:
-    """MCAP or sqlite3; a folder or one file; split, compressed or cut short. It is never read into memory whole.
+    """MCAP, sqlite3 or ROS 1; a folder or one file; split, compressed or cut short. It is never read into memory whole.
 
     `start` and `end` are seconds from the bag's beginning.
     """
@@ -38,12 +39,11 @@ class Bag:
         self.warnings: list[str] = []  # what is missing or damaged; reading can add to it
         self.topics: dict[str, str] = {}  # the type of each topic that has messages
         self.counts: dict[str, int] = {}  # messages in the whole bag, whatever `start` and `end` are
-        self._files: list[Part] = []
+        self._parts: list[Part] = []
         self._channels: Counter[Channel] = Counter()
-        self._names: dict[Channel, tuple[str, str]] = {}  # the topic and type, spelt as ROS 2 does
         with ExitStack() as stack:
             self._index(stack)
-            self._first, self._last = min(file.first for file in self._files), max(file.last for file in self._files)
+            self._first, self._last = min(part.first for part in self._parts), max(part.last for part in self._parts)
             self._begun = self._beginning()
             self._start, self._end = self._window(start or 0.0, math.inf if end is None else end)
             self._cleanup = stack.pop_all()
@@ -55,14 +55,20 @@ class Bag:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def packets(self, topics: Collection[str] | None = None) -> Iterator[Packet]:
-        """The packets of `topics`, or of all, in time order. What was latched before `start` comes first."""
-        channels = frozenset(c for c in self._channels if topics is None or absolute(c.topic) in topics)
+    def packets(
+        self, topics: Collection[str] | None = None, between: tuple[float, float] | None = None
+    ) -> Iterator[Packet]:
+        """The packets of `topics`, or of all, in time order. What was latched before `start` comes first.
+
+        `between` asks for those recorded between two times on the bag's clock instead, and for nothing latched.
+        """
+        channels = frozenset(channel for channel in self._channels if topics is None or channel.topic in topics)
+        if between:
+            first, last = (round(min(max(time * _NS, self._first), self._last + 1)) for time in between)
+            return self._packets(read_parts(self._parts, Query(channels, first, last)))
         latched = Query(frozenset(filter(self._is_latched, channels)), self._first, self._start - 1)
-        for record in read_parts(self._files, self.path, latched):
-            yield self._packet(record._replace(time=self._start))
-        for record in read_parts(self._files, self.path, Query(channels, self._start, self._end)):
-            yield self._packet(record)
+        early = ((self._start, channel, raw) for _, channel, raw in read_parts(self._parts, latched))
+        return self._packets(chain(early, read_parts(self._parts, Query(channels, self._start, self._end))))
 
     def peek(self, topic: str) -> Any:
         """The first message of an image or cloud topic that has content, for `choose_inputs`; None if none has."""
@@ -79,42 +85,45 @@ class Bag:
     def _index(self, stack: ExitStack) -> None:
         files = storage_files(self.path, self._warn)
         for file in files:
-            with ExitStack() as scope:
-                # Only the first compressed file stays unpacked, so a long bag needs little temporary space.
-                plain = (stack if file is files[0] else scope).enter_context(unpacked(file))
-                index = self._index_file(plain, file.name)
-            if index.parts:
-                read = partial(_read_file, plain if file is files[0] else file, index.parts)
-                first, last = min(part.first for part in index.parts), max(part.last for part in index.parts)
-                self._files.append(Part(first, last, set(index.counts), read))
+            if file is files[0] or not starts_with(file, ZSTD_MAGIC):
+                index = self._index_file(file, stack)
+                self._parts += index.parts
+            else:  # only the first compressed file stays unpacked, so a long bag needs little temporary space
+                with ExitStack() as scope:
+                    index = self._index_file(file, scope)
+                if index.parts:
+                    first, last = min(part.first for part in index.parts), max(part.last for part in index.parts)
+                    self._parts.append(Part(first, last, set(index.counts), partial(self._read_anew, file)))
             for channel, count in index.counts.items():
                 self._count(channel, count)
-        if not self._channels:
-            raise InputError("; ".join([f"{self.path} holds no ROS 2 messages", *self.warnings[-1:]]))
+        if not self._channels or not self._parts:
+            raise InputError("; ".join([f"{self.path} holds no ROS messages", *self.warnings[-1:]]))
 
-    def _index_file(self, path: Path, name: str) -> FileIndex:
+    def _index_file(self, file: Path, open_files: ExitStack) -> FileIndex:
         def warn(fault: str) -> None:
-            self._warn(f"{name} {fault}")
+            self._warn(f"{file.name} {fault}")
 
+        path = open_files.enter_context(unpacked(file))
         if starts_with(path, bag_mcap.MAGIC):
             return bag_mcap.index_mcap(path, warn)
         if starts_with(path, bag_sqlite.MAGIC):
             return bag_sqlite.index_sqlite(path, warn)
-        if starts_with(path, b"#ROSBAG"):
-            warn("is a ROS 1 bag, which rosbags-convert can convert")
-        else:
-            warn("is neither MCAP nor sqlite3" if path.stat().st_size else "is empty")
+        if starts_with(path, bag_ros1.MAGIC):
+            return bag_ros1.index_ros1(path, warn, open_files)
+        warn("is neither MCAP, sqlite3 nor a ROS 1 bag" if path.stat().st_size else "is empty")
         return FileIndex()
 
+    def _read_anew(self, file: Path, query: Query) -> Iterator[Record]:
+        with ExitStack() as scope:
+            yield from read_parts(self._index_file(file, scope).parts, query)
+
     def _count(self, channel: Channel, count: int) -> None:
-        topic = absolute(channel.topic)
-        if channel.encoding != "cdr":
-            self._warn(f"{topic} is left out: its messages are {channel.encoding}, not cdr")
+        if channel.encoding not in ("cdr", bag_ros1.ENCODING):
+            self._warn(f"{channel.topic} is left out: its messages are {channel.encoding}, not cdr")
         elif count:
             self._channels[channel] += count
-            self._names[channel] = topic, _type_name(channel)
-            self.topics.setdefault(*self._names[channel])
-            self.counts[topic] = self.counts.get(topic, 0) + count
+            self.topics.setdefault(channel.topic, channel.type_name)
+            self.counts[channel.topic] = self.counts.get(channel.topic, 0) + count
 
     def _window(self, start: float, end: float) -> tuple[int, int]:
         beginning = self._begun
@@ -126,41 +135,34 @@ class Bag:
     def _beginning(self) -> int:
         """The first time, unless that is a 0 which a recorder gave to messages before it had heard /clock."""
         if self._first == 0:
-            with closing(read_parts(self._files, self.path, Query(frozenset(self._channels), 1, self._last))) as later:
-                if (record := next(later, None)) and record.time > _NO_CLOCK_GAP * _NS:
+            with closing(read_parts(self._parts, Query(frozenset(self._channels), 1, self._last))) as later:
+                if (record := next(later, None)) and record[0] > _NO_CLOCK_GAP * _NS:
                     self._warn("messages recorded at time 0 are left out, except static transforms and calibration")
-                    return record.time
+                    return record[0]
         return self._first
 
     def _is_latched(self, channel: Channel) -> bool:
         """Static transforms, and a CameraInfo that comes less than once a second."""
-        if _type_name(channel) in TYPES[Role.CAMERA_INFO]:
+        if channel.type_name in TYPES[Role.CAMERA_INFO]:
             return self._channels[channel] <= 1 + (self._last - self._begun) / _NS
-        return absolute(channel.topic).endswith("/tf_static")
+        return channel.topic.endswith("/tf_static")
 
-    def _packet(self, record: Record) -> Packet:
-        (topic, type_name), raw = self._names[record.channel], record.data
-        # Only metadata.yaml says that messages are compressed one by one, but no CDR message starts like this.
-        if raw.startswith(ZSTD_MAGIC):
-            try:
-                if zstandard.frame_content_size(raw) > MAX_MESSAGE_BYTES:
-                    raise zstandard.ZstdError
-                raw = zstandard.decompress(raw, max_output_size=MAX_MESSAGE_BYTES)
-            except zstandard.ZstdError:
-                self._warn(f"{topic} has compressed messages that are damaged or too large")
-        return Packet(topic, type_name, record.time / _NS, raw)
+    def _packets(self, records: Iterable[Record]) -> Iterator[Packet]:
+        for time, (topic, type_name, encoding, definition), raw in records:
+            if encoding == bag_ros1.ENCODING:
+                yield bag_ros1.as_ros2(Packet(topic, type_name, time / _NS, raw, definition))
+            elif raw[:4] == ZSTD_MAGIC:  # only metadata.yaml says so, but no CDR message starts like this
+                yield Packet(topic, type_name, time / _NS, self._decompressed(topic, raw), definition)
+            else:
+                yield Packet(topic, type_name, time / _NS, raw, definition)
+
+    def _decompressed(self, topic: str, raw: bytes) -> bytes:
+        with suppress(zstandard.ZstdError):
+            if zstandard.frame_content_size(raw) <= MAX_MESSAGE_BYTES:
+                return zstandard.decompress(raw, max_output_size=MAX_MESSAGE_BYTES)
+        self._warn(f"{topic} has compressed messages that are damaged or too large")
+        return raw
 
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
-
-
-def _read_file(file: Path, parts: list[Part], _: Path, query: Query) -> Iterator[Record]:
-    with unpacked(file) as plain:
-        yield from read_parts(parts, plain, query)
-
-
-def _type_name(channel: Channel) -> str:
-    """The type's full name. Converters from ROS 1 leave out the `msg`."""
-    name = channel.type_name
-    return name.replace("/", "/msg/") if name.count("/") == 1 else name

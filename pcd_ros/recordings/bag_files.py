@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,10 +9,11 @@ from pathlib import Path
 import zstandard
 
 from pcd_ros.errors import InputError
+from pcd_ros.files import scratch_folder
 from pcd_ros.settings.file import read_yaml
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_STORAGE_NAME = re.compile(r"(?P<recording>[^.].*?)(_(?P<split>\d+))?\.(mcap|db3)(\.zstd?)?")
+_STORAGE_NAME = re.compile(r"(?P<recording>[^.].*?)(_(?P<split>\d+))?\.(mcap|db3|bag)(\.zstd?)?")
 _METADATA = "metadata.yaml"
 
 
@@ -31,8 +31,10 @@ def storage_files(path: Path, warn: Callable[[str], None]) -> list[Path]:
     # A recorder that stopped while compressing leaves a file and the start of its compressed copy.
     found = {name: match for name, match in found.items() if Path(name).stem not in found}
     if not found:
-        raise InputError(f"{folder} is not a bag: it has no .mcap or .db3 file")
-    listed = [match for name in _listed(folder, warn) if (match := _STORAGE_NAME.fullmatch(name))]
+        raise InputError(f"{folder} is not a bag: it has no .mcap, .db3 or .bag file")
+    ros2 = {name: match for name, match in found.items() if not name.endswith(".bag")}
+    found = ros2 or found  # a ROS 1 bag has no metadata, and beside a ROS 2 bag it is what that was converted from
+    listed = [match for name in (_listed(folder, warn) if ros2 else ()) if (match := _STORAGE_NAME.fullmatch(name))]
     present = {match.group("recording", "split") for match in found.values()}
     recordings = {match["recording"] for match in found.values()}
     if named := recordings & {match["recording"] for match in listed}:
@@ -67,8 +69,8 @@ def unpacked(path: Path) -> Iterator[Path]:
     if not starts_with(path, ZSTD_MAGIC):
         yield path
         return
-    with tempfile.TemporaryDirectory(prefix="pcd-bag-") as folder:
-        copy = Path(folder, path.stem)
+    with scratch_folder() as folder:
+        copy = folder / path.stem
         # Damage leaves the copy cut short, which its reader reports.
         with path.open("rb") as packed, copy.open("wb") as plain, suppress(zstandard.ZstdError):
             shutil.copyfileobj(zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True), plain)

@@ -3,30 +3,36 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
+
+from pcd_ros.definitions import UNKNOWN
+from pcd_ros.sensors.topics import absolute
 
 Warn = Callable[[str], None]  # takes what is wrong with a file, to follow its name
 CUT_SHORT = "is cut short; the messages before the cut are used"
 DAMAGED = "has damaged parts, which are left out"
 
+_RENAMED_IN_ROS_2 = {"tf/msg/tfMessage": "tf2_msgs/msg/TFMessage"}
+
 
 class Channel(NamedTuple):
-    """A topic as one file knows it."""
+    """A topic as one file knows it, spelt as ROS 2 does."""
 
     topic: str
     type_name: str
-    encoding: str  # cdr for ROS 2
+    encoding: str  # cdr for ROS 2, ros1 for ROS 1
+    definition: str
+
+    @classmethod
+    def of(cls, topic: str, type_name: str, encoding: str, definition: str | None) -> "Channel":
+        """From a file's own spelling. ROS 1, and converters from it, leave out the `msg`."""
+        name = type_name.replace("/", "/msg/") if type_name.count("/") == 1 else type_name
+        return cls(absolute(topic), _RENAMED_IN_ROS_2.get(name, name), encoding, definition or UNKNOWN)
 
 
-class Record(NamedTuple):
-    """One stored message."""
-
-    time: int  # ns, when it was recorded
-    channel: Channel
-    data: bytes
+Record = tuple[int, Channel, bytes]  # one stored message, and when it was recorded, in ns
 
 
 class Query(NamedTuple):
@@ -36,19 +42,14 @@ class Query(NamedTuple):
     first: int
     last: int
 
-    def wants(self, channel: Channel | None, time: int) -> bool:
-        """Whether a record on `channel` at `time` is one of them."""
-        return channel in self.channels and self.first <= time <= self.last
 
-
-@dataclass
-class Part:
+class Part(NamedTuple):
     """Records that are read together: a chunk, a table or a file."""
 
     first: int  # ns
     last: int
-    channels: set[Channel]
-    read: Callable[[Path, Query], Iterable[Record]]  # from the file at this path, in time order
+    channels: Collection[Channel]
+    read: Callable[[Query], Iterable[Record]]  # in time order
 
 
 @dataclass
@@ -58,11 +59,18 @@ class FileIndex:
     parts: list[Part] = field(default_factory=list)
     counts: Counter[Channel] = field(default_factory=Counter)
 
+    def add(self, found: Collection[Record], read: Callable[[Query], Iterable[Record]]) -> None:
+        """Note a part by the records that a pass over the file found in it."""
+        if found:
+            times, channels, _ = zip(*found, strict=True)
+            self.counts.update(channels)
+            self.parts.append(Part(min(times), max(times), set(channels), read))
 
-def read_parts(parts: Iterable[Part], path: Path, query: Query) -> Generator[Record, None, None]:
+
+def read_parts(parts: Iterable[Part], query: Query) -> Generator[Record, None, None]:
     """The records of all parts in time order. A part is read only once its time has come, so memory stays small."""
-    wanted = (p for p in parts if p.first <= query.last and p.last >= query.first and p.channels & query.channels)
-    ordered = sorted(wanted, key=lambda part: part.first)
+    due = (part for part in parts if max(part.first, query.first) <= min(part.last, query.last))
+    ordered = sorted((part for part in due if not query.channels.isdisjoint(part.channels)), key=lambda p: p.first)
     # Each entry is a part's next record, or None for a part that has not been opened. Ties go to the earlier part.
     heap: list[tuple[int, int, Record | None, Iterator[Record]]]
     heap = [(part.first, number, None, iter(())) for number, part in enumerate(ordered)]
@@ -71,10 +79,10 @@ def read_parts(parts: Iterable[Part], path: Path, query: Query) -> Generator[Rec
         if waiting:
             yield waiting
         else:
-            records = iter(ordered[number].read(path, query))
+            records = iter(ordered[number].read(query))
         turn_ends = heap[0][0] + (number < heap[0][1]) if heap else math.inf
         for record in records:
-            if record.time >= turn_ends:
-                heapq.heappush(heap, (record.time, number, record, records))
+            if record[0] >= turn_ends:
+                heapq.heappush(heap, (record[0], number, record, records))
                 break
             yield record

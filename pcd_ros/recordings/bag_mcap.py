@@ -1,10 +1,15 @@
-"""MCAP files, whole or cut short. The libraries refuse a file with no summary at its end, or sort it in memory."""
+"""MCAP files, whole or cut short.
+
+The mcap library reads the summary and the definitions. The messages are taken from their chunks here: its readers
+and rosbags' refuse a file without its end, stop at the first damaged chunk, and take several times as long.
+"""
 
 import io
 import struct
 import zlib
 from collections.abc import Iterator
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,15 +26,14 @@ from pcd_ros.sensors.limits import MAX_MESSAGE_BYTES, require_at_most
 
 MAGIC = b"\x89MCAP0\r\n"
 _RECORD = struct.Struct("<BQ")  # opcode, length
-_MESSAGE = struct.Struct("<HIQQ")  # channel, sequence, log time, publish time
-_CHUNK = struct.Struct("<QQQII")  # first and last time, unpacked size, CRC, length of the compression's name
+_MESSAGE = struct.Struct("<H4xQ8x")  # channel, log time
 _PART_BYTES = 1 << 20  # messages outside chunks are read in runs of about a chunk's size
 _DAMAGE = (McapError, struct.error, ValueError, KeyError, OverflowError, MemoryError)
 
 
 def index_mcap(path: Path, warn: Warn) -> FileIndex:
     """The index of an MCAP file: its own summary, or else what a pass over it finds."""
-    file = _McapFile(warn)
+    file = _McapFile(path, warn)
     with path.open("rb") as stream:
         return file.from_summary(stream) or file.from_scan(stream)
 
@@ -37,9 +41,9 @@ def index_mcap(path: Path, warn: Warn) -> FileIndex:
 class _McapFile:
     """The channels of one file, and how to read a range of its bytes."""
 
-    def __init__(self, warn: Warn) -> None:
-        self._warn = warn
-        self._type_names: dict[int, str] = {}
+    def __init__(self, path: Path, warn: Warn) -> None:
+        self._path, self._warn = path, warn
+        self._schemas: dict[int, tuple[str, str]] = {}  # the type's name and definition
         self._channels: dict[int, Channel] = {}
 
     def from_summary(self, stream: BinaryIO) -> FileIndex | None:
@@ -67,12 +71,7 @@ class _McapFile:
     def from_scan(self, stream: BinaryIO) -> FileIndex:
         index = FileIndex()
         for offset, size in self._runs(stream):
-            stream.seek(offset)
-            found = [(time, channel) for time, channel, _ in self._messages(stream.read(size))]
-            if found:
-                times, channels = zip(*found, strict=True)
-                index.counts.update(channels)
-                index.parts.append(Part(min(times), max(times), set(channels), partial(self._read, offset, size)))
+            index.add(self._read(offset, size), partial(self._read, offset, size))
         return index
 
     def _runs(self, stream: BinaryIO) -> Iterator[tuple[int, int]]:
@@ -94,58 +93,58 @@ class _McapFile:
         if opcode not in (Opcode.DATA_END, Opcode.FOOTER):
             self._warn(CUT_SHORT)
 
-    def _read(self, offset: int, size: int, path: Path, query: Query) -> list[Record]:
-        require_at_most(size, MAX_MESSAGE_BYTES + _PART_BYTES, f"bytes in a chunk of {path.name}")
-        with path.open("rb") as stream:
+    def _read(self, offset: int, size: int, query: Query | None = None) -> list[Record]:
+        require_at_most(size, MAX_MESSAGE_BYTES + _PART_BYTES, f"bytes in a chunk of {self._path.name}")
+        with self._path.open("rb") as stream:
             stream.seek(offset)
-            messages = self._messages(stream.read(size))
-        found = [Record(time, channel, bytes(data)) for time, channel, data in messages if query.wants(channel, time)]
-        return sorted(found, key=lambda record: record.time)
+            return sorted(self._messages(memoryview(stream.read(size)), query), key=itemgetter(0))
 
-    def _messages(self, data: bytes, in_chunk: bool = False) -> Iterator[tuple[int, Channel, memoryview]]:
+    def _messages(self, data: memoryview, query: Query | None, in_chunk: bool = False) -> list[Record]:
         """The whole messages in a run of records. Definitions on the way are noted."""
-        view, offset = memoryview(data), 0
-        while offset + _RECORD.size <= len(view):
-            opcode, length = _RECORD.unpack_from(view, offset)
-            start = offset + _RECORD.size
-            offset = start + length
-            body = view[start:offset]
+        found, end, size, message = list[Record](), 0, len(data), int(Opcode.MESSAGE)
+        while (start := end + _RECORD.size) <= size:
+            opcode, length = _RECORD.unpack_from(data, end)
+            end = start + length
             try:
-                if opcode == Opcode.MESSAGE and len(body) == length:
-                    number, _, time, _ = _MESSAGE.unpack_from(body)
-                    yield time, self._channels[number], body[_MESSAGE.size :]
+                if opcode == message and end <= size:
+                    number, time = _MESSAGE.unpack_from(data, start)
+                    channel = self._channels[number]
+                    if not query or (channel in query.channels and query.first <= time <= query.last):
+                        found.append((time, channel, data[start + _MESSAGE.size : end].tobytes()))
                 elif opcode == Opcode.CHUNK and not in_chunk:
-                    yield from self._messages(_unpack_chunk(body, whole=len(body) == length), in_chunk=True)
-                elif not opcode or len(body) < length:
-                    return
+                    found += self._messages(_unpack_chunk(data[start:end], whole=end <= size), query, in_chunk=True)
+                elif not opcode or end > size:
+                    break
                 elif opcode in (Opcode.SCHEMA, Opcode.CHANNEL):
                     kind = records.Schema if opcode == Opcode.SCHEMA else records.Channel
-                    self._define(kind.read(ReadDataStream(io.BytesIO(body))))
+                    self._define(kind.read(ReadDataStream(io.BytesIO(data[start:end]))))
             except (*_DAMAGE, zstandard.ZstdError, RuntimeError):  # lz4 raises the last
                 self._warn(DAMAGED)
+        return found
 
     def _define(self, record: Any) -> None:
+        """The first definition stands, so that the summary's channels stay those of the chunks."""
         if isinstance(record, records.Schema):
-            self._type_names[record.id] = record.name
+            text = record.data.decode(errors="replace") if record.encoding.startswith("ros") else ""
+            self._schemas.setdefault(record.id, (record.name, text))
         else:
-            type_name = self._type_names.get(record.schema_id, "")
-            self._channels[record.id] = Channel(record.topic, type_name, record.message_encoding)
+            name, text = self._schemas.get(record.schema_id, ("", ""))
+            self._channels.setdefault(record.id, Channel.of(record.topic, name, record.message_encoding, text))
 
 
-def _unpack_chunk(body: memoryview, whole: bool) -> Any:
+def _unpack_chunk(body: memoryview, whole: bool) -> memoryview:
     """The records in a chunk; of one that is cut short, as many bytes as can be unpacked."""
-    _, _, size, crc, name_size = _CHUNK.unpack_from(body)
-    compression = bytes(body[_CHUNK.size :][:name_size]).decode()
-    (packed_size,) = struct.unpack_from("<Q", body, _CHUNK.size + name_size)
-    data: Any = body[_CHUNK.size + name_size + 8 :][:packed_size]
+    size, crc, name_size = struct.unpack_from("<16xQII", body)
+    compression, packed_size = struct.unpack_from(f"<32x{name_size}sQ", body)
+    data: Any = body[40 + name_size :][:packed_size]
     if compression and size > MAX_MESSAGE_BYTES:
         raise ValueError("too large to unpack")
-    if compression == "zstd":
+    if compression == b"zstd":
         data = zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True).read(size)
-    elif compression == "lz4":
+    elif compression == b"lz4":
         data = lz4.frame.LZ4FrameDecompressor().decompress(data, max_length=size)
     elif compression:
         raise ValueError("unknown compression")
     if whole and crc and zlib.crc32(data) != crc:
         raise ValueError("wrong checksum")
-    return data
+    return memoryview(data)

@@ -8,8 +8,9 @@ from typing import Final
 from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import StoragePlugin, Writer, WriterError
 
+from pcd_ros.definitions import candidates, definition_in
 from pcd_ros.errors import InputError
-from pcd_ros.messages import Packet, typestore
+from pcd_ros.messages import Packet
 
 _VERSION: Final = 8  # of the metadata; Humble cannot read the QoS of version 9
 _LATCHED = Qos(
@@ -34,6 +35,7 @@ class BagWriter:
         except WriterError:
             raise InputError(f"{path} exists already; a bag needs a new folder") from None
         self._connections: dict[str, Connection] = {}
+        self._definitions: dict[str, str] = {}  # by topic: that of its first packet, which the others must follow
 
     def __enter__(self) -> BagWriter:
         self._writer.open()
@@ -46,10 +48,15 @@ class BagWriter:
         """Add a packet at its time."""
         if packet.topic not in self._connections:
             qos = [_LATCHED] if packet.topic.endswith("/tf_static") else []
+            stores = candidates(packet.type_name, packet.definition)
+            if not stores:
+                raise InputError(f"{packet.topic}: no definition of {packet.type_name} is known")
             self._connections[packet.topic] = self._writer.add_connection(
-                packet.topic, packet.type_name, typestore=typestore(), offered_qos_profiles=qos
+                packet.topic, packet.type_name, typestore=stores[0], offered_qos_profiles=qos
             )
+            self._definitions[packet.topic] = definition_in(stores[0], packet.type_name)
         whole, part = divmod(packet.time, 1)
         if whole < 0:
             raise InputError(f"a bag cannot hold the negative time {packet.time}")
-        self._writer.write(self._connections[packet.topic], int(whole) * 10**9 + round(part * 1e9), packet.raw)
+        raw = packet.raw_as(self._definitions[packet.topic])
+        self._writer.write(self._connections[packet.topic], int(whole) * 10**9 + round(part * 1e9), raw)

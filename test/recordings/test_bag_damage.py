@@ -41,6 +41,23 @@ def test_a_file_whose_end_was_never_written(tmp_path, form):
     assert any("cut short" in warning for warning in warnings)
 
 
+def test_a_cut_that_takes_the_upper_pages_of_a_table_keeps_the_rows_before_it(tmp_path):
+    path = cut(write_sqlite(tmp_path / "bag.db3", PACKETS, page_size=512), 0.1)
+    packets, _ = read(path)
+    assert len(packets) > 10
+    assert packets[:-1] == PACKETS[: len(packets) - 1]
+
+
+def test_a_damaged_message_in_sqlite_loses_only_itself(tmp_path):
+    path = write_sqlite(tmp_path / "bag.db3", PACKETS)
+    large = max(PACKETS[40:80], key=lambda packet: len(packet.raw))
+    data = bytearray(path.read_bytes())
+    page = data.index(large.raw[5_000:5_020]) // 4096 * 4096
+    data[page : page + 4] = b"\xff" * 4  # the number of the message's next page
+    path.write_bytes(data)
+    assert read(path) == ([p for p in PACKETS if p != large], ["bag.db3 has damaged parts, which are left out"])
+
+
 def test_a_damaged_chunk_loses_only_itself(tmp_path):
     path = write_mcap(tmp_path / "bag.mcap", PACKETS)
     data = bytearray(path.read_bytes())
