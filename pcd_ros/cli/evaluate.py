@@ -46,6 +46,7 @@ def run(args: argparse.Namespace) -> int:
     from pcd_ros.evaluation.comparison import compare
     from pcd_ros.evaluation.inputs import has_images, table_runs
     from pcd_ros.evaluation.tables import terminal_text
+    from pcd_ros.report.page import PAGE
     from pcd_ros.report.text_table import printable
 
     layout = label_options.layout(args)
@@ -67,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
         print(printable(note), file=sys.stderr)
     if args.out:
         outputs.write_folder(args.out, comparison, scored)
-        print(f"Report: {args.out / outputs.PAGE}", file=sys.stderr)
+        print(f"Report: {args.out / PAGE}", file=sys.stderr)
     if args.save_profile:
         _save_profile(runs[0], args, layout)
     return 0

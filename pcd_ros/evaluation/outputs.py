@@ -11,15 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from pcd_ros.errors import InputError
 from pcd_ros.evaluation.comparison import Comparison, Result
 from pcd_ros.evaluation.types import CLASSIC_TITLES, Run
 from pcd_ros.metric import ESTIMATORS
 from pcd_ros.recordings.results import require_folder, staged
 from pcd_ros.recordings.tables import write_samples, write_table
+from pcd_ros.report.page import PAGE, refuse_to_replace
 
-PAGE, SUMMARY, TABLE = "report.html", "evaluation.json", "evaluation.csv"
-_OUR_PAGE = b'<h1 id="pcd-evaluate">'
+SUMMARY, TABLE = "evaluation.json", "evaluation.csv"
 _LONGEST_NAME = 50  # characters of a model and condition in a file's name, which may have 255 bytes
 
 
@@ -52,9 +51,7 @@ def _numbers(result: Result) -> dict[str, Any]:
 def check_folder(out: Path) -> None:
     """Refuse a folder in which we would replace another's files, such as the page of a replay."""
     require_folder(out)
-    taken = [path for path in (out / PAGE, out / SUMMARY, out / TABLE, *out.glob("scored-*.csv")) if path.exists()]
-    if taken and not ((out / PAGE).is_file() and _OUR_PAGE in (out / PAGE).read_bytes()):
-        raise InputError(f"{taken[0]} is not from `pcd evaluate`; choose another --out")
+    refuse_to_replace(out, (SUMMARY, TABLE, "scored-*.csv"), "evaluate")
 
 
 def write_folder(out: Path, comparison: Comparison, scored: Sequence[Run]) -> None:

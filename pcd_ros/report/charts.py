@@ -92,6 +92,20 @@ def splines(evaluations: Sequence[Evaluation]) -> Markup:
     return svg(figure, "Mean quality over distance, compared")
 
 
+def object_by_object(baseline: Samples, candidate: Samples) -> Markup:
+    """A dot for each object, at its mean quality in two runs that have the same rows."""
+    figure, axes = new_axes("mean quality in the baseline", "mean quality in the candidate")
+    track = np.unique(baseline.track, return_inverse=True)[1]
+    before, after = (np.bincount(track, each.quality) / np.bincount(track) for each in (baseline, candidate))
+    axes.plot([0, 1], [0, 1], color="#66707f", lw=1)
+    for rows, colour, title in ((after < before, COLOURS[1], "lost"), (after > before, COLOURS[0], "gained")):
+        label = f"{np.count_nonzero(rows):,} objects {title} quality"
+        axes.plot(before[rows], after[rows], ".", color=colour, alpha=0.6, label=label, rasterized=True)
+    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    legend_above(axes, 2)
+    return svg(figure, "Each object's mean quality in both runs")
+
+
 def line_styles(count: int) -> list[tuple[str, str]]:
     """Colour and dashes of each line, in words that matplotlib and CSS share."""
     styles = cycle((colour, dashes) for dashes in DASHES for colour in COLOURS)

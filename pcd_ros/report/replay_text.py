@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from pcd_ros.checks import outputs
-from pcd_ros.checks.result import Result
 from pcd_ros.evaluation.agreement import TARGETS, Target
-from pcd_ros.report.text_table import NONE, TextTable, aligned, metres, printable
+from pcd_ros.report.text_table import NONE, TextTable, aligned, checks_table, metres, printable
 
 Summary = dict[str, Any]
 
@@ -67,7 +65,7 @@ def replay_text(summary: Summary) -> str:
     if summary.get("labels"):
         parts.append(aligned(agreement(summary["labels"])))
     if summary["checks"]:
-        parts.append(outputs.table([Result(**check) for check in summary["checks"]]))
+        parts.append(aligned(checks_table(summary["checks"])))
     final = envelope["final"]
     lines = [f"The planner's last envelope: {final['status']}, {final['assured_range']:.1f} m ({final['reason']})"]
     lines += [f"skipped {count:,}: {cause}" for cause, count in summary["skipped"].items()]

@@ -1,5 +1,6 @@
 """Tables of text, which the terminal and the pages share."""
 
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 AT_LEAST = ">"  # before a PCD whose rule still holds at the farthest sample
@@ -20,6 +21,12 @@ def aligned(table: TextTable) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     pad = [str.ljust if at < table.names else str.rjust for at in range(len(widths))]
     return "\n".join("  ".join(pad[at](cell, widths[at]) for at, cell in enumerate(row)).rstrip() for row in rows)
+
+
+def checks_table(checks: Iterable[Mapping[str, str]]) -> TextTable:
+    """A row for each verdict, given as its `name`, `outcome`, `expected` and `measured`."""
+    rows = [[each["name"], each["outcome"].upper(), each["expected"], each["measured"]] for each in checks]
+    return TextTable(["Check", "Result", "Expected", "Measured"], rows, 4)
 
 
 def metres(pcd: float, limited: bool = False) -> str:

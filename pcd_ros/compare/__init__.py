@@ -1,0 +1,1 @@
+"""`pcd compare`: two runs of one drive, object by object."""
