@@ -14,7 +14,8 @@ SAME_FRAME = 0.002  # s; tables hold times to a millisecond or better
 # differently, which can be allowed for only where the boxes show that they mean the same object.
 NEAR_WITH_BOXES, NEAR_WITHOUT = (3.0, 0.1), (0.5, 0.02)
 SAME_BOX = 0.2  # IoU
-SAME_IDS = 0.5  # of the rows have their id and place in both runs; fewer do so by chance
+SAME_DISTANCE = 0.002  # m, which only the same reference gives
+SAME_ID = 0.5  # what equal ids add to a likeness; they alone prove nothing, since two tables may number differently
 NEIGHBOURS = 4  # objects on each side, in order of distance, among which a partner is sought
 FEWER_FRAMES = 1.5  # times the other run's time between frames: this detector skips frames
 
@@ -91,14 +92,16 @@ def _partners(both: Samples, frame: np.ndarray, count: int) -> np.ndarray:
     partner = np.full(len(both), -1)
     track = np.unique(both.track, return_inverse=True)[1]
     with_id = np.unique(frame * len(both) + track, return_inverse=True)[1]
-    for group, neighbours in ((with_id, 0), (frame, NEIGHBOURS)):  # by id where that holds, else by place
+    # Nearly all rows are settled by the cheap passes, which ask for the very same distance.
+    for group, neighbours in ((with_id, 0), (frame, 0), (frame, NEIGHBOURS)):
         free = np.flatnonzero(partner < 0)
         first, second = _nearby(free[free < count], free[free >= count], group, both.distance, neighbours)
+        if not neighbours:
+            exact = np.abs(both.distance[first] - both.distance[second]) < SAME_DISTANCE
+            first, second = first[exact], second[exact]
         likeness = _likeness(both, first, second)
         order = np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness)]
         first, second = first[order], second[order]
-        if group is with_id and len(np.unique(first)) < SAME_IDS * min(count, len(both) - count):
-            continue
         while len(first):  # each round takes the links that are the best for both of their rows
             best = np.intersect1d(*(np.unique(side, return_index=True)[1] for side in (first, second)))
             partner[first[best]], partner[second[best]] = second[best], first[best]
@@ -122,7 +125,7 @@ def _nearby(
 
 
 def _likeness(both: Samples, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """For each link from 0, two different objects, to 2, the same box at the same distance."""
+    """For each link 0 if it joins two different objects, else the more the closer their boxes and distances are."""
     one, other = both.box[first], both.box[second]
     areas = boxes.area(one), boxes.area(other)
     shared = boxes.area(np.hstack([np.maximum(one[:, :2], other[:, :2]), np.minimum(one[:, 2:], other[:, 2:])]))
@@ -131,7 +134,7 @@ def _likeness(both: Samples, first: np.ndarray, second: np.ndarray) -> np.ndarra
     metres, share = np.where(with_boxes[:, None], NEAR_WITH_BOXES, NEAR_WITHOUT).T
     apart = np.abs(both.distance[first] - both.distance[second]) / (metres + share * both.distance[first])
     alike = (apart < 1) & np.where(with_boxes, overlap >= SAME_BOX, both.class_name[first] == both.class_name[second])
-    return alike * (1 - apart + overlap)
+    return alike * (1 - apart + overlap + SAME_ID * (both.track[first] == both.track[second]))
 
 
 def _objects(first: np.ndarray, second: np.ndarray) -> np.ndarray:

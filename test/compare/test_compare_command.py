@@ -111,7 +111,7 @@ def test_two_different_drives_are_refused(capsys, tables, later):
 
 def test_what_one_run_was_not_given_is_left_out(capsys, tables):
     both = replace(DRIVE, camera=np.where(DRIVE.track % 2, "/front", "/rear"))
-    status, numbers = compared(capsys, *tables(both, both[(both.camera == "/front") & (both.track < 20)]))
+    status, numbers = compared(capsys, *tables(both, both[(both.camera == "/front") & (both.time < both.time[0] + 20)]))
     assert status == 0
     assert [note.split()[-1] for note in numbers["notes"]] == ["camera", "time"]
 
