@@ -11,7 +11,20 @@ from typing import NoReturn
 from pcd_ros.errors import BAD_INPUT, InputError, one_line
 from pcd_ros.nodes.environment import tuned
 
-COMMANDS = ("demo", "replay", "evaluate", "compare", "run", "play", "simulate", "check", "import_", "doctor", "model")
+COMMANDS = (
+    "demo",
+    "replay",
+    "evaluate",
+    "compare",
+    "export",
+    "run",
+    "play",
+    "simulate",
+    "check",
+    "import_",
+    "doctor",
+    "model",
+)
 INTERRUPTED = 130  # what shells report for SIGINT
 
 

@@ -34,13 +34,14 @@ def input_of(summary: dict[str, Any]) -> Path:
 
 
 def cameras_of(summary: dict[str, Any]) -> list[dict[str, str]]:
-    """Each camera's `name` and its `image` and `detections` topics. The first release listed only the topics."""
+    """Each camera's `name` and its `image`, `camera_info` and `detections` topics."""
     if "cameras" in summary:
         return summary["cameras"]
-    topic = {role: topic for topic, role in summary["topics"].items()}
+    topic = {role: topic for topic, role in summary["topics"].items()}  # all that the first release kept
     if "image" not in topic:
         return []
-    return [{"name": topic["image"], "image": topic["image"], "detections": topic.get("detections", "/pcd/detections")}]
+    known = {role: topic.get(role, "") for role in ("image", "camera_info", "detections")}
+    return [{"name": topic["image"], **known}]
 
 
 def settings_of(summary: dict[str, Any]) -> Settings:

@@ -1,0 +1,1 @@
+"""`pcd export`: the frames to retrain on."""

@@ -1,0 +1,100 @@
+"""Single frames of a finished replay, read again from its bags by their stamps."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pcd_ros.messages import Packet
+from pcd_ros.recordings.bag import Bag
+from pcd_ros.replay.finished import cameras_of, settings_of
+from pcd_ros.sensors.headers import UNREADABLE, stamp_and_frame
+from pcd_ros.sensors.images import is_video
+from pcd_ros.sensors.intake import Intake
+from pcd_ros.sensors.types import CameraTopics, Detections, Frame, Role
+from pcd_ros.settings.faults import IMAGE_KINDS
+from pcd_ros.simulation.faults import inject
+
+SAME_STAMP = 0.002  # s; tables hold times to a millisecond or better
+JITTER = 1.0  # s by which the delay from a stamp to its recording may vary
+KEY_FRAME_EVERY = 5.0  # s at most, with the usual encoders
+
+
+def images_at(
+    source: Path, summary: dict[str, Any], frames: Collection[tuple[str, float]]
+) -> Iterator[tuple[str, float, Packet, Frame]]:
+    """The camera, the stamp, the packet and the picture of each of `frames` that is found, as the detector got it."""
+    settings = settings_of(summary)
+    wanted = {camera: _Stamps(stamp for each, stamp in frames if each == camera) for camera in sorted(dict(frames))}
+    intake = Intake(settings)
+    with Bag(source, *summary.get("window", ())) as bag:
+        # A fault depends on what came before it, so the drive has to be gone through from its beginning.
+        if any(fault.kind in (*IMAGE_KINDS, "clock_jump") for fault in settings.faults.values()):
+            roles = {topic: Role(role) for topic, role in summary["topics"].items() if topic in bag.topics}
+            topics = [(each["image"], each["camera_info"], each["detections"]) for each in cameras_of(summary)]
+            packets = inject(bag.packets(roles), settings, roles, [CameraTopics(*each) for each in topics])
+        else:
+            for topic, left in wanted.items():
+                yield from _among(_seek(bag, topic, left), {topic: left}, Role.IMAGE, intake)
+            packets = bag.packets(wanted)  # for what a jump of the camera's clock has moved
+        yield from _among(packets, wanted, Role.IMAGE, intake)
+
+
+def detections_at(
+    source: Path, summary: dict[str, Any], topic: str, stamps: Iterable[float]
+) -> dict[float, Detections]:
+    """One topic's detections by stamp, where they are quickly found."""
+    left, intake = _Stamps(stamps), Intake(settings_of(summary))
+    with Bag(source) as bag:
+        found = _among(_seek(bag, topic, left), {topic: left}, Role.DETECTIONS, intake)
+        return {stamp: detections for _, stamp, _, detections in found}
+
+
+class _Stamps:
+    """Those that are still to be found."""
+
+    def __init__(self, stamps: Iterable[float]) -> None:
+        self.left = np.unique(list(stamps))
+
+    def near(self, stamp: float) -> np.ndarray:
+        return np.abs(self.left - stamp) < SAME_STAMP
+
+    def take(self, stamp: float) -> list[float]:
+        near = self.near(stamp)
+        taken, self.left = self.left[near], self.left[~near]
+        return taken.tolist()
+
+
+def _seek(bag: Bag, topic: str, stamps: _Stamps) -> Iterator[Packet]:
+    """The packets that were recorded about when these stamps were, going by the topic's first delay."""
+    first = next(bag.packets([topic]), None)
+    if first is None:
+        return
+    delay, lead = first.time - _stamp_of(first), JITTER + KEY_FRAME_EVERY * is_video(first.type_name)
+    for run in np.split(stamps.left, np.flatnonzero(np.diff(stamps.left) > lead + JITTER) + 1):
+        for packet in bag.packets([topic], (run[0] + delay - lead, run[-1] + delay + JITTER)):
+            yield packet
+            if not stamps.near(run[-1]).any():
+                break
+
+
+def _among(
+    packets: Iterable[Packet], wanted: Mapping[str, _Stamps], role: Role, intake: Intake
+) -> Iterator[tuple[str, float, Packet, Any]]:
+    """The wanted packets with their data. It reads no further than the last of them."""
+    stream = (packet for packet in packets if packet.topic in wanted)
+    while any(len(each.left) for each in wanted.values()) and (packet := next(stream, None)):
+        stamps = wanted[packet.topic]
+        needed = is_video(packet.type_name) or stamps.near(_stamp_of(packet)).any()
+        if needed and isinstance(data := intake.decode(role, packet), Frame | Detections):
+            yield from ((packet.topic, stamp, packet, data) for stamp in stamps.take(data.stamp))
+
+
+def _stamp_of(packet: Packet) -> float:
+    try:
+        return stamp_and_frame(packet.message)[0] or packet.time
+    except UNREADABLE:
+        return packet.time
