@@ -5,6 +5,8 @@ from enum import Enum
 
 import numpy as np
 
+STRIPS = 32  # into which the width of an image is divided, to say where it is covered
+
 
 class Role(str, Enum):
     """What a topic is to us. The value is its setting under `inputs`."""
@@ -60,6 +62,12 @@ class ImageHealth:
     detector: str = ""  # the identity of the detector on this camera: model and input size
     blank: bool = False  # nothing stands out from the noise anywhere, as behind a covered lens
     camera: str = ""  # the image topic
+    skylight: float = 0.0  # 0 to 1, the level of the brightest part of the upper half
+    veil: float = 0.0  # 0 to 1, the level of the darkest things near the horizon, as a share of the skylight
+    edge_height: float = 0.0  # 0 to 1, of the strongest edges near the horizon, as a share of the skylight
+    edge_width: float = 0.0  # pixels, of those edges; 0 if only the first three statistics were measured
+    noise: float = 0.0  # grey levels
+    covered: int = 0  # bit i is set if strip i of STRIPS, from the left, looks covered in this frame
 
 
 @dataclass(frozen=True)
