@@ -9,7 +9,7 @@ bool repeated       # the same picture as the frame before
 bool blank          # nothing stands out from the noise, as behind a covered lens
 string detector     # the detector on this camera: model and input size
 string camera       # the image topic
-float64 skylight    # 0 to 1, the level of the brightest part of the upper half
+float64 skylight    # 0 to 1, the level of the brightest part above the horizon
 float64 veil        # 0 to 1, the level of the darkest things near the horizon, as a share of the skylight
 float64 edge_height # 0 to 1, of the strongest edges near the horizon, as a share of the skylight
 float64 edge_width  # pixels, of those edges

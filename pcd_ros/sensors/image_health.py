@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -14,10 +16,11 @@ FINE_LAG, COARSE_LAG = 2, 12  # pixels; lag 1 would mostly see the noise and the
 BLACK = 4.0  # grey levels added to a divisor, so that a black image has no contrast or veil rather than any
 FAINTEST_EDGE = 3.0  # grey levels that something must stand out by
 NOISE_PEAK = 1.6  # the highest peak that noise alone leaves in the detail, in units of the thumbnail's own noise
-HORIZON = (0.25, 0.6)  # shares of the height between which far things appear: below a sunshade, above a bonnet
-SKY_QUANTILE = 0.99  # of the upper half; the gap above a narrow street is enough
+FAR = (-0.25, 0.1)  # of the height, down from the horizon: the rows of far things, clear of sunshade and bonnet
+GROUND = 0.22  # of the height, down from the horizon: a row that shows no sky, even on a crest
+SKY_QUANTILE = 0.99  # of what is above the horizon; the gap above a narrow street is enough
 EDGE_QUANTILE = 0.95  # of the stretches near the horizon; more than one vehicle's lamps can fill
-NOISE_TILES = (32, 8)  # across and down
+NOISE_ROWS, NOISE_TILES = 24, (32, 8)  # the rows that the noise is read from, and their tiles across and down
 QUIET_QUANTILE = 0.1  # of the tiles; so many have no texture of their own in any scene
 UNCLIPPED = (8, 235)  # grey levels between which a tile's noise is not cut off at black or white
 
@@ -31,36 +34,37 @@ class ImageMonitor:
         self._previous: np.ndarray = np.empty(0, np.uint8)
         self._cover = CoverFinder()
 
-    def measure(self, frame: Frame) -> ImageHealth:
-        """Brightness is the mean; contrast is local, over the mean; sharpness is fine over coarse differences.
+    def measure(self, frame: Frame, turns: int = 0, horizon: float = 0.5) -> ImageHealth:
+        """`turns` of `np.rot90` make the frame upright, and the horizon then lies at this share of its height.
 
+        Brightness is the mean; contrast is local, over the mean; sharpness is fine over coarse differences.
         Those three also follow the scenery. The others are taken from the brightest, darkest, sharpest and quietest
         parts of the picture, which are much the same in any street.
         """
-        height, width = frame.bgr.shape[:2]
-        bgr = frame.bgr[:: max(height // ROWS, 1)]
-        rows = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
+        sent = _Sample.of(frame.bgr)
         # The sensor's noise makes two pictures of a still scene differ, so only a stuck pipeline repeats exactly.
-        repeated = np.array_equal(rows, self._previous)
-        self._previous = rows
+        repeated = np.array_equal(sent.grey, self._previous)
+        self._previous = sent.grey
+        smooth = cv2.blur(sent.thumbnail, (3, 3))
+        detail = np.abs(smooth - cv2.blur(sent.thumbnail, (9, 9)))
+        grain = 1.25 * cv2.norm(sent.thumbnail, smooth, cv2.NORM_L1) / smooth.size
+        mean = cv2.mean(sent.thumbnail)[0]
 
-        thumbnail = _narrowed(rows).astype(np.float32)
-        smooth = cv2.blur(thumbnail, (3, 3))
-        detail = np.abs(smooth - cv2.blur(thumbnail, (9, 9)))
-        grain = 1.25 * cv2.norm(thumbnail, smooth, cv2.NORM_L1) / thumbnail.size
-        mean = cv2.mean(thumbnail)[0]
-        skylight = _quantile(thumbnail[: len(rows) // 2 + 1], SKY_QUANTILE)
-        horizon = slice(int(HORIZON[0] * len(rows)), int(HORIZON[1] * len(rows)) + 1)
-        colours = _narrowed(bgr[horizon])
-        edge_height, edge_width = _edges(rows[horizon][::2])
+        bgr, grey, thumbnail = _Sample.of(np.rot90(frame.bgr, turns)) if turns else sent
+        horizon = min(max(horizon, -FAR[0]), 1 - GROUND)
+        top, skyline, bottom, ground = (int((horizon + down) * (len(grey) - 1)) for down in (FAR[0], 0, FAR[1], GROUND))
+        far = slice(top, bottom + 1)
+        skylight = _quantile(thumbnail[: skyline + 1], SKY_QUANTILE)
+        colours = _narrowed(bgr[far])
+        edge_height, edge_width = _edges(grey[far][::2])
         return ImageHealth(
             stamp=frame.stamp,
             frame_id=frame.frame_id,
-            width=width,
-            height=height,
+            width=frame.bgr.shape[1],
+            height=frame.bgr.shape[0],
             brightness=mean / 255,
             contrast=cv2.mean(detail)[0] / (mean + BLACK),
-            sharpness=_difference(rows, FINE_LAG) / (_difference(rows, COARSE_LAG) or 1.0),
+            sharpness=_difference(sent.grey, FINE_LAG) / (_difference(sent.grey, COARSE_LAG) or 1.0),
             repeated=repeated,
             detector=self._detector,
             blank=bool(detail.max() < max(FAINTEST_EDGE, NOISE_PEAK * grain)),
@@ -69,9 +73,23 @@ class ImageMonitor:
             veil=min(_dark_channel(colours) / (skylight + BLACK), 1.0),
             edge_height=min(edge_height / (skylight + BLACK), 1.0),
             edge_width=edge_width,
-            noise=_noise(rows[::5], thumbnail),
-            covered=self._cover.find(colours, thumbnail, skylight),
+            noise=_noise(grey[:: max(len(grey) // NOISE_ROWS, 1)], thumbnail),
+            covered=self._cover.find(colours, thumbnail[ground], skylight),
         )
+
+
+class _Sample(NamedTuple):
+    """The part of a picture that is read."""
+
+    bgr: np.ndarray  # about `ROWS` rows, at full width
+    grey: np.ndarray  # the same
+    thumbnail: np.ndarray  # the same at about `COLUMNS` columns, float32
+
+    @classmethod
+    def of(cls, picture: np.ndarray) -> _Sample:
+        bgr = picture[:: max(len(picture) // ROWS, 1)]
+        grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
+        return cls(bgr, grey, _narrowed(grey).astype(np.float32))
 
 
 def _narrowed(rows: np.ndarray) -> np.ndarray:

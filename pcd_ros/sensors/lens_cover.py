@@ -12,7 +12,6 @@ import numpy as np
 from pcd_ros.sensors.types import STRIPS
 
 PATH = 0.45  # the lower share of the rows near the horizon, which shows the road from far away to about 15 m
-GROUND = 0.72  # of the height, where a camera that looks at the traffic sees no sky
 SMOOTH = 7.0  # grey levels of detail that uneven mud stays under
 FEATURELESS = 1.5  # grey levels of detail that even bare asphalt exceeds
 STILL = 2.0  # grey levels by which noise changes a covered column from frame to frame
@@ -30,10 +29,10 @@ class CoverFinder:
     def __init__(self) -> None:
         self._previous = np.empty(0, np.float32)
 
-    def find(self, horizon: np.ndarray, thumbnail: np.ndarray, skylight: float) -> int:
+    def find(self, horizon: np.ndarray, ground: np.ndarray, skylight: float) -> int:
         """The strips that look covered, as bits.
 
-        `thumbnail` is the whole picture in grey, and `horizon` its rows near the horizon in BGR.
+        `horizon` is a BGR thumbnail of the rows near the horizon, and `ground` a grey row of it from well below them.
         """
         path = horizon[int((1 - PATH) * len(horizon)) :]
         grey, detail = _smoothed(path)
@@ -47,8 +46,8 @@ class CoverFinder:
         for start, end in runs(lifeless):
             if end - start < NARROWEST * width:
                 continue
-            level, ground = grey[:, start:end].mean(), thumbnail[int(GROUND * len(thumbnail)), start:end].mean()
-            if level > SKY * skylight and abs(level - ground) > DISTINCT:
+            level = grey[:, start:end].mean()
+            if level > SKY * skylight and abs(level - ground[start:end].mean()) > DISTINCT:
                 continue
             if _interrupts(path, detail, start, end) if end - start < width else _spans(horizon, detail):
                 strips |= (1 << -(-end * STRIPS // width)) - (1 << start * STRIPS // width)

@@ -62,7 +62,7 @@ class ImageHealth:
     detector: str = ""  # the identity of the detector on this camera: model and input size
     blank: bool = False  # nothing stands out from the noise anywhere, as behind a covered lens
     camera: str = ""  # the image topic
-    skylight: float = 0.0  # 0 to 1, the level of the brightest part of the upper half
+    skylight: float = 0.0  # 0 to 1, the level of the brightest part above the horizon
     veil: float = 0.0  # 0 to 1, the level of the darkest things near the horizon, as a share of the skylight
     edge_height: float = 0.0  # 0 to 1, of the strongest edges near the horizon, as a share of the skylight
     edge_width: float = 0.0  # pixels, of those edges; 0 if only the first three statistics were measured
