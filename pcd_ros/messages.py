@@ -6,7 +6,7 @@ import struct
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from pcd_ros.older_messages import ADDED_FIELDS, UPGRADED_PACKAGES
 
 _SCALARS: dict[str, type] = {"string": str, "bool": bool, "float32": float, "float64": float}
 _PADDING = 3  # bytes; DDS rounds a message up to a multiple of four
-_FOREIGN: dict[type, Typestore] = {}  # the store of each class that a packet was read as
+_STORES: dict[type, Typestore] = {}  # of each class that a packet has been read as
 
 
 def build(type_name: str, /, **fields: Any) -> Any:
@@ -102,7 +102,7 @@ def seconds_of(time: Any) -> float:
 
 def _store_for(message: Any) -> Typestore:
     """The types that a message was built or read with."""
-    return _FOREIGN.get(type(message)) or typestore()
+    return _STORES.get(type(message)) or typestore()
 
 
 def serialize(message: Any) -> bytes:
@@ -110,7 +110,7 @@ def serialize(message: Any) -> bytes:
     return bytes(_store_for(message).serialize_cdr(message, message.__msgtype__))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Packet:
     """One serialised message on a topic, from a bag, the simulator or DDS."""
 
@@ -120,28 +120,33 @@ class Packet:
     raw: bytes
     definition: str = field(default=OURS, compare=False, repr=False)  # the sender's, see definitions.py
 
+    def __init__(self, topic: str, type_name: str, time: float, raw: bytes, definition: str = OURS) -> None:
+        """A frozen dataclass's own takes three times as long, which is longer than reading a small message."""
+        fields = self.__dict__
+        fields["topic"], fields["type_name"], fields["time"] = topic, type_name, time
+        fields["raw"], fields["definition"], fields["_message"] = raw, definition, None
+
     @classmethod
     def of(cls, topic: str, time: float, message: Any) -> Packet:
         """The packet that carries `message`."""
         name = message.__msgtype__
         return cls(topic, name, time, serialize(message), definition_in(_store_for(message), name))
 
-    @cached_property
+    @property
     def message(self) -> Any:
         """The deserialised message. Its arrays are read-only views of `raw`.
 
         It has the sender's fields, except that vision_msgs and our own messages always have today's.
         """
-        message, store = self._as_sent()
-        if store is typestore():
-            return message
-        if self.type_name.startswith(UPGRADED_PACKAGES) and self.type_name in typestore().types:
-            return self._migrate(message, typestore())
-        _FOREIGN[type(message)] = store
+        if (message := self.__dict__["_message"]) is None:
+            message, upgraded = self._as_sent()
+            message = self.__dict__["_message"] = self._migrate(message, typestore()) if upgraded else message
         return message
 
     def raw_as(self, definition: str) -> bytes:
         """The bytes for a reader that has this definition of the type. What cannot be read goes as it is."""
+        if definition == self.definition:
+            return bytes(self.raw)
         sent, wanted = candidates(self.type_name, self.definition), candidates(self.type_name, definition)[:1]
         if wanted and sent != wanted:
             with suppress(SerdeError):
@@ -154,22 +159,36 @@ class Packet:
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise SerdeError(f"a field of {self.type_name} has another type in this release") from error
 
-    def _as_sent(self) -> tuple[Any, Typestore]:
-        """The message under the definition that leaves the fewest bytes over.
+    def _as_sent(self) -> tuple[Any, bool]:
+        """The message under the definition that leaves the fewest bytes over, and whether it is to be upgraded.
 
         Not by `deserialize_cdr`, which refuses the spare bytes that rclpy's `serialize_message` leaves at the end.
         """
-        encapsulation, body, readings = bytes(self.raw[:2]), memoryview(self.raw)[4:], []
-        for store in candidates(self.type_name, self.definition) if encapsulation in (b"\0\0", b"\0\1") else ():
-            layout = store.get_msgdef(self.type_name)
-            read = layout.deserialize_cdr_le if encapsulation[1] else layout.deserialize_cdr_be
+        body, best, most = memoryview(self.raw)[4:], None, -1
+        for read, kind, store, upgraded in _readers(self.type_name, self.definition).get(bytes(self.raw[:2]), ()):
             try:
-                message, used = read(body, 0, layout.cls, store)
+                message, used = read(body, 0, kind, store)
             except (SerdeError, struct.error, ValueError, IndexError, AssertionError):
                 continue
             if used + _PADDING >= len(body):
-                return message, store
-            readings.append((used, message, store))
-        if not readings:
+                return message, upgraded
+            if used > most:
+                best, most = (message, upgraded), used
+        if best is None:
             raise SerdeError(f"not a {self.type_name}")
-        return max(readings, key=lambda reading: reading[0])[1:]
+        return best
+
+
+@cache
+def _readers(type_name: str, definition: str) -> dict[bytes, list[tuple[Any, type, Typestore, bool]]]:
+    """The ways to read a message, by its first two bytes, which give the byte order."""
+    big, little = [], []
+    for store in candidates(type_name, definition):
+        layout = store.get_msgdef(type_name)
+        upgraded = (
+            store is not typestore() and type_name.startswith(UPGRADED_PACKAGES) and type_name in typestore().types
+        )
+        big.append((layout.deserialize_cdr_be, layout.cls, store, upgraded))
+        little.append((layout.deserialize_cdr_le, layout.cls, store, upgraded))
+        _STORES.setdefault(layout.cls, store)
+    return {b"\0\0": big, b"\0\1": little}

@@ -30,7 +30,8 @@ def _index(path: Path, warn: Warn) -> FileIndex:
     with closing(_connect(path)) as database:
         channels = _channels(lambda table, query: database.execute(query) if database.table_exists(None, table) else ())
         counts = dict(database.execute("SELECT topic_id, count(*) FROM messages GROUP BY topic_id"))
-        ((first, last, indexed),) = database.execute("SELECT min(timestamp), max(timestamp), count(*) FROM messages")
+        totals = ("min(timestamp)", "max(timestamp)", "count(*)")  # asked one by one, each is a look at the index
+        first, last, indexed = (database.execute(f"SELECT {total} FROM messages").get for total in totals)
     if indexed != sum(counts.values()) or not counts.keys() <= channels.keys():
         raise ValueError("the tables and the index of times disagree")
     index = FileIndex()
