@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import csv
+import io
 import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from pcd_ros.recordings.table_file import CHUNK_ROWS, Table, read_table
+from pcd_ros.recordings.table_arrow import Texts, number_cells, text_cells, write_rows
+from pcd_ros.recordings.table_file import Table, read_table
 from pcd_ros.samples import Samples
 
 MAX_DISTANCE = 2_000.0  # m; no camera on a vehicle sees an object this far, so more means another unit
@@ -21,6 +23,7 @@ MAX_TIME = 1e10  # s; past the year 2286, so more means milliseconds or nanoseco
 MAX_PIXEL = 1e6
 MAX_HEIGHT = 100.0  # m; more means another unit
 MAX_CLASS_LENGTH = 100  # characters; every row holds as many as the longest name
+MAX_TOPIC_LENGTH = 255  # characters, as in DDS
 TIME_RESOLUTION = 1e-3  # s, the coarsest that a table may have
 NO_TRACK = -1
 CORNERS = ("x1", "y1", "x2", "y2")
@@ -102,32 +105,19 @@ def write_samples(path: str | Path, samples: Samples) -> None:
 
 def write_table(path: str | Path, columns: Mapping[str, tuple[np.ndarray, int]]) -> None:
     """Write columns given as (values, decimals). NaN gives an empty cell, and text stays text in a spreadsheet."""
-    length = len(next(iter(columns.values()))[0])
-    with Path(path).open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(map(_text_cell, columns)) + "\n")
-        for start in range(0, length, CHUNK_ROWS):
-            chunk = [_cells(values[start : start + CHUNK_ROWS], decimals) for values, decimals in columns.values()]
-            formats, cells = zip(*chunk, strict=True)
-            # One formatting call for a whole chunk takes half the time of the csv module.
-            file.write((",".join(formats) + "\n") * len(cells[0]) % tuple(chain(*zip(*cells, strict=True))))
+    texts = {name: _as_texts(values) for name, (values, _) in columns.items() if values.dtype.kind not in "fiu"}
+    cells = [text_cells(texts[name]) if name in texts else number_cells(*column) for name, column in columns.items()]
+    header = io.StringIO()
+    csv.writer(header).writerow(map(spreadsheet_text, columns))
+    with Path(path).open("wb") as file:
+        file.write(header.getvalue().encode()[:-2] + b"\n")
+        write_rows(file, cells, quoted=any(re.search('[,"\r\n]', "".join(each.values)) for each in texts.values()))
 
 
-def _cells(values: np.ndarray, decimals: int) -> tuple[str, list]:
-    """A format, and the values to fill it with."""
-    items = values.tolist()
-    if values.dtype.kind == "U":
-        cell_of = {text: _text_cell(text) for text in set(items)}
-        return "%s", [cell_of[text] for text in items]
-    if values.dtype.kind != "f":
-        return "%s", items
-    if np.isnan(values).any():
-        return "%s", ["" if math.isnan(item) else f"{item:.{decimals}f}" for item in items]
-    return f"%.{decimals}f", items
-
-
-def _text_cell(text: str) -> str:
-    cell = spreadsheet_text(text)
-    return '"' + cell.replace('"', '""') + '"' if re.search('[,"\r\n]', cell) else cell
+def _as_texts(values: np.ndarray) -> Texts:
+    code_of: dict[object, int] = {}
+    code = np.array([code_of.setdefault(value, len(code_of)) for value in values.tolist()], np.int32)
+    return Texts([spreadsheet_text(value) if isinstance(value, str) else str(value) for value in code_of], code)
 
 
 def times_of(table: Table, name: str, empty_is: float | None = None) -> np.ndarray:
@@ -142,15 +132,16 @@ def distances_of(table: Table, empty_is: float | None = None) -> np.ndarray:
 
 def boxes_of(table: Table, empty_is: float | None = None) -> np.ndarray:
     """(N, 4) boxes from the columns x1, y1, x2 and y2."""
-    return np.stack([table.within(name, -MAX_PIXEL, MAX_PIXEL, "", empty_is) for name in CORNERS], axis=1)
+    return np.stack([table.within(name, -MAX_PIXEL, MAX_PIXEL, "", empty_is) for name in CORNERS]).T
 
 
 def cameras_of(table: Table) -> np.ndarray:
     """The column `camera`; empty where the table does not say."""
     if "camera" not in table:
         return np.full(len(table), "")
+    _refuse_long(table, "camera", MAX_TOPIC_LENGTH)
     values, code = table.texts["camera"]
-    return np.array([plain_text(value) for value in values], str)[code]
+    return _spread([plain_text(value) for value in values], code, str)
 
 
 def _evidence_of(table: Table) -> np.ndarray:
@@ -158,18 +149,20 @@ def _evidence_of(table: Table) -> np.ndarray:
         return np.ones(len(table), bool)
     values, code = table.texts["evidence"]
     truth = [_TRUTH.get(name_key(value).replace(",", ".")) for value in values]
-    table.refuse(np.array([each is None for each in truth], bool)[code], "evidence is neither 1 nor 0")
-    return np.array(truth, bool)[code]
+    table.refuse(_spread([each is None for each in truth], code), "evidence is neither 1 nor 0")
+    return _spread(truth, code)
 
 
 def tracks_of(table: Table) -> np.ndarray:
     """The column `track`."""
     values, code = table.texts["track"]
-    return track_numbers(values)[code]
+    return track_numbers(values).take(code)
 
 
 def track_numbers(ids: Sequence[str]) -> np.ndarray:
     """Whole numbers as they are, NO_TRACK for an empty id, and a new number for each name."""
+    with suppress(ValueError, OverflowError):
+        return np.array(list(map(int, ids)), np.int64)
     keys = [_track_key(each) for each in ids]
     first_free = max((key for key in keys if isinstance(key, int) and key < 2**62), default=0) + 1
     names = sorted({key for key in keys if isinstance(key, str)})
@@ -190,11 +183,22 @@ def classes_of(table: Table) -> np.ndarray:
     """The column `class`. Spellings of one name that differ only as `name_key` allows take the first one's."""
     values, code = table.texts["class"]
     names = [unicodedata.normalize("NFC", plain_text(value)) for value in values]
-    table.refuse(np.array([not name for name in names], bool)[code], "class has no value")
-    too_long = np.array([len(name) > MAX_CLASS_LENGTH for name in names], bool)
-    table.refuse(too_long[code], f"class is longer than {MAX_CLASS_LENGTH} characters; is a quote left open?")
+    table.refuse(_spread([not name for name in names], code), "class has no value")
+    _refuse_long(table, "class", MAX_CLASS_LENGTH)
     spelling = {name: name for name in _OUR_CLASSES}
-    return np.array([spelling.setdefault(name_key(name), name) for name in names], str)[code]
+    return _spread([spelling.setdefault(name_key(name), name) for name in names], code, str)
+
+
+def _refuse_long(table: Table, name: str, limit: int) -> None:
+    values, code = table.texts[name]
+    too_long = _spread([len(plain_text(value)) > limit for value in values], code)
+    table.refuse(too_long, f"{name} is longer than {limit} characters; is a quote left open?")
+
+
+def _spread(values: Sequence[object], code: np.ndarray, dtype: type = bool) -> np.ndarray:
+    """Each row's value. Where all rows share one, as they do a single camera's name, it is held once."""
+    distinct = np.array(values, dtype)
+    return np.broadcast_to(distinct[0], code.shape) if len(set(values)) == 1 else distinct.take(code)
 
 
 def name_key(name: str) -> str:

@@ -1,4 +1,6 @@
 import csv
+import subprocess
+import sys
 from dataclasses import fields, replace
 
 import numpy as np
@@ -8,7 +10,7 @@ from hypothesis import strategies as st
 
 from pcd_ros.errors import InputError
 from pcd_ros.recordings import table_file
-from pcd_ros.recordings.tables import plain_text, read_samples, spreadsheet_text, write_samples
+from pcd_ros.recordings.tables import plain_text, read_samples, spreadsheet_text, write_samples, write_table
 from pcd_ros.samples import NO_SAMPLES, Samples
 
 HEADER = "time,track,class,distance,iou,confidence\n"
@@ -58,6 +60,10 @@ SAVED = {
     "index column": "," + HEADER + "".join(f"{n},{row}\n" for n, row in enumerate(ROWS.splitlines())),
     "separator after each row": HEADER + ROWS.replace("\n", ",\n"),
     "remarks": HEADER.replace("\n", ",remark\n") + ROWS.replace("\n", ',"wet, dark\nroad"\n', 1),
+    "text in quotes": CLEAN.replace("vehicle", '"vehicle"').replace("time", '"time"'),
+    "quotes after a space": CLEAN.replace("vehicle", ' "vehicle"'),
+    "short rows": HEADER.replace("\n", ",remark\n") + ROWS,
+    "typeset numbers": CLEAN.replace("12.5", "\xa0+\uff112.5"),
     "tracks as floats": CLEAN.replace(",4,", ",4.0,").replace(",7,", ",7e0,"),
 }
 
@@ -80,6 +86,9 @@ def test_a_table_as_people_save_it_gives_the_same_samples(tmp_path, form):
         ('distance,quality\n"1,234",1\n', "row 2: '1,234' could be decimals or thousands"),
         ("distance;quality\n1.234;0,5\n", "one decimal mark"),
         ('distance,quality,remark\n5,1,"wet\n90,0,dry\n', "row 2: a quote is never closed"),
+        ('distance,quality,remark\n5,1,dry\n90,0,"wet', "row 3: a quote is never closed"),
+        ("distance,quality,bearing\n5,1,90\n", "row 2: .*bearings are in radians"),
+        ("distance,quality,evidence\n5,1,TRUE\n5,1,maybe\n", "row 3: evidence is neither"),
         ("distance,iou\n5,1\n", "no column quality .*give quality, or both iou and confidence"),
         ("range,quality\n5,1\n", "no column distance .row 1 has 'range', 'quality'"),
         ("distance,Distance,quality\n5,5,1\n", "more than one column is distance"),
@@ -122,7 +131,7 @@ def test_a_name_never_starts_a_formula_or_a_number_whatever_the_separator(tmp_pa
         assert list(csv.reader(file))[1][3][0] in "'a"
         file.seek(0)
         assert not any(cell.startswith("=") for row in csv.reader(file, delimiter=";") for cell in row)
-    assert read_samples(tmp_path / "out.csv").class_name.tolist() == [name.replace("\r", "\n")]
+    assert read_samples(tmp_path / "out.csv").class_name.tolist() == [name]
 
 
 @given(st.text("=+-@';\t\n a1é").map(str.rstrip))
@@ -158,6 +167,26 @@ def test_camera_bearing_height_and_evidence_survive_and_an_unknown_bearing_is_an
 
 def test_columns_that_a_table_lacks_take_their_defaults(tmp_path):
     assert columns(read(tmp_path, "distance,quality\n5,0.5\n")) == columns(Samples.of([5], 0.5))
+
+
+def test_a_long_table_with_late_gaps_and_names_survives(tmp_path):
+    rows = np.arange(30_000)
+    names, bearing = np.where(rows < 29_000, "vehicle", "Tram"), np.where(rows % 9_999 == 7, np.nan, 0.5)
+    samples = Samples.of(rows % 200, 1, track=rows, class_name=names, bearing=bearing)
+    write_samples(tmp_path / "out.csv", samples)
+    assert columns(read_samples(tmp_path / "out.csv")) == columns(samples)
+
+
+def test_every_kind_of_column_is_written(tmp_path):
+    values = {"a, b": [1.25, np.nan], "far": [np.inf, 1.0], "whole": [-3, 4], "flag": [True, False], "text": ["", "é"]}
+    write_table(tmp_path / "out.csv", {name: (np.array(each), 3) for name, each in values.items()})
+    assert (tmp_path / "out.csv").read_text() == '"a, b",far,whole,flag,text\n1.250,inf,-3,True,\n,1,4,False,é\n'
+
+
+def test_a_clean_table_is_written_and_read_without_pandas(tmp_path):
+    code = "import sys; from pcd_ros.recordings.tables import *; write_samples('t.csv', read_samples('t.csv'))"
+    write_samples(tmp_path / "t.csv", Samples.of([5], 1))
+    subprocess.run([sys.executable, "-c", f"{code}; assert 'pandas' not in sys.modules"], cwd=tmp_path, check=True)
 
 
 def test_no_samples_make_a_table_that_reads_as_none(tmp_path):
