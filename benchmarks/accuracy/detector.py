@@ -4,6 +4,7 @@ import numpy as np
 
 from benchmarks.timing import DATA
 from pcd_ros.detector.stage import DetectorStage
+from pcd_ros.detector.views import Views
 from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.metric import evaluate
 from pcd_ros.recordings.bag import Bag
@@ -19,16 +20,16 @@ BAGS = {"kitti_city": [{}], "night_highway": [{}, {"bonnet": 0.15}], "radar_snap
 
 def labelled_samples(name, **detector):
     path, settings = DATA / "bags" / name, Settings(detector={"provider": "cpu", **detector})
-    stage, intake, detections = DetectorStage(settings), Intake(settings), []
+    stage, views, intake, detections = DetectorStage(settings), Views(settings), Intake(settings), []
     with Bag(path) as bag:
         roles = choose_inputs(bag.topics, settings.inputs, bag.peek).roles
         topics = [topic for topic, role in roles.items() if role in (Role.IMAGE, Role.CAMERA_INFO, Role.TF_STATIC)]
         for packet in bag.packets(topics):
             data = intake.decode(roles[packet.topic], packet)
             if isinstance(data, Frame):
-                detections.append(stage.detect(data))
+                detections.append(stage.detect(data, views.of(data)))
             elif data is not None:
-                stage.receive(data)
+                views.receive(data)
     return score_labels(read_labels(path.with_name(f"{path.name}.labels.csv")), detections)
 
 

@@ -23,6 +23,7 @@ TEMPERATURE = 10_000
 MEAN_BGR = np.array(IMAGENET_MEAN[::-1], np.float32)
 GREY = np.rint(MEAN_BGR.mean(keepdims=True))
 
+GRAPH_NAME = "detr"
 OPSET = 17  # the first with LayerNormalization
 IR_VERSION = 8  # what goes with that opset; onnx would write its own newest, which onnxruntime may not read yet
 BACKBONE = "model.backbone.conv_encoder.model"
@@ -47,7 +48,7 @@ def build_detr(weights: Mapping[str, np.ndarray], for_int8: bool = False) -> onn
         helper.make_tensor_value_info("logits", TensorProto.FLOAT, [1, queries, labels]),
         helper.make_tensor_value_info("pred_boxes", TensorProto.FLOAT, [1, queries, 4]),
     ]
-    graph = helper.make_graph(detr.graph.nodes, "detr", inputs, outputs, detr.graph.constants)
+    graph = helper.make_graph(detr.graph.nodes, GRAPH_NAME, inputs, outputs, detr.graph.constants)
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
 
 
@@ -56,7 +57,7 @@ class _Detr:
 
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         self.weights = weights
-        self.graph = Graph("detr")
+        self.graph = Graph(GRAPH_NAME)
         self.add = self.graph.add
 
     def backbone(self, image: str, centre: np.ndarray) -> str:

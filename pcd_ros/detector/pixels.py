@@ -120,6 +120,12 @@ def turn_back(points: np.ndarray, upright: Size, turns: int) -> np.ndarray:
     return points
 
 
+def blob_picture(size: Size, cells: int) -> np.ndarray:
+    """A BGR picture of `cells` by `cells` coloured blobs, for trying a model without a recording."""
+    blobs = np.random.default_rng(0).integers(0, 256, (cells, cells, 3), np.uint8)
+    return cv2.resize(blobs, size, interpolation=cv2.INTER_CUBIC)
+
+
 def free_size(frame: Size, megapixels: float) -> Size:
     """The size in whole strides, of about `megapixels` and the frame's aspect, for a model that takes any."""
     aspect = min(max(frame[0] / frame[1], 1 / MAX_ASPECT), MAX_ASPECT)

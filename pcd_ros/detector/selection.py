@@ -45,16 +45,13 @@ class Selector:
         return Detections(frame.stamp, frame.frame_id, placement.to_source(box), confidence[rows], names, mask)
 
 
-def _distinct(box: np.ndarray, kind: np.ndarray) -> list[int]:
+def _distinct(box: np.ndarray, kind: np.ndarray) -> np.ndarray:
     """The rows that have an area and repeat no earlier one."""
-    kept = []
-    remaining = np.flatnonzero(boxes.area(box) > 0)  # also drops NaN
-    while len(remaining):
-        best, others = remaining[0], remaining[1:]
-        kept.append(best)
-        repeats = (boxes.iou(box[best, None], box[others])[0] > SAME_OBJECT) & (kind[others] == kind[best])
-        remaining = others[~repeats]
-    return kept
+    rows = np.flatnonzero(boxes.area(box) > 0)  # also drops NaN
+    corner, size = box[rows, :2], box[rows, 2:] - box[rows, :2]
+    apart = corner + kind[rows, None] * box[rows].max(initial=0)  # boxes of different classes then never overlap
+    kept = cv2.dnn.NMSBoxes(np.hstack([apart, size]).tolist(), list(range(len(rows), 0, -1)), 0, SAME_OBJECT)
+    return rows[np.array(kept, int)]
 
 
 def _paste(patch: Patch, placement: Placement, box: np.ndarray, mask: np.ndarray) -> None:

@@ -38,6 +38,7 @@ class ModelFile:
     inputs: Mapping[str, Port]
     outputs: Mapping[str, Port]
     metadata: Mapping[str, str]
+    graph_name: str
 
     def description(self, name: str) -> dict[str, Any]:
         """The JSON document `name` from the file's metadata, or else from its folder; empty if there is none."""
@@ -82,6 +83,11 @@ def corners(centred: np.ndarray) -> np.ndarray:
     """(N, 4) boxes of centre and size as x1, y1, x2, y2."""
     centre, half = centred[:, :2], centred[:, 2:4] / 2
     return np.hstack([centre - half, centre + half])
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    """Scores of logits, in a form that cannot overflow."""
+    return (1 + np.tanh(logits.astype(float) / 2)) / 2
 
 
 def scores_by_label(label: np.ndarray, score: np.ndarray, count: int) -> np.ndarray:

@@ -5,13 +5,14 @@ import hashlib
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from pcd_ros.detector.default_model import default_model
 from pcd_ros.detector.families import recognise
-from pcd_ros.detector.pixels import Placement
+from pcd_ros.detector.pixels import Placement, blob_picture
 from pcd_ros.detector.providers import choose_provider, tensorrt_options
 from pcd_ros.detector.selection import Selector
 from pcd_ros.detector.session import Session, runtime
@@ -23,11 +24,15 @@ from pcd_ros.sensors.types import Detections, Frame, Links
 from pcd_ros.settings import Settings
 
 WARM_UP = Frame(0.0, "", np.zeros((360, 640, 3), np.uint8))
+TRIAL_CELLS = (4, 48)  # blobs across the two pictures on which a CUDA graph is checked
 HASH_BLOCK = 1 << 22  # bytes
 
 
 class DetectorStage:
-    """One ONNX model, ready for the frames of any number of cameras. Not for two threads at once."""
+    """One ONNX model, ready for the frames of any number of cameras.
+
+    It is for one thread at a time. `copy.copy` gives another thread a stage that shares the model and its threads.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._settings = detector = settings.detector
@@ -42,8 +47,14 @@ class DetectorStage:
         self.timing_ms: dict[str, float] = {}
         with self._naming_the_model("" if detector.model else "; if the file is damaged, delete it"):
             self._session = Session(self.path, provider, detector.threads, tensorrt)
-            self.signature = recognise(self._session.describe(self.path), detector.labels)
+            model = self._session.describe(self.path)
+            self.signature = recognise(model, detector.labels)
             self._selector = Selector(self.signature.labels, settings)
+            self.graphs = None
+            if provider == "cuda":
+                from pcd_ros.detector.cuda_graphs import CudaGraphs  # with onnx, which a start on a CPU is spared
+
+                self.graphs = CudaGraphs(model, self._session)
         self.provider = self._session.provider
         self.identity = self._identity(precision if tensorrt else "")
         # A user's model proves here that its outputs can be read, and a GPU makes its kernels before the first frame.
@@ -60,7 +71,10 @@ class DetectorStage:
         inputs, placement = self.prepare(frame, view)
         prepared = time.perf_counter()
         with self._naming_the_model():
-            outputs = self._session.run(inputs)
+            if self.graphs:
+                outputs = self.graphs.run(inputs, lambda: self._trial_inputs(frame, view))
+            else:
+                outputs = self._session.run(inputs)
             inferred = time.perf_counter()
             candidates = self.signature.decode(outputs, placement.canvas)
             detections = self._selector.select(candidates, placement, frame, masks)
@@ -78,6 +92,11 @@ class DetectorStage:
         placement = signature.preprocessing.place((width, height), self._settings.megapixels, view.rows, view.turns)
         image = signature.preprocessing.tensor(frame.bgr, placement)
         return {signature.image: image, **signature.other_inputs(placement.canvas)}, placement
+
+    def _trial_inputs(self, frame: Frame, view: View | None) -> list[Tensors]:
+        """Inputs of the same size as this frame's, from a coarse picture and a fine one."""
+        pictures = (blob_picture(frame.bgr.shape[1::-1], cells) for cells in TRIAL_CELLS)
+        return [self.prepare(replace(frame, bgr=picture), view)[0] for picture in pictures]
 
     def _identity(self, arithmetic: str) -> str:
         """The model, its input size, and a digest of all else that changes what it finds."""

@@ -1,6 +1,6 @@
 """Which way up a camera's frames are, and which of their rows can show a road user."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -22,6 +22,7 @@ PITCH = 0.035  # the slope by which braking tilts the vehicle, 2 degrees
 GROUND_BELOW_BASE = 0.5
 GROUND_BELOW_CAMERA = 2.0
 GRID = (33, 65)  # columns and rows of pixels that are tried
+MAX_CAMERAS = 32  # whose geometry is kept worked out; any more only take longer
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class View:
 
     turns: int = 0  # quarter turns counter-clockwise, as np.rot90 counts them, that make the image upright
     rows: tuple[int, int] | None = None  # of the upright image: the first that is needed and the one after the last
+    horizon: float = field(default=0.5, repr=False, compare=False)  # as a share of the upright height, for ImageHealth
 
 
 class Views:
@@ -56,15 +58,17 @@ class Views:
         except InputError:  # the quality stage names the missing link
             pose = None
         turns = 0 if pose is None else _quarter_turns(pose)
-        if not self._settings.crop:
-            return View(turns)
         height = turned(size, turns)[1]
+        top, bottom, horizon = 0, height, View.horizon
+        if model and pose is not None:
+            geometry = replace(model.for_size(*size), stamp=0.0), tuple(pose.flat), turns
+            horizon = _horizon(*geometry)
+            if self._is_fixed(frame_id):
+                top, bottom = _road_rows(*geometry)
         looks_ahead = pose is None or pose[0, 2] > abs(pose[1, 2])
         above_bonnet = height - int(height * self._settings.bonnet * looks_ahead)
-        top, bottom = 0, height
-        if model and pose is not None and self._is_fixed(frame_id):
-            top, bottom = _road_rows(replace(model.for_size(*size), stamp=0.0), tuple(pose.flat), turns)
-        return View(turns, (top, min(bottom, above_bonnet)) if top < above_bonnet else (0, above_bonnet))
+        rows = (top, min(bottom, above_bonnet)) if top < above_bonnet else (0, above_bonnet)
+        return View(turns, rows if self._settings.crop else None, horizon)
 
     def _is_fixed(self, frame_id: str) -> bool:
         """A camera that moves is not cropped, since its input would keep changing size."""
@@ -77,18 +81,30 @@ def _quarter_turns(base_from_camera: np.ndarray) -> int:
     return round(np.arctan2(right, -down) / (np.pi / 2)) % 4 if abs(ahead) < np.hypot(right, down) else 0
 
 
-@lru_cache(maxsize=32)  # more than a vehicle has cameras
+def _rays(camera: Camera, pose: tuple[float, ...], turns: int) -> np.ndarray:
+    """(rows, columns, 3) directions in base_frame, each 1 m long over the ground, on a grid over the upright image."""
+    size = turned((camera.width, camera.height), turns)
+    pixels = np.stack(np.meshgrid(np.linspace(0, size[0], GRID[0]), np.linspace(0, size[1], GRID[1])), axis=-1)
+    rays = camera.rays(turn_back(pixels.reshape(-1, 2), size, turns)) @ np.reshape(pose, (4, 4))[:3, :3].T
+    return (rays / np.maximum(np.hypot(rays[:, :1], rays[:, 1:2]), 1e-9)).reshape(*pixels.shape[:2], 3)
+
+
+@lru_cache(MAX_CAMERAS)
+def _horizon(camera: Camera, pose: tuple[float, ...], turns: int) -> float:
+    slope, share = _rays(camera, pose, turns)[:, GRID[0] // 2, 2], np.linspace(0, 1, GRID[1])
+    seen = np.isfinite(slope)
+    return float(np.interp(0, -slope[seen], share[seen])) if seen.any() else View.horizon
+
+
+@lru_cache(MAX_CAMERAS)
 def _road_rows(camera: Camera, pose: tuple[float, ...], turns: int) -> tuple[int, int]:
     """The upright rows with more than sky and the ground under the bumper. `pose` is base from camera, flattened."""
-    size = turned((camera.width, camera.height), turns)
-    base_from_camera = np.reshape(pose, (4, 4))
-    x, y, z = (base_from_camera @ (*camera.origin, 1))[:3]
+    height = turned((camera.width, camera.height), turns)[1]
+    x, y, z = (np.reshape(pose, (4, 4)) @ (*camera.origin, 1))[:3]
     if np.hypot(x, y) >= PEDESTRIAN[0]:  # a long vehicle: the pedestrian may stand right at the lens
-        return 0, size[1]
-    rows = np.linspace(0, size[1], GRID[1])
-    pixels = np.stack(np.meshgrid(np.linspace(0, size[0], GRID[0]), rows), axis=-1)
-    rays = camera.rays(turn_back(pixels.reshape(-1, 2), size, turns)) @ base_from_camera[:3, :3].T
-    east, north, slope = (rays / np.maximum(np.hypot(rays[:, :1], rays[:, 1:2]), 1e-9)).T
+        return 0, height
+    rows = np.linspace(0, height, GRID[1])
+    east, north, slope = _rays(camera, pose, turns).reshape(-1, 3).T
 
     def run_to(distance: float) -> np.ndarray:
         """How far each ray goes over the ground until it is `distance` from base_frame."""
@@ -96,10 +112,10 @@ def _road_rows(camera: Camera, pose: tuple[float, ...], turns: int) -> tuple[int
         return np.sqrt(along**2 + distance**2 - x**2 - y**2) - along
 
     sky = slope > SKY_SLOPE
-    for distance, height in (PEDESTRIAN, TRUCK):
-        sky &= z + (slope - PITCH) * run_to(distance) > height
+    for distance, tall in (PEDESTRIAN, TRUCK):
+        sky &= z + (slope - PITCH) * run_to(distance) > tall
     ground = z + (slope + PITCH) * run_to(PEDESTRIAN[0]) < min(-GROUND_BELOW_BASE, z - GROUND_BELOW_CAMERA)
     needed = np.flatnonzero(~(sky | ground).reshape(len(rows), -1).all(axis=1))
     if not len(needed):  # a camera that looks at no road is miscalibrated
-        return 0, size[1]
+        return 0, height
     return int(rows[max(needed[0] - 1, 0)]), int(np.ceil(rows[min(needed[-1] + 1, len(rows) - 1)]))

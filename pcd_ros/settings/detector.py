@@ -27,7 +27,7 @@ class DetectorSettings(Group):
     crop: bool = True
     """With such a DETR, skip the rows above a truck at 8 m and below a pedestrian at 4 m, and the bonnet."""
     bonnet: float = Field(0.0, ge=0, le=0.5)
-    """Share of the image's height, from the bottom, that shows only the vehicle itself."""
+    """Share of the image's height, from the bottom, that shows only the vehicle, in cameras that look ahead."""
     min_confidence: float = Field(0.05, gt=0, lt=1)
     """Weaker detections are dropped. Keep it below every rule's quality, or weak hits count as misses."""
 

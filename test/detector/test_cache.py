@@ -39,3 +39,10 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path, monkeypatch):
         cached("model", lambda: b"half")
     assert [path.name for path in (tmp_path / "cache").iterdir()] == [".lock"]
     assert cached("model", lambda: b"whole").read_bytes() == b"whole"
+
+
+def test_a_killed_conversion_leaves_nothing_after_the_next(tmp_path):
+    killed = "import os; from pcd_ros.detector.cache import cached; os.fsync = lambda _: os.kill(os.getpid(), 9); "
+    assert subprocess.run([sys.executable, "-c", killed + "cached('model', lambda: b'half')"]).returncode == -9
+    assert cached("model", lambda: b"whole").read_bytes() == b"whole"
+    assert sorted(path.name for path in (tmp_path / "cache").iterdir()) == [".lock", "model"]

@@ -11,6 +11,7 @@ import pytest
 from pcd_ros import boxes
 from pcd_ros.detector.default_model import RANGES, default_model, float_model
 from pcd_ros.detector.export.footage import spread_frames
+from pcd_ros.detector.fused_attention import with_fused_attention
 from pcd_ros.detector.quantise import integer_tensors
 from pcd_ros.detector.session import Session
 from pcd_ros.detector.stage import DetectorStage
@@ -72,11 +73,19 @@ def test_int8_sees_what_the_float_weights_see(stage, street):
     assert boxes.iou(cars, found.box[found.confidence > 0.8]).max(axis=1).mean() > 0.9
 
 
-def test_the_half_precision_model_for_gpus_finds_the_same(stage, street, tmp_path, monkeypatch):
+def test_profiles_of_the_first_release_still_name_this_detector(stage):
+    assert stage.identity == "f3105b11e1b2de78-0.34MP-c5ea"
+
+
+def test_the_half_precision_model_for_gpus_finds_the_same_with_fused_attention(stage, street, tmp_path, monkeypatch):
     monkeypatch.setenv("PCD_CACHE", str(tmp_path))
     half = DetectorStage(Settings(detector={"provider": "cpu", "precision": "fp16", "threads": 1}))
+    fused = with_fused_attention(half.path)
+    operators = [node.op_type for node in onnx.load_from_string(fused).graph.node]
+    assert (operators.count("MultiHeadAttention"), operators.count("Softmax")) == (18, 0)
+    half._session = Session(fused, threads=1)
     found, expected = half.detect(street), stage.detect(street)
-    assert half.identity != stage.identity
+    assert half.identity == "3a0d6d5ae9215e81-0.34MP-c5ea"  # that of the first release
     assert boxes.iou(found.box[:2], expected.box[expected.confidence > 0.8]).max(axis=1).min() > 0.8
 
 

@@ -14,6 +14,7 @@ RGB = np.array(BGR[::-1])
 IMAGENET = (RGB / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
 SQUARE = [1, 3, 640, 640]
 CAR = 2  # of COCO's 80
+STRETCH = {"type": "Resize", "size": [640, 360]}, {"type": "Normalize", "mean": [0] * 3, "std": [1] * 3, "to_rgb": True}
 
 
 @pytest.fixture
@@ -149,6 +150,36 @@ def test_other_ultralytics_heads_are_refused_by_name(path, metadata, cause):
         stage_of(constant_model(path, {"images": SQUARE}, {"output0": np.zeros((1, 300, 6))}, **metadata))
 
 
+def rf_detr(path, classes, found, metadata=None, labels=(), **outputs):
+    logits = np.full((1, 2, classes), -20.0)
+    logits[0, 0, found] = np.log(0.8 / 0.2)
+    outputs = {"dets": [[[0.5, 0.25, 0.25, 0.5], [0.5, 0.5, 1, 1]]], "labels": logits, **outputs}
+    described = {"rfdetr_inference": json.dumps(metadata)} if metadata else {}
+    return stage_of(constant_model(path, {"input": [1, 3, 384, 384]}, outputs, **described), labels=labels)
+
+
+def test_rf_detr_is_not_taken_for_mmdeploy(path):
+    stage = rf_detr(path, 91, COCO_91.index("car"))
+    assert_finds(stage, ("vehicle", 0.8, (480, 0, 800, 360)))
+    assert image_fed(stage, plain_frame())[:, -1, -1] == pytest.approx(IMAGENET, abs=1e-5)
+
+
+def test_a_retrained_rf_detr_needs_its_labels_from_the_file_or_the_settings(path):
+    with pytest.raises(InputError, match=r"has 3 classes.*detector\.labels"):
+        rf_detr(path, 3, 1)
+    described = {"class_id_to_name": {0: "van", 1: "person"}, "means": [0] * 3, "stds": [1] * 3}
+    for stage in (rf_detr(path, 3, 1, labels=["van", "person", "-"]), rf_detr(path, 3, 1, described)):
+        assert_finds(stage, ("pedestrian", 0.8, (480, 0, 800, 360)))
+    assert image_fed(stage, plain_frame())[:, 0, 0] == pytest.approx(RGB / 255)
+
+
+def test_an_rf_detr_mask_covers_the_input(path):
+    masks = np.full((1, 2, 96, 96), -5.0)
+    masks[0, 0, 12:24, 42:54] = 5
+    found = rf_detr(path, 91, 3, masks=masks).detect(plain_frame(), masks=True)
+    assert box_around(found.mask[0]) == [560, 90, 720, 180]
+
+
 def mmdeploy(path, shape, box, *steps, **outputs):
     if steps:
         transforms = [{"type": "LoadImageFromFile"}, *steps, {"type": "Pad", "size_divisor": 32}, {"type": "Collect"}]
@@ -156,14 +187,21 @@ def mmdeploy(path, shape, box, *steps, **outputs):
     return stage_of(constant_model(path, {"input": shape}, {"dets": [[[*box, 0.7]]], "labels": [[CAR]], **outputs}))
 
 
-def test_mmdeploy_without_a_pipeline_is_fed_as_mmdetection_usually_is(path, caplog):
+def test_mmdeploy_without_a_pipeline_is_refused_with_an_example_that_works(path):
+    with pytest.raises(InputError, match=r"no pipeline\.json.*--dump-info") as refusal:
+        mmdeploy(path, [1, 3, "h", "w"], (0, 0, 1333, 375))
+    path.with_name("pipeline.json").write_text("{" + str(refusal.value).partition("{")[2])
     stage = mmdeploy(path, [1, 3, "h", "w"], (0, 0, 1333, 375))
     assert_finds(stage, ("vehicle", 0.7, (0, 0, 1280, 360)))
     image = image_fed(stage, plain_frame())
     assert image.shape == (3, 768, 1344)
     assert image[:, 0, 0] == pytest.approx(IMAGENET, abs=1e-5)
     assert image[:, -1, -1] == pytest.approx(0, abs=0.01)
-    assert "no pipeline.json" in caplog.text
+
+
+def test_a_pipeline_that_leaves_the_normalisation_open_is_refused(path):
+    with pytest.raises(InputError, match="needs a Resize and a Normalize"):
+        mmdeploy(path, SQUARE, (0, 0, 1, 1), {"type": "Resize", "size": [640, 640]})
 
 
 def test_mmdeploy_follows_its_pipeline(path):
@@ -188,7 +226,7 @@ def test_an_unknown_step_in_the_pipeline_is_refused_by_name(path):
 def test_a_small_mmdeploy_mask_covers_its_box(path):
     masks = np.zeros((1, 1, 28, 28))
     masks[..., 14:, :] = 1
-    stage = mmdeploy(path, [1, 3, 360, 640], (100, 100, 200, 200), masks=masks)
+    stage = mmdeploy(path, [1, 3, 360, 640], (100, 100, 200, 200), *STRETCH, masks=masks)
     assert box_around(stage.detect(plain_frame(), masks=True).mask[0]) == [200, 300, 400, 400]
 
 
@@ -196,7 +234,7 @@ def test_a_small_mmdeploy_mask_covers_its_box(path):
 def test_a_large_mmdeploy_mask_covers_the_input_and_stands_in_for_a_missing_box(path, box):
     masks = np.zeros((1, 1, 180, 320))
     masks[..., 50:100, 50:100] = 1
-    found = mmdeploy(path, [1, 3, 360, 640], box, masks=masks).detect(plain_frame(), masks=True)
+    found = mmdeploy(path, [1, 3, 360, 640], box, *STRETCH, masks=masks).detect(plain_frame(), masks=True)
     assert found.box.tolist() == [box_around(found.mask[0])] == [[200, 200, 400, 400]]
 
 
@@ -207,4 +245,4 @@ def test_an_unknown_signature_is_refused_with_its_inputs_and_outputs(path):
 
 def test_known_names_on_other_shapes_are_refused_in_one_line(path):
     with pytest.raises(InputError, match=r"model\.onnx is not what"):
-        stage_of(constant_model(path, {"input": SQUARE}, {"dets": np.zeros(3), "labels": np.zeros(3)}))
+        stage_of(constant_model(path, {"input": SQUARE}, {"logits": np.zeros(3), "pred_boxes": np.zeros(3)}))

@@ -7,12 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.detector import detr_model, plain_frame, stage_of
 
+from pcd_ros import boxes
 from pcd_ros.detector.pixels import Fit, Preprocessing, free_size
+from pcd_ros.detector.signature import corners
 from pcd_ros.detector.stage import DetectorStage
 from pcd_ros.errors import InputError
+from pcd_ros.settings import Settings
 from pcd_ros.settings.file import load_settings
 
-PERSON, CAR, TRUCK, DOG = 1, 3, 8, 18
+PERSON, BICYCLE, CAR, MOTORCYCLE, TRUCK, DOG = 1, 2, 3, 4, 8, 18
 BOX = (0.5, 0.5, 0.2, 0.2)
 
 
@@ -133,3 +136,33 @@ def test_a_box_drawn_in_the_frame_maps_back_to_itself(width, height, size, fit, 
     assert placement.to_frame(seen) == pytest.approx(
         box, abs=max(width / placement.size[0], height / placement.size[1], 1)
     )
+
+
+def test_bicycles_and_motorcycles_are_kept_beside_their_riders_under_the_same_identity(tmp_path):
+    path = detr_model(tmp_path / "m.onnx", [({PERSON: 0.9}, BOX), ({BICYCLE: 0.5, MOTORCYCLE: 0.3}, BOX)])
+    people = {"pedestrian": ["person"]}
+    both, one = (
+        DetectorStage(Settings(classes=classes, detector={"model": str(path), "provider": "cpu"}))
+        for classes in (people | {"cyclist": ["bicycle", "motorcycle"]}, people)
+    )
+    found = both.detect(plain_frame())
+    assert found.class_name.tolist() == ["pedestrian", "cyclist"]
+    assert found.confidence == pytest.approx([0.9, 0.8])
+    assert both.identity == one.identity
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_box_is_dropped_only_for_a_stronger_one_of_its_class_that_is_kept(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    queries = [
+        ({random.choice([PERSON, CAR]): score}, tuple(random.normal(BOX, 0.03))) for score in np.linspace(0.9, 0.1, 60)
+    ]
+    found = stage_of(detr_model(tmp_path / "m.onnx", queries)).detect(plain_frame())
+    box = corners(np.array([box for _, box in queries])) * (1280, 720, 1280, 720)
+    kind = np.array([CAR in scores for scores, _ in queries])
+    repeats, kept = (boxes.iou(box, box) > 0.7) & (kind[:, None] == kind), []
+    for row in range(len(box)):
+        if not repeats[row, kept].any():
+            kept.append(row)
+    assert len(kept) < len(box)
+    assert found.box == pytest.approx(box[kept], abs=0.01)

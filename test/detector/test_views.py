@@ -127,3 +127,10 @@ def test_boxes_and_masks_of_a_turned_image_are_turned_back(tmp_path, turns):
     assert np.array_equal(np.rot90(found.mask[0], turns), expected.mask[0])
     rows, columns = np.nonzero(found.mask[0])
     assert found.box[0] == pytest.approx([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1])
+
+
+@pytest.mark.parametrize("roll", [0, 90, 180])
+def test_the_horizon_rises_in_the_upright_image_when_the_camera_looks_down(roll):
+    height = 1600 if roll == 90 else 1200
+    expected = 0.5 - 450 * np.tan(np.radians(10)) / height
+    assert view_with(WIDE, mounted(pitch=10, roll=roll), crop=False).horizon == pytest.approx(expected, abs=1e-3)

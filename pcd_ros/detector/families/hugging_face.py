@@ -7,7 +7,7 @@ import numpy as np
 from pcd_ros.detector.families.coco import COCO_80, COCO_91
 from pcd_ros.detector.families.rt_detr import TRAINED_SIZE
 from pcd_ros.detector.pixels import IMAGENET_MEAN, IMAGENET_STD, UNIT_RANGE, Preprocessing, Size
-from pcd_ros.detector.signature import Candidates, ModelFile, Port, Signature, Tensors, corners, require_labels
+from pcd_ros.detector.signature import Candidates, ModelFile, Port, Signature, Tensors, corners, require_labels, sigmoid
 from pcd_ros.errors import InputError
 
 CONFIG = "config.json"
@@ -40,7 +40,7 @@ def recognise(model: ModelFile, labels: tuple[str, ...]) -> Signature | None:
             odds = np.exp(logits - logits.max(axis=1, keepdims=True))
             return Candidates(box, (odds / odds.sum(axis=1, keepdims=True))[:, :-1], exclusive=True)
         require_labels(logits.shape[1], labels)
-        return Candidates(box, (1 + np.tanh(logits / 2)) / 2)  # the sigmoid, in a form that cannot overflow
+        return Candidates(box, sigmoid(logits))
 
     def mask(size: Size) -> Tensors:
         if MASK not in model.inputs:

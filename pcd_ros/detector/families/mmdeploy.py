@@ -3,22 +3,21 @@
 Their preprocessing differs from model to model. MMDeploy's --dump-info writes it to pipeline.json.
 """
 
-import logging
 from typing import Any
 
 import cv2
 import numpy as np
 
 from pcd_ros.detector.families.coco import COCO_80
-from pcd_ros.detector.pixels import IMAGENET_MEAN, IMAGENET_STD, Fit, Preprocessing, Size
+from pcd_ros.detector.pixels import Fit, Preprocessing, Size
 from pcd_ros.detector.signature import Candidates, ModelFile, Patch, Port, Signature, Tensors, scores_by_label
 from pcd_ros.errors import InputError
 
 PIPELINE = "pipeline.json"
-USUAL_STEPS: list[dict[str, Any]] = [
-    {"type": "Resize", "size": (1333, 800), "keep_ratio": True},
-    {"type": "Normalize", "mean": IMAGENET_MEAN, "std": IMAGENET_STD, "to_rgb": True},
-]
+EXAMPLE = (
+    '{"pipeline": {"tasks": [{"transforms": [{"type": "Resize", "size": [1333, 800], "keep_ratio": true}, '
+    '{"type": "Normalize", "mean": [123.675, 116.28, 103.53], "std": [58.395, 57.12, 57.375], "to_rgb": true}]}]}}'
+)
 KNOWN_STEPS = {"Resize", "LetterResize", "Pad", "Normalize"}
 IDLE_STEPS = {"LoadImageFromFile", "LoadImageFromNDArray", "DefaultFormatBundle", "ImageToTensor", "Collect"}
 MASK_THRESHOLD = 0.5
@@ -45,22 +44,22 @@ def recognise(model: ModelFile, labels: tuple[str, ...]) -> Signature | None:
 
         return Candidates(box, scores, mask=mask)
 
-    return Signature("MMDeploy", image, _preprocessing(_steps(model, port), port), labels, decode)
+    return Signature("MMDeploy", image, _preprocessing(_steps(model), port), labels, decode)
 
 
-def _steps(model: ModelFile, port: Port) -> list[dict[str, Any]]:
+def _steps(model: ModelFile) -> list[dict[str, Any]]:
     if not (pipeline := model.description(PIPELINE)):
-        logging.getLogger(__name__).warning(
-            "%s has no %s beside it, so it is fed as a Faster R-CNN is: wrong for YOLOX and RTMDet",
-            model.path,
-            PIPELINE,
+        raise InputError(
+            f"it is an MMDeploy model with no {PIPELINE} beside it, so its preprocessing is unknown; export it with "
+            f"--dump-info, or write that file from the model's config. A Faster R-CNN's is {EXAMPLE}"
         )
-        resize, normalise = USUAL_STEPS
-        return [resize | {"keep_ratio": not port.image_size}, normalise]  # MMDeploy stretches to a fixed size
     steps = pipeline["pipeline"]["tasks"][0]["transforms"]
     for step in steps:
         if step["type"] not in KNOWN_STEPS | IDLE_STEPS or "logical_or_val" in step:
             raise InputError(f"the step {step['type']} in its {PIPELINE} is not supported")
+    kinds = {step["type"] for step in steps}
+    if "Normalize" not in kinds or kinds.isdisjoint({"Resize", "LetterResize"}):
+        raise InputError(f"its {PIPELINE} needs a Resize and a Normalize step, as in {EXAMPLE}")
     return steps
 
 
