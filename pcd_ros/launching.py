@@ -20,7 +20,7 @@ def chain(use_sim_time: bool) -> list[Any]:
     return [
         DeclareLaunchArgument("config", default_value="", description="Settings file."),
         DeclareLaunchArgument("model", default_value="", description="ONNX model, in place of the default DETR."),
-        DeclareLaunchArgument("namespace", default_value=NAMESPACE, description="One for each camera."),
+        DeclareLaunchArgument("namespace", default_value=NAMESPACE, description="Of the nodes and their topics."),
         DeclareLaunchArgument("use_sim_time", default_value=str(use_sim_time).lower(), choices=["true", "false"]),
         DeclareLaunchArgument("rviz", default_value="false", choices=["true", "false"], description="Open RViz."),
         OpaqueFunction(function=_nodes),

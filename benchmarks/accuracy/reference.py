@@ -33,7 +33,7 @@ def labels_of(bag):
 
 def replayed(bag, folder, settings):
     out = folder / "out"
-    replay(Job(bag, out, settings, labels=labels_of(bag), cores=1, cache=folder / "detections"))
+    replay(Job(bag, out, settings, labels=(labels_of(bag),), cores=1, cache=folder / "detections"))
     return out
 
 

@@ -19,7 +19,7 @@ def register(commands: Any) -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a bag, or a sample table (.csv)")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="folder for the results")
     options.add_settings(parser)
-    parser.add_argument("--labels", action="append", type=Path, metavar="CSV", help="label table; one for each input")
+    parser.add_argument("--labels", action="append", type=Path, metavar="CSV", help="label table; one for each camera")
     parser.add_argument("--save-profile", type=Path, metavar="FILE", help="save what the drive measured as a profile")
     options.add_window(parser)
     parser.add_argument("--cache", type=Path, metavar="DIR", help="share detections between replays (default: --out)")
@@ -30,8 +30,8 @@ def register(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.labels and len(args.labels) != len(args.inputs):
-        raise InputError(f"{len(args.inputs)} inputs need {len(args.inputs)} --labels, in the same order")
+    if args.labels and len(args.labels) % len(args.inputs):
+        raise InputError(f"each of the {len(args.inputs)} inputs needs as many --labels, in the same order")
     if len(args.inputs) > 1 or args.scheduler:
         return _run_fleet(args)
     from pcd_ros.replay.run import replay
@@ -63,7 +63,9 @@ def _run_fleet(args: argparse.Namespace) -> int:
 def _jobs(args: argparse.Namespace, folders: list[Path]) -> list[Job]:
     from pcd_ros.replay.job import Job
 
-    settings, labels = options.settings(args), args.labels or [None] * len(args.inputs)
+    settings, tables = options.settings(args), tuple(args.labels or ())
+    count = len(tables) // len(args.inputs)
+    labels = [tables[at * count : (at + 1) * count] for at in range(len(args.inputs))]
     each = zip(args.inputs, folders, labels, strict=True)
     return [Job(path, out, settings, table, args.start, args.end, args.cache) for path, out, table in each]
 

@@ -10,7 +10,7 @@ def register(commands: Any) -> None:
     parser = commands.add_parser("run", help="run the nodes, where ros2 launch is not installed")
     options.add_settings(parser)
     parser.add_argument(
-        "--namespace", default="/pcd", type=options.namespace, help="one for each camera (default: /pcd)"
+        "--namespace", default="/pcd", type=options.namespace, help="of the nodes and their topics (default: /pcd)"
     )
     parser.add_argument("--use-sim-time", action="store_true", help="stamp the envelope with /clock")
     parser.set_defaults(run=run)

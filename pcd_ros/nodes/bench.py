@@ -46,7 +46,7 @@ def run_bench(bag: Bag, settings: Settings, namespace: str, patience: float) -> 
     selection = choose_inputs(bag.topics, settings.inputs, bag.peek)
     if not selection.topics(Role.IMAGE):
         raise InputError(f"{bag.path}: {'; '.join(selection.problems.values())}")
-    packets = inject(bag.packets(), settings, selection.roles)
+    packets = inject(bag.packets(), settings, selection.roles, selection.cameras)
     with ros_session():
         node = rclpy.create_node("pcd_bench", namespace=namespace)
         bench = _Bench(node, selection.topics(Role.IMAGE)[0], judge)

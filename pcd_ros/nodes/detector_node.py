@@ -1,67 +1,76 @@
-"""Images in; detections and image statistics out."""
+"""Every camera's images in; detections and image statistics out."""
 
 from __future__ import annotations
 
-from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+import math
+from concurrent.futures import ThreadPoolExecutor
 
 from pcd_ros.detector.stage import DetectorStage
 from pcd_ros.messages import Packet
 from pcd_ros.nodes.inputs import Inputs
 from pcd_ros.nodes.shell import Shell
+from pcd_ros.nodes.turns import Turns
 from pcd_ros.outputs import diagnostics, pack, topics
-from pcd_ros.sensors.image_health import ImageMonitor
-from pcd_ros.sensors.types import Frame, Role
+from pcd_ros.sensors.topics import Selection
+from pcd_ros.sensors.types import Role
+from pcd_ros.steps import CameraStep, Shot, needs_detector
 
 
 class DetectorNode(Shell):
     """Inference has a thread of its own, so that it never holds up the image statistics."""
 
     def load(self) -> None:
-        self._stage = None if self.settings.inputs.detections else DetectorStage(self.settings)
-        self._identity = self._stage.identity if self._stage else self.settings.inputs.detections[0]
+        self._stage = DetectorStage(self.settings) if needs_detector(self.settings) else None
 
     def start(self) -> None:
-        self._monitor = ImageMonitor(self._identity)
-        self._newest: deque[tuple[Frame, Any]] = deque(maxlen=1)
-        self._geometry: deque[Any] = deque(maxlen=100)  # for the inference thread, which alone touches the stage
-        self._job: Future[None] | None = None
+        self._step = CameraStep(self.settings, self._stage.identity if self._stage else "")
+        self._turns: Turns[tuple[str, Shot]] = Turns()
+        self._answer_on: dict[str, str] = {}  # by camera
+        self._askew: dict[str, float] = {}  # rad between each camera's axis and the direction of travel
         self.offer(topics.IMAGE_HEALTH)
         if self._stage:
             self.offer(topics.DETECTIONS)
-        self._worker = self.while_active.enter_context(ThreadPoolExecutor(1, "inference"))
-        self.while_active.callback(self._newest.clear)
-        self._inputs = Inputs(self, (Role.IMAGE, Role.CAMERA_INFO, Role.TF_STATIC), self._on_packet)
+            self.follow(topics.SAMPLES, self._on_report)
+            self._inference = self.while_active.enter_context(ThreadPoolExecutor(1)).submit(self._detect, self._stage)
+            self.while_active.callback(self._turns.close)
+        self._inputs = Inputs(self, lambda _, role: role in CameraStep.ROLES, self._on_packet, self._on_selection)
         self.diagnose(self._components)
 
-    def _on_packet(self, role: Role, packet: Packet, now: float) -> None:
-        data = self._inputs.intake.decode(role, packet)
-        if isinstance(data, Frame):
-            head = pack.image_header(packet.message, data.stamp)
-            self.send(topics.IMAGE_HEALTH, pack.image_health_message(self._monitor.measure(data), head))
-            if self._stage:
-                self._newest.append((data, head))
-                self._wake_worker(self._stage)
-        elif data is not None:
-            self._geometry.append(data)
+    def _on_selection(self, selection: Selection) -> None:
+        cameras = selection.cameras
+        self._step.expect(cameras)
+        self._answer_on = {c.name: topics.of_camera(topics.DETECTIONS, c, cameras) for c in cameras if not c.detections}
+        for topic in self._answer_on.values():
+            self.offer(topic)
+        self._askew.clear()
+        self._turns.lead(next(iter(self._answer_on), ""))
 
-    def _wake_worker(self, stage: DetectorStage) -> None:
-        if self._job and self._job.done():
-            self._job.result()  # a failure in inference ends the node, which is then respawned
-            self._job = None
-        self._job = self._job or self._worker.submit(self._detect, stage)
+    def _on_report(self, packet: Packet, now: float) -> None:
+        """The camera that looks most nearly where the vehicle goes comes first: in reverse, the rear one."""
+        if len(self._answer_on) > 1 and (report := packet.message).camera in self._answer_on:
+            right, left = report.field_of_view
+            if right != left:
+                axis = right + (left - right) % math.tau / 2
+                self._askew[report.camera] = abs(math.remainder(axis - report.course, math.tau))
+                self._turns.lead(min(self._askew, key=self._askew.__getitem__))
+
+    def _on_packet(self, role: Role, packet: Packet, now: float) -> None:
+        if shot := self._step.receive(packet, self._inputs.intake.decode(role, packet)):
+            self.send(topics.IMAGE_HEALTH, pack.image_health_message(shot.health, shot.header))
+            if topic := self._answer_on.get(shot.camera.name):
+                if self._inference.done():
+                    self._inference.result()  # a failure in inference ends the node, which is then respawned
+                self._turns.put(shot.camera.name, (topic, shot))
 
     def _detect(self, stage: DetectorStage) -> None:
-        while self._newest:
-            frame, head = self._newest.pop()
-            while self._geometry:
-                stage.receive(self._geometry.popleft())
-            self.send(topics.DETECTIONS, pack.detections_message(stage.detect(frame), head))
+        while work := self._turns.take():
+            topic, shot = work
+            self.send(topic, pack.detections_message(stage.detect(shot.frame, shot.view), shot.header))
 
     def _components(self) -> dict[str, diagnostics.Component]:
-        values: dict[str, object] = {"detector": self._identity}
+        values: dict[str, object] = {"detector": ", ".join(filter(None, self.settings.inputs.detections))}
         if self._stage:
-            values["provider"] = self._stage.provider
+            values = {"detector": self._stage.identity, "provider": self._stage.provider}
             values |= {f"{step} (ms)": f"{ms:.1f}" for step, ms in dict(self._stage.timing_ms).items()}
-        return {"inputs": self._inputs.component(values)}
+            values |= {f"passed over: {camera}": count for camera, count in self._turns.passed_over.items()}
+        return {"inputs": self._inputs.component(values, self._inputs.intake.skipped)}

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import time
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
 from pcd_ros.envelope.profile import save_profile
-from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.envelope.types import Status
 from pcd_ros.errors import InputError, one_line
 from pcd_ros.messages import Packet
@@ -20,42 +21,53 @@ from pcd_ros.nodes.memory import Memory
 from pcd_ros.nodes.shell import Shell
 from pcd_ros.outputs import topics, unpack
 from pcd_ros.outputs.ticks import EnvelopeOutputs
+from pcd_ros.settings import Settings
+from pcd_ros.steps import EnvelopeStep
 
 
 class EnvelopeNode(Shell):
     """Keeps its evidence while it is inactive, and loses it on clean-up."""
 
     def load(self) -> None:
-        self._stage = EnvelopeStage(self.settings, time.monotonic())
-        self._outputs = EnvelopeOutputs(self._stage, self.get_fully_qualified_name(), self.settings.base_frame)
         ros_home = Path(os.environ.get("ROS_HOME") or Path.home() / ".ros")
         self._home = ros_home / "pcd_ros" / self.get_namespace().lstrip("/")
-        self._home.mkdir(parents=True, exist_ok=True)
         self._memory = Memory(self._home / f"memory-{self.context.get_domain_id()}.json", self.settings)
-        if remembered := self._memory.recall():
-            self._stage.recall(remembered)
+        settings, self._warnings = self.settings, []
+        if self._memory.lost and settings.envelope.profile:
+            self._warnings.append("the profile is set aside: what was known against it before this start was not kept")
+            settings = settings.model_copy(update={"envelope": settings.envelope.model_copy(update={"profile": ""})})
+        self._step = EnvelopeStep(settings, time.monotonic())
+        self._stage = self._step.stage
+        self._outputs = EnvelopeOutputs(self._stage, self.get_fully_qualified_name(), self.settings.base_frame)
+        if recalled := self._memory.recalled:
+            self._stage.recall(recalled["stage"])
+            if (required := recalled["required_classes"]) != list(self.settings.required_classes):
+                self.set_parameters([Parameter("required_classes", Parameter.Type.STRING_ARRAY, required)])
+                self.change(self.settings.model_copy(update={"required_classes": tuple(required)}))
 
     def start(self) -> None:
         self._status: Status | None = None
         for topic in EnvelopeOutputs.TOPICS:
             self.offer(topic, wire.ENVELOPE if topic == topics.ENVELOPE else wire.RELIABLE)
-        self.follow(topics.SAMPLES, self._on_report)
+        self.follow(topics.SAMPLES, lambda packet, now: self._step.receive(unpack.report_of(packet.message), now))
         self.follow(topics.IMAGE_HEALTH, self._on_image_health)
         self.every(1 / topics.ENVELOPE_RATE, self._tick)
-        service = self.create_service(Trigger, "save_profile", self._on_save_profile)
-        self.while_active.callback(self.destroy_service, service)
+        self.serve(Trigger, "save_profile", self._on_save_profile)
 
-    def _on_report(self, packet: Packet, now: float) -> None:
-        self._stage.add_report(unpack.report_of(packet.message), now)
+    def change(self, settings: Settings) -> None:
+        super().change(settings)
+        self._stage.require(settings.required_classes)
 
     def _on_image_health(self, packet: Packet, now: float) -> None:
-        self._stage.add_image_health(unpack.image_health_of(packet.message), now)
+        self._step.receive(unpack.image_health_of(packet.message), now)
 
     def _tick(self) -> None:
         envelope = self._stage.update(time.monotonic())
+        unkept = [f"a respawn would lose what is known: {self._memory.problem}"] if self._memory.problem else []
+        envelope = replace(envelope, warnings=(*envelope.warnings, *self._warnings, *unkept))
         for topic, message in self._outputs.messages(envelope, self.ros_time(), self.wanted):
             self.send(topic, message)
-        self._memory.keep(self._stage.memory())
+        self._memory.keep({"stage": self._stage.memory(), "required_classes": list(self.settings.required_classes)})
         if envelope.status != self._status:
             self._status = envelope.status
             self.get_logger().info(f"{envelope.status.name}, {envelope.assured_range:.0f} m: {envelope.reason}")

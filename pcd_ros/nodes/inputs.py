@@ -3,56 +3,60 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from typing import Any
-
-from rclpy.qos import DurabilityPolicy
 
 from pcd_ros.messages import Packet
 from pcd_ros.nodes import wire
 from pcd_ros.nodes.shell import Shell
 from pcd_ros.outputs import diagnostics
+from pcd_ros.sensors.images import is_video
 from pcd_ros.sensors.intake import Intake
-from pcd_ros.sensors.topics import UNUSED, choose_inputs
+from pcd_ros.sensors.topics import UNUSED, Selection, choose_inputs
 from pcd_ros.sensors.types import Role
 from pcd_ros.settings.inputs import InputSettings
+from pcd_ros.steps import CAMERA_ROLES
 
 SEARCH_PERIOD = 0.25  # s
 QOS = {Role.IMAGE: wire.NEWEST, Role.TF: wire.BUSY_SENSOR, Role.MOTION: wire.BUSY_SENSOR, Role.TF_STATIC: wire.LATCHED}
 
 
 class Inputs:
-    """Keeps a node subscribed to the topics that fill its roles, and hands it each packet."""
+    """Keeps a node subscribed to those of the chain's inputs that it `reads`, and hands it each packet."""
 
     def __init__(
         self,
         node: Shell,
-        subscribed: Collection[Role],
+        reads: Callable[[str, Role], bool],
         on_packet: Callable[[Role, Packet, float], None],
-        on_change: Callable[[], None] = lambda: None,
+        on_selection: Callable[[Selection], None],
     ) -> None:
         self.intake = Intake(node.settings)
-        self.subscribed = set(subscribed)
-        self.roles: dict[str, Role] = {}  # by topic, also those that another node of the chain reads
-        self.problems: dict[Role, str] = {}
-        self._node, self._on_packet, self._on_change = node, on_packet, on_change
+        self._selection = Selection()
+        self._node, self._reads, self._on_packet, self._on_selection = node, reads, on_packet, on_selection
         self._named = self._named_inputs()
         self._received: Counter[str] = Counter()
         self._types: dict[str, str] = {}
         self._subscriptions: dict[tuple[str, Role | None, bool], Any] = {}  # by topic, role and whether latched
         self._first_packets: dict[str, Packet] = {}
+        self._unseen: set[str] = set()  # topics whose first message the choice is waiting for
         node.while_active.callback(self._subscribe_to, set())
         node.every(SEARCH_PERIOD, self._search)
 
-    def component(self, values: dict[str, object]) -> diagnostics.Component:
-        """The diagnostic of the inputs: their problems, their topics, what came, and what was skipped by cause."""
-        problems = [problem for role, problem in self.problems.items() if role in self.subscribed]
-        refusals = [f"{topic}: {problem}" for topic, problem in self.intake.problems.items() if topic in self.roles]
-        values = values | {topic: role.value for topic, role in self.roles.items() if role in self.subscribed}
+    def component(self, values: dict[str, object], skipped: Mapping[str, int]) -> diagnostics.Component:
+        """The diagnostic of the inputs: what is wrong with them, their topics, what came, and what was skipped."""
+        selection, intake = self._selection, self.intake
+        read = {topic: role for topic, role in selection.roles.items() if self._reads(topic, role)}
+        errors = [problem for role, problem in selection.problems.items() if self._reads("", role)]
+        errors += [f"{topic}: {fault}" for topic, fault in intake.faults.items() if topic in read]
+        warnings = [f"{topic}: {text}" for topic, text in (intake.warnings | intake.problems).items() if topic in read]
+        warnings += [f"{topic} is left out: {why}" for topic, why in selection.left_out.items()]
+        values = values | {topic: role.value for topic, role in read.items()}
         values |= {f"received: {topic}": count for topic, count in self._received.items()}
-        values |= {f"skipped: {cause}": count for cause, count in self.intake.skipped.items()}
-        level = diagnostics.ERROR if problems else diagnostics.WARN if refusals else diagnostics.OK
-        return level, "; ".join(problems + refusals) or "found", values
+        values |= {f"skipped: {cause}": count for cause, count in skipped.items()}
+        level = diagnostics.ERROR if errors else diagnostics.WARN if warnings else diagnostics.OK
+        return level, "; ".join(errors + warnings) or "found", values
 
     def _named_inputs(self) -> InputSettings:
         """The `inputs` settings as full names, with a remapping of a role's name counting as its setting."""
@@ -64,7 +68,7 @@ class Inputs:
             names = [value] if isinstance(value, str) else value
             if role != "detections" and resolve(role) != resolve(role, only_expand=True):
                 names = [role]
-            full = [name if name == UNUSED else resolve(name) for name in names if name]
+            full = [name if name in ("", UNUSED) else resolve(name) for name in names]
             named[role] = "".join(full) if isinstance(value, str) else full
         return InputSettings.model_validate(inputs.model_dump() | named)
 
@@ -72,49 +76,55 @@ class Inputs:
         node = self._node
         live = {name: kinds[0] for name, kinds in node.get_topic_names_and_types() if node.count_publishers(name)}
         self._types |= live
-        unseen: set[str] = set()
+        self._unseen.clear()
+        selection = self._choose(live)
+        if selection != self._selection:
+            self._adopt(selection)
+        wanted: set[tuple[str, Role | None, bool]] = {(topic, None, False) for topic in self._unseen}
+        for topic, role in selection.roles.items():
+            if self._reads(topic, role):
+                latched = role is Role.CAMERA_INFO and wire.is_latched(node.get_publishers_info_by_topic(topic))
+                wanted.add((topic, role, latched))
+        self._subscribe_to({key for key in wanted if wire.is_installed(self._types[key[0]])})
 
-        def peek(topic: str) -> Any:
-            """A sensor that is starting up sends empty messages, so look on until one has content."""
-            unseen.add(topic)
-            message = self._first_packets[topic].message if topic in self._first_packets else None
-            if message is not None and len(message.data):
-                unseen.remove(topic)
-            return message
-
-        selection = choose_inputs(live, self._named, peek)
-        self.intake.expect(selection.cameras)
+    def _choose(self, live: dict[str, str]) -> Selection:
+        """An input whose publisher has gone stays an input, so that it is reported as silent and can return."""
+        gone = {topic: role for topic, role in self._selection.roles.items() if topic not in live}
+        selection = choose_inputs(live, self._named, self._peek)
+        names, before = ({camera.name for camera in each.cameras} for each in (selection, self._selection))
+        replaced = names and not names & before  # as when another vehicle's bag is played
+        kept = {topic: self._types[topic] for topic, role in gone.items() if role in CAMERA_ROLES}
+        if kept and not replaced:
+            selection = choose_inputs(live | kept, self._named, self._peek)
         roles, problems = dict(selection.roles), dict(selection.problems)
-        for topic, role in self.roles.items():
-            # An input whose publisher has gone stays an input, so that it is reported as silent and can return.
-            if topic not in live and (role not in selection.roles.values() or role in (Role.LIDAR, Role.RADAR)):
+        for topic, role in gone.items():
+            if role in (Role.LIDAR, Role.RADAR) or role not in (*CAMERA_ROLES, *selection.roles.values()):
                 roles[topic] = role
                 problems.pop(role, None)
-        wanted = {
-            (topic, role, self._is_latched(topic, role)) for topic, role in roles.items() if role in self.subscribed
-        }
-        self._subscribe_to(wanted | {(topic, None, False) for topic in unseen})
-        if (roles, problems) != (self.roles, self.problems):
-            self._adopt(roles, problems)
-
-    def _adopt(self, roles: dict[str, Role], problems: dict[Role, str]) -> None:
         for topic, role in roles.items():
-            if role in self.subscribed and topic not in self.roles:
-                self._node.get_logger().info(f"{role.value}: {topic}")
-        for role, problem in problems.items():
-            if role in self.subscribed and problem != self.problems.get(role):
-                self._node.get_logger().warning(f"waiting: {problem}")
-        self.roles, self.problems = roles, problems
-        self._on_change()
+            if not wire.is_installed(self._types[topic]):
+                problems[role] = f"{topic} is a {self._types[topic]}; source the workspace that defines that type"
+        usable = {topic: role for topic, role in roles.items() if wire.is_installed(self._types[topic])}
+        return replace(selection, roles=usable, problems=problems)
 
-    def _is_latched(self, topic: str, role: Role) -> bool:
-        """A CameraInfo that was sent once, before we started, reaches only a latched subscription."""
-        publishers = self._node.get_publishers_info_by_topic(topic) if role is Role.CAMERA_INFO else []
-        return bool(publishers) and all(
-            (each.qos_profile.durability, each.qos_profile.reliability)
-            == (DurabilityPolicy.TRANSIENT_LOCAL, wire.LATCHED.reliability)
-            for each in publishers
-        )
+    def _peek(self, topic: str) -> Any:
+        """A sensor that is starting up sends empty messages, so look on until one has content."""
+        self._unseen.add(topic)
+        message = self._first_packets[topic].message if topic in self._first_packets else None
+        if message is not None and len(message.data):
+            self._unseen.remove(topic)
+        return message
+
+    def _adopt(self, selection: Selection) -> None:
+        for topic, role in selection.roles.items():
+            if self._reads(topic, role) and topic not in self._selection.roles:
+                self._node.get_logger().info(f"{role.value}: {topic}")
+        for role, problem in selection.problems.items():
+            if self._reads("", role) and problem != self._selection.problems.get(role):
+                self._node.get_logger().warning(f"waiting: {problem}")
+        self._selection = selection
+        self.intake.expect(selection.cameras)
+        self._on_selection(selection)
 
     def _subscribe_to(self, wanted: Collection[tuple[str, Role | None, bool]]) -> None:
         for key in self._subscriptions.keys() - wanted:
@@ -131,5 +141,5 @@ class Inputs:
             else:
                 self._first_packets[topic] = packet
 
-        qos = wire.LATCHED_NEWEST if latched else QOS.get(role or Role.IMAGE, wire.SENSOR)
-        return self._node.listen(topic, self._types[topic], qos, receive)
+        qos = wire.SENSOR if is_video(self._types[topic]) else QOS.get(role or Role.IMAGE, wire.SENSOR)
+        return self._node.listen(topic, self._types[topic], wire.LATCHED_NEWEST if latched else qos, receive)

@@ -12,6 +12,7 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSCompatibility, QoSProfile, qos_check_compatible
 
+from pcd_ros.definitions import installed
 from pcd_ros.doctor.findings import Finding, Level
 from pcd_ros.doctor.streams import LARGE_MESSAGES
 from pcd_ros.errors import InputError
@@ -105,15 +106,15 @@ class Listener:
         return [publisher for publisher in publishers if publisher.node_name != self._node.get_name()]
 
     def _qos(self, topic: str, role: Role) -> QoSProfile:
-        offers = (publisher.qos_profile for publisher in self._others_publishing(topic))
-        latched_info = role is Role.CAMERA_INFO and not any(_mismatch(offer, wire.LATCHED) for offer in offers)
+        latched_info = role is Role.CAMERA_INFO and wire.is_latched(self._others_publishing(topic))
         return wire.LATCHED if latched_info or role is Role.TF_STATIC else wire.BUSY_SENSOR
 
     def _receive(self, topics: Mapping[str, QoSProfile], seconds: float) -> Generator[tuple[Packet, float], None, None]:
         queue: deque[tuple[Packet, float]] = deque()
 
         def keep(topic: str, raw: bytes) -> None:
-            queue.append((Packet(topic, self.topics[topic], time.time(), raw), time.monotonic()))
+            type_name = self.topics[topic]
+            queue.append((Packet(topic, type_name, time.time(), raw, installed(type_name)), time.monotonic()))
 
         subscriptions = []
         for topic, qos in topics.items():

@@ -32,7 +32,7 @@ class PlannerNode(Shell):
         self._released = False
         self._links = [_Link(self, each) for each in planners.adapters(self.settings, self.get_fully_qualified_name())]
         self.while_active.callback(self._leave_lowest_limit)
-        self.follow(topics.ENVELOPE, self._on_envelope, wire.ENVELOPE)
+        self.follow(topics.ENVELOPE, self._on_envelope, qos=wire.ENVELOPE)
         self.every(REPEAT_PERIOD, self._repeat)
         self.serve(SetBool, "release_limit", self._on_release)
         self.diagnose(lambda: {link.adapter.name: link.check(self._released) for link in self._links})

@@ -11,12 +11,13 @@ from typing import Any
 import rclpy
 from rclpy.qos import QoSProfile
 
+from pcd_ros.definitions import installed
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet, build, serialize, time_of
 from pcd_ros.nodes import wire
 from pcd_ros.nodes.session import ros_session
 from pcd_ros.recordings.bag import Bag
-from pcd_ros.sensors.topics import TYPES, choose_inputs
+from pcd_ros.sensors.topics import TYPES, Selection, choose_inputs
 from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.faults import inject
@@ -65,7 +66,7 @@ class Player:
                     break
                 time.sleep(min(due, self._next_clock) - now)
             if packet.topic in self._publishers:
-                self._publishers[packet.topic].publish(bytes(packet.raw))
+                self._publishers[packet.topic].publish(packet.raw_as(installed(packet.type_name)))
 
     def _tell_time(self, seconds: float) -> None:
         self._clock.publish(serialize(build(CLOCK_TYPE, clock=time_of(seconds))))
@@ -79,12 +80,13 @@ def publish(topics: Mapping[str, str], packets: Iterable[Packet], rate: float = 
 
 def play_bag(bag: Bag, settings: Settings, rate: float, loop: bool, wait: bool) -> None:
     """Play a bag with the faults of the settings."""
-    roles = choose_inputs(bag.topics, settings.inputs, bag.peek).roles if settings.faults else {}
+    selection = choose_inputs(bag.topics, settings.inputs, bag.peek) if settings.faults else Selection()
     with _player(bag.topics) as player:
         if wait:
-            player.wait_for_subscriber([topic for topic, kind in bag.topics.items() if kind in TYPES[Role.IMAGE]])
+            cameras = TYPES[Role.IMAGE] + TYPES[Role.CAMERA_INFO]  # a log may have no images
+            player.wait_for_subscriber([topic for topic, kind in bag.topics.items() if kind in cameras])
         for _ in itertools.count() if loop else range(1):
-            player.play(inject(bag.packets(), settings, roles), rate)
+            player.play(inject(bag.packets(), settings, selection.roles, selection.cameras), rate)
 
 
 @contextmanager

@@ -1,78 +1,95 @@
-"""Detections and range sensors in; samples and the overlay out."""
+"""Detections and range sensors in; samples and each camera's overlay out."""
 
 from __future__ import annotations
 
 import time
-from dataclasses import replace
+from collections import defaultdict
+from contextlib import suppress
+from functools import partial
 
-from pcd_ros.messages import Packet
+from pcd_ros.messages import Packet, seconds_of
 from pcd_ros.nodes.inputs import Inputs
 from pcd_ros.nodes.shell import Shell
 from pcd_ros.outputs import diagnostics, pack, topics, unpack
 from pcd_ros.outputs.scenes import RecentFrames
-from pcd_ros.reference.health import OVERDUE
-from pcd_ros.scoring.stage import QualityStage
-from pcd_ros.scoring.types import InputHealth, QualityReport
+from pcd_ros.scoring.types import QualityReport
+from pcd_ros.sensors.headers import UNREADABLE
+from pcd_ros.sensors.images import is_video
+from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import Detections, Frame, Role
+from pcd_ros.steps import POLL_RATE, QualityStep, is_overdue
 
-POLL_PERIOD = 0.05  # s: twice the heartbeat's rate, so that no beat is a whole period late
-OVERLAY_CHECK_PERIOD = 0.5  # s
+PROBE_PERIOD = 1.0  # s between looks at the images of a camera that gives no statistics
 
 
 class QualityNode(Shell):
-    """Reads images only while somebody watches the overlay."""
+    """Reads a camera's images only while somebody watches its overlay, or to learn why they cannot be used."""
 
     def start(self) -> None:
-        self._stage = QualityStage(self.settings, time.monotonic())
-        self._frames = RecentFrames()
+        self._overlays: dict[str, str] = {}  # by image topic, as are the next two
+        self._frames: defaultdict[str, RecentFrames] = defaultdict(RecentFrames)
+        self._probe_at: dict[str, float] = {}
+        self._followed: set[str] = set()
         self.offer(topics.SAMPLES)
         self.offer(topics.OVERLAY)
-        self._inputs = Inputs(self, set(Role) - {Role.IMAGE}, self._on_packet, self._on_inputs_changed)
-        self._on_inputs_changed()
+        self._inputs = Inputs(self, self._reads, self._on_packet, self._on_selection)
+        self._step = QualityStep(self.settings, self._inputs.intake, time.monotonic(), self.resolve_topic_name)
         self.follow(topics.IMAGE_HEALTH, self._on_image_health)
-        if not self.settings.inputs.detections:
-            self.follow(topics.DETECTIONS, lambda packet, now: self._on_packet(Role.DETECTIONS, packet, now))
-        self.every(POLL_PERIOD, lambda: self._publish(time.monotonic()))
-        self.every(OVERLAY_CHECK_PERIOD, self._check_overlay)
+        self.every(1 / POLL_RATE, lambda: self._publish(self._step.poll(time.monotonic())))
         self.diagnose(self._components)
 
-    def _on_inputs_changed(self) -> None:
-        own = {} if self.settings.inputs.detections else {self.resolve_topic_name(topics.DETECTIONS): Role.DETECTIONS}
-        self._stage.expect(self._inputs.roles | own)
+    def _reads(self, topic: str, role: Role) -> bool:
+        return role is not Role.IMAGE or topic in self._probe_at or self._is_watched(topic)
+
+    def _is_watched(self, image: str) -> bool:
+        return image in self._overlays and self.wanted(self._overlays[image])
+
+    def _on_selection(self, selection: Selection) -> None:
+        cameras = selection.cameras
+        self._step.expect(selection)
+        self._overlays = {each.image: topics.of_camera(topics.OVERLAY, each, cameras) for each in cameras if each.image}
+        for topic in self._overlays.values():
+            self.offer(topic)
+        for topic in self._step.own_detections.keys() - self._followed:
+            self.follow(topic, partial(self._on_packet, Role.DETECTIONS), topics.TYPES[topics.DETECTIONS])
+            self._followed.add(topic)
 
     def _on_image_health(self, packet: Packet, now: float) -> None:
-        topic = next((topic for topic, role in self._inputs.roles.items() if role is Role.IMAGE), "")
-        self._stage.receive(topic, unpack.image_health_of(packet.message), now)
+        health = unpack.image_health_of(packet.message)
+        self._probe_at.pop(health.camera, None)
+        self._publish(self._step.receive(health.camera, health, now))
 
     def _on_packet(self, role: Role, packet: Packet, now: float) -> None:
         if role is Role.IMAGE:
-            self._frames.add_image(packet)
-            return
-        data = self._inputs.intake.decode(role, packet)
-        if data is not None and not isinstance(data, Frame):
-            if isinstance(data, Detections):
-                self._frames.add_detections(data)
-            self._stage.receive(packet.topic, data, now)
-            self._publish(now)
+            self._on_image(packet, now)
+        elif (data := self._inputs.intake.decode(role, packet)) is not None:
+            for camera in self._step.cameras.values():
+                if isinstance(data, Detections) and camera.detections == packet.topic:
+                    self._frames[camera.image].add_detections(data)
+            self._publish(self._step.receive(packet.topic, data, now))
 
-    def _publish(self, now: float) -> None:
-        for report in self._stage.poll(now):
-            self.send(topics.SAMPLES, pack.report_message(self._explained(report), self.settings.base_frame))
-            if scene := self._frames.scene_of(report):
-                self.send(topics.OVERLAY, pack.overlay_message(scene.draw(), scene.image.message.header))
+    def _on_image(self, packet: Packet, now: float) -> None:
+        decode = partial(self._inputs.intake.decode, Role.IMAGE, packet)
+        if is_video(packet.type_name):  # each frame builds on the one before
+            if isinstance(frame := decode(), Frame):
+                self._frames[packet.topic].add_image(frame.stamp, packet.message, lambda: frame)
+        elif now >= self._probe_at.get(packet.topic, now + 1):
+            self._probe_at[packet.topic] = now + PROBE_PERIOD
+            decode()
+        elif self._is_watched(packet.topic):
+            with suppress(*UNREADABLE):
+                stamp = seconds_of(packet.message.header.stamp)
+                self._frames[packet.topic].add_image(stamp, packet.message, decode)
 
-    def _explained(self, report: QualityReport) -> QualityReport:
-        """The report with what only the node knows: why an input was not found, or why a silent one is of no use."""
-        undecodable = self._inputs.intake.problems
-        inputs = [InputHealth(role.value, "", 0.0, 0.0, problem) for role, problem in self._inputs.problems.items()]
-        for each in report.inputs:
-            overdue = each.topic in undecodable and each.age > each.period + OVERDUE
-            inputs.append(replace(each, problem=undecodable[each.topic]) if overdue else each)
-        return replace(report, inputs=tuple(inputs))
-
-    def _check_overlay(self) -> None:
-        (self._inputs.subscribed.add if self.wanted(topics.OVERLAY) else self._inputs.subscribed.discard)(Role.IMAGE)
+    def _publish(self, reports: list[QualityReport]) -> None:
+        for report in reports:
+            self.send(topics.SAMPLES, pack.report_message(report, self.settings.base_frame))
+            if any(each.topic == report.camera and is_overdue(each) for each in report.inputs):
+                self._probe_at.setdefault(report.camera, 0.0)
+            if not self._is_watched(report.camera):
+                self._frames.pop(report.camera, None)
+            elif overlay := self._frames[report.camera].overlay_of(report):
+                self.send(self._overlays[report.camera], overlay)
 
     def _components(self) -> dict[str, diagnostics.Component]:
-        skipped: dict[str, object] = {f"skipped: {cause}": count for cause, count in self._stage.skipped.items()}
-        return {"inputs": self._inputs.component(skipped)}
+        return {"inputs": self._inputs.component({}, self._step.skipped)}

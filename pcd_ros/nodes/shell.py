@@ -14,6 +14,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.qos import QoSProfile
 
+from pcd_ros.definitions import installed
 from pcd_ros.errors import InputError, one_line
 from pcd_ros.messages import Packet, serialize
 from pcd_ros.nodes import wire
@@ -22,6 +23,7 @@ from pcd_ros.settings import Settings
 from pcd_ros.settings.file import NODE_PARAMETERS, declared, flatten, settings_from
 
 SIGNAL_LATENCY = 0.1  # s: Python sees a signal only when rcl's wait returns
+CHANGEABLE = {"required_classes"}  # the settings that a configured node takes
 
 
 class Shell(LifecycleNode):
@@ -45,6 +47,10 @@ class Shell(LifecycleNode):
     def start(self) -> None:
         """Open topics and timers."""
         raise NotImplementedError
+
+    def change(self, settings: Settings) -> None:
+        """Take settings that differ from the present ones in what is CHANGEABLE."""
+        self.settings = settings
 
     def run(self) -> None:
         """Spin until interrupted. With `autostart` the node activates itself, which a respawned one must."""
@@ -72,9 +78,9 @@ class Shell(LifecycleNode):
         self.while_active.callback(self.destroy_timer, self.create_timer(period, callback, clock=self._steady))
 
     def offer(self, topic: str, qos: QoSProfile = wire.RELIABLE) -> None:
-        """Open a topic for `send`."""
-        self._outlets[topic] = self.create_publisher(wire.ros_type(topics.TYPES[topic]), topic, qos)
-        self.while_active.callback(self.destroy_publisher, self._outlets[topic])
+        """Open a topic for `send`, unless it is open."""
+        if topic not in self._outlets:
+            self._outlets[topic] = self.create_publisher(wire.ros_type(topics.type_of(topic)), topic, qos)
 
     def send(self, topic: str, message: Any) -> None:
         """Publish a message of pcd_ros.messages."""
@@ -86,15 +92,23 @@ class Shell(LifecycleNode):
 
     def listen(self, topic: str, type_name: str, qos: QoSProfile, callback: Callable[[Packet, float], None]) -> Any:
         """Subscribe. The callback gets each packet with its steady time of receipt."""
+        definition = installed(type_name)
 
         def receive(raw: bytes) -> None:
-            callback(Packet(topic, type_name, self.ros_time(), raw), time.monotonic())
+            callback(Packet(topic, type_name, self.ros_time(), raw, definition), time.monotonic())
 
         return self.create_subscription(wire.ros_type(type_name), topic, receive, qos, raw=True)
 
-    def follow(self, topic: str, callback: Callable[[Packet, float], None], qos: QoSProfile = wire.RELIABLE) -> None:
-        """Subscribe to one of our own topics while the node is active."""
-        self.while_active.callback(self.destroy_subscription, self.listen(topic, topics.TYPES[topic], qos, callback))
+    def follow(
+        self,
+        topic: str,
+        callback: Callable[[Packet, float], None],
+        type_name: str = "",
+        qos: QoSProfile = wire.RELIABLE,
+    ) -> None:
+        """Subscribe to one of our own topics while the node is active. One that was remapped needs its type."""
+        subscription = self.listen(topic, type_name or topics.TYPES[topic], qos, callback)
+        self.while_active.callback(self.destroy_subscription, subscription)
 
     def serve(self, kind: Any, name: str, callback: Callable[[Any, Any], Any]) -> None:
         """Offer a service while the node is active."""
@@ -113,6 +127,7 @@ class Shell(LifecycleNode):
         return self._attempt(self._configure)
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        self.while_active.callback(self._close_outlets)  # last of all, as a thread may be sending
         return self._attempt(self.start)
 
     def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
@@ -124,6 +139,10 @@ class Shell(LifecycleNode):
 
     def on_shutdown(self, state: Any) -> TransitionCallbackReturn:
         return self.on_deactivate(state)
+
+    def _close_outlets(self) -> None:
+        while self._outlets:
+            self.destroy_publisher(self._outlets.popitem()[1])
 
     def _attempt(self, step: Callable[[], None]) -> TransitionCallbackReturn:
         """rclpy drops a transition's exception without a word, so it is kept or logged here."""
@@ -162,9 +181,11 @@ class Shell(LifecycleNode):
     def _on_set_parameters(self, parameters: Sequence[Any]) -> SetParametersResult:
         changes = {each.name: each.value for each in parameters if each.name not in NODE_PARAMETERS}
         try:
-            settings_from(self._given() | changes)
+            settings = settings_from(self._given() | changes)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         if changes and self._configured:
-            return SetParametersResult(successful=False, reason="settings are read on configure: clean up first")
+            if changes.keys() - CHANGEABLE:
+                return SetParametersResult(successful=False, reason="settings are read on configure: clean up first")
+            self.change(settings)
         return SetParametersResult(successful=True)

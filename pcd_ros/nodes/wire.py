@@ -1,6 +1,6 @@
 """Generated message types by name, and the QoS of our topics."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -12,9 +12,11 @@ from pcd_ros.errors import InputError
 from pcd_ros.outputs.topics import ENVELOPE_LIFETIME
 
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)  # a second of clouds
+SENSOR = QoSProfile(
+    depth=10, reliability=ReliabilityPolicy.BEST_EFFORT
+)  # a second of clouds, or a third of a second of video
 BUSY_SENSOR = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)  # a second of tf or odometry
-RELIABLE = QoSProfile(depth=20)
+RELIABLE = QoSProfile(depth=100)  # half a second of six cameras' reports
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATCHED_NEWEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # Liveliness is asserted by publishing, so that a hung node loses it as a dead one does.
@@ -33,6 +35,12 @@ def ros_type(type_name: str) -> Any:
         return getattr(import_module(f"{package}.msg"), name)
     except (ImportError, AttributeError):
         raise InputError(f"the message type {type_name} is not installed") from None
+
+
+def is_latched(publishers: Sequence[Any]) -> bool:
+    """Whether a latched subscription suits all of a topic's publishers. Only such a one gets what was sent before."""
+    offers = {(each.qos_profile.durability, each.qos_profile.reliability) for each in publishers}
+    return offers == {(LATCHED.durability, LATCHED.reliability)}
 
 
 def is_installed(type_name: str) -> bool:

@@ -34,7 +34,7 @@ def _speed_component(envelope: Envelope) -> Component:
 
 
 def diagnostics_message(node: str, components: Mapping[str, Component], stamp: float) -> Any:
-    """A DiagnosticArray. The hardware that a chain watches is its camera, for which its namespace stands."""
+    """A DiagnosticArray. The hardware that a chain watches is its cameras, for which its namespace stands."""
     statuses = [
         {
             "level": level,

@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from pcd_ros.envelope.types import Envelope, QualityCurve
+from pcd_ros.envelope.types import Envelope, QualityCurve, Sector
 from pcd_ros.messages import build, header, mirror, time_of
 from pcd_ros.outputs import topics
 from pcd_ros.scoring.types import QualityReport
-from pcd_ros.sensors.types import Detections, ImageHealth
+from pcd_ros.sensors.types import Detections, Frame, ImageHealth
 
 
-def image_header(image: Any, stamp: float) -> Any:
+def image_header(image: Any, frame: Frame) -> Any:
     """The image's own header, to the nanosecond, so that exact-time synchronisers pair our results with it."""
-    unstamped = image.header.stamp.sec == image.header.stamp.nanosec == 0
-    return header(stamp, image.header.frame_id) if unstamped else image.header
+    stamp = image.header.stamp if hasattr(image, "header") else image.timestamp  # as Foxglove's video has it
+    own = {"stamp": {"sec": stamp.sec, "nanosec": stamp.nanosec}, "frame_id": frame.frame_id}
+    return own if stamp.sec or stamp.nanosec else header(frame.stamp, frame.frame_id)
 
 
 def detections_message(detections: Detections, head: Any) -> Any:
@@ -58,6 +59,11 @@ def envelope_message(envelope: Envelope, stamp: float, base_frame: str) -> Any:
     """A SafetyEnvelope."""
     valid_until = time_of(stamp + topics.ENVELOPE_LIFETIME)
     return mirror(topics.TYPES[topics.ENVELOPE], envelope, header=header(stamp, base_frame), valid_until=valid_until)
+
+
+def coverage_message(sectors: Sequence[Sector], stamp: float, base_frame: str) -> Any:
+    """A Coverage message."""
+    return build(topics.TYPES[topics.COVERAGE], header=header(stamp, base_frame), sectors=sectors)
 
 
 def model_message(curves: Sequence[QualityCurve], stamp: float, base_frame: str) -> Any:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pcd_ros.envelope.types import Envelope, Estimate, Status
+from pcd_ros.envelope.types import Envelope, Estimate, Sector, Status
 from pcd_ros.messages import seconds_of
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import ClassReach, InputHealth, QualityReport
@@ -57,3 +57,8 @@ def envelope_of(message: Any) -> Envelope:
         field_of_view=tuple(message.field_of_view.tolist()),
         warnings=tuple(message.warnings),
     )
+
+
+def coverage_of(message: Any) -> tuple[Sector, ...]:
+    """The sectors in a Coverage message."""
+    return tuple(_mirror(Sector, each, status=Status(each.status)) for each in message.sectors)

@@ -1,205 +1,126 @@
-"""A bag through all three stages, in the order in which it was recorded."""
+"""A bag through the pipeline, in the order in which it was recorded."""
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pcd_ros.envelope.types import Envelope
 from pcd_ros.errors import InputError
-from pcd_ros.messages import Packet
 from pcd_ros.outputs import pack, topics
-from pcd_ros.outputs.scenes import RecentFrames, Scene
+from pcd_ros.pipeline import Event, Pipeline
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.replay.detection_cache import DetectionCache
 from pcd_ros.replay.detectors import Detectors
 from pcd_ros.replay.job import Job
+from pcd_ros.replay.labels import LabelScorer
 from pcd_ros.replay.outcome import Outcome
 from pcd_ros.replay.progress import Progress
 from pcd_ros.replay.timeline import Timeline
-from pcd_ros.replay.timing import Timings
 from pcd_ros.samples import Samples
-from pcd_ros.scoring.stage import QualityStage
-from pcd_ros.scoring.types import QualityReport
-from pcd_ros.sensors.camera import Camera
-from pcd_ros.sensors.image_health import ImageMonitor
-from pcd_ros.sensors.intake import Intake
-from pcd_ros.sensors.topics import choose_inputs
-from pcd_ros.sensors.types import CameraTopics, Detections, Frame, Links, Role
+from pcd_ros.scoring.types import InputHealth, QualityReport
+from pcd_ros.sensors.topics import Selection, choose_inputs
+from pcd_ros.sensors.types import Role
 from pcd_ros.simulation.faults import inject
-
-SCENES = 6  # frames in the report, one from each equal part of the drive
-MAX_LOOKAHEAD = 200  # packets read ahead for the detector, which bounds memory when the camera is silent
-
-Decoded = tuple[Packet, Any, Callable[[], Detections] | None]  # with its data and, for a frame, its detections
+from pcd_ros.steps import Shot, needs_detector
+from pcd_ros.timing import Timings
 
 
 def replay_bag(job: Job, outputs: BagWriter, timings: Timings, progress: Progress, cache: Path) -> Outcome:
-    """Find the bag's topics by type and run the chain over them."""
+    """Find the bag's topics by type and run the pipeline over them."""
     with ExitStack() as stack:
         bag = stack.enter_context(Bag(job.path, job.start, job.end))
         selection = choose_inputs(bag.topics, job.settings.inputs, bag.peek)
         if selection.problems:
             raise InputError(f"{job.path}: {'; '.join(selection.problems.values())}")
-        timeline = Timeline(job.settings, bag.span, outputs, timings, watch_inputs=True)
         detectors = None
-        if not selection.topics(Role.DETECTIONS):
+        if needs_detector(job.settings):
             stored = stack.enter_context(closing(DetectionCache(cache)))
             detectors = stack.enter_context(closing(Detectors(job.settings, stored, timings, job.cores)))
-        chain = Chain(job, bag.span, selection.roles, detectors, timeline, timings, selection.cameras)
-        packets = inject(bag.packets(selection.roles), job.settings, selection.roles)
-        for now in chain.run(packets):
-            progress.show(now, bag.span)
-        return chain.outcome(bag.warnings)
+        pipeline = Pipeline(job.settings, selection, bag.span[0], detectors, timings)
+        cameras = tuple(pipeline.quality.cameras.values())
+        scorer = LabelScorer(job.labels, cameras, job.settings) if job.labels else None
+        record = _Record(job, Timeline(job.settings, pipeline.envelope.stage, bag.span, outputs))
+        packets = inject(bag.packets(selection.roles), job.settings, selection.roles, selection.cameras)
+        for event in pipeline.run(packets, bag.span[1]):
+            record.add(event)
+            if scorer:
+                scorer.receive(event)
+            if isinstance(event.data, Envelope):
+                progress.show(event.time, bag.span)
+    record.require_usable_inputs(selection, pipeline)
+    outcome = record.outcome(selection, pipeline, detectors, bag.warnings)
+    if scorer:
+        labelled, agreement = scorer.results(outcome.samples)
+        return replace(outcome, labelled=labelled, agreement=agreement)
+    return outcome
 
 
-class Chain:
-    """The nodes' wiring, with bag time for the time of receipt and a detector that takes no time."""
+class _Record:
+    """Writes what the nodes would have sent, and keeps what the results need."""
 
-    def __init__(
-        self,
-        job: Job,
-        span: tuple[float, float],
-        roles: dict[str, Role],
-        detectors: Detectors | None,
-        timeline: Timeline,
-        timings: Timings,
-        cameras: tuple[CameraTopics, ...],
-    ) -> None:
-        self._job, self._span, self._roles = job, span, roles
-        self._detectors, self._timeline, self._timings = detectors, timeline, timings
-        self._intake = Intake(job.settings, cameras)
-        self._identity = detectors.stage.identity if detectors else cameras[0].detections
-        self._monitor = ImageMonitor(self._identity)
-        self._quality = QualityStage(job.settings, span[0])
-        self._quality.expect(roles | ({topics.absolute(topics.DETECTIONS): Role.DETECTIONS} if detectors else {}))
-        self._recent = RecentFrames()
+    def __init__(self, job: Job, timeline: Timeline) -> None:
+        self._job, self._timeline = job, timeline
         self._samples: list[Samples] = []
-        self._detections: list[Detections] = []
-        self._scenes: dict[int, Scene] = {}
-        self._frames = self._judged = 0
-        self._problems: dict[str, str] = {}  # by topic, as of the latest report
+        self._decoded: Counter[str] = Counter()  # messages by topic
+        self._inputs: dict[str, tuple[InputHealth, ...]] = {}  # by camera, as of its latest report
+        self._judged = 0
 
-    def run(self, packets: Iterable[Packet]) -> Iterator[float]:
-        """Feed the stages, and yield the time that has been reached."""
-        now = self._span[0]
-        for packet, data, detections in self._ahead(self._decode(packet) for packet in packets):
-            now = max(now, packet.time)
-            self._tick_until(now)
-            if isinstance(data, Frame):
-                self._take_frame(packet, data, detections, now)
-            elif data is not None:
-                self._take(packet.topic, data, now)
-            yield now
-        now = max(now, self._span[1])
-        self._tick_until(now)
-        self._pass_on(self._quality.finish(now), now)
-        self._tick_until(now + 1 / topics.ENVELOPE_RATE)
+    def add(self, event: Event) -> None:
+        now, topic, data, answered = event
+        self._decoded[topic] += data is not None
+        if isinstance(data, Envelope):
+            self._timeline.add(now, data)
+        elif isinstance(data, QualityReport):
+            self._timeline.record(topic, now, pack.report_message(data, self._job.settings.base_frame))
+            self._judged += data.is_frame
+            self._inputs[data.camera] = data.inputs
+            if len(data.samples):
+                self._samples.append(data.samples)
+        elif isinstance(data, Shot):
+            self._timeline.record(topics.IMAGE_HEALTH, now, pack.image_health_message(data.health, data.header))
+        elif answered:
+            self._timeline.record(topic, now, pack.detections_message(data, answered.header))
 
-    def outcome(self, warnings: list[str]) -> Outcome:
-        """What the run gave. A bag of which no frame could be used is bad input."""
-        skipped = self._intake.skipped + self._quality.skipped
-        problems = [f"{topic}: {problem}" for topic, problem in self._problems.items() if problem]
-        if not self._frames:
-            raise InputError(f"{self._job.path}: no image can be used: {'; '.join(skipped) or 'there is none'}")
-        detector: dict[str, Any] = {"detector": self._identity}
-        frames = {"images": self._frames, "judged": self._judged}
-        if self._detectors:
-            detector |= {"model_sha256": self._detectors.stage.model_hash, "provider": self._detectors.stage.provider}
-            frames |= {"inferred": self._detectors.inferred, "from_cache": self._detectors.reused}
+    def require_usable_inputs(self, selection: Selection, pipeline: Pipeline) -> None:
+        """A bag is bad input if no frame could be used, or no message of a topic that the settings name."""
+        job, skipped = self._job, pipeline.quality.skipped
+        if not any(self._decoded[camera.image or camera.detections] for camera in selection.cameras):
+            kind = "image" if selection.topics(Role.IMAGE) else "detections"
+            raise InputError(f"{job.path}: no {kind} can be used: {'; '.join(skipped) or 'there is none'}")
+        # The quality stage knows an input's period once it has used two of its messages.
+        refused = {each.topic: each.problem for each in self._health() if not each.period}
+        for topic, role in selection.roles.items():
+            problem = refused.get(topic) if self._decoded[topic] else pipeline.intake.problems.get(topic)
+            if problem and getattr(job.settings.inputs, role.value, None):
+                raise InputError(f"{job.path}: no message of {topic} (inputs.{role.value}) can be used: {problem}")
+
+    def outcome(
+        self, selection: Selection, pipeline: Pipeline, detectors: Detectors | None, warnings: list[str]
+    ) -> Outcome:
+        remarks = [(each.topic or each.role, each.problem) for each in self._health() if each.problem]
+        remarks += [*pipeline.intake.faults.items(), *pipeline.intake.warnings.items()]
+        remarks += [(f"{topic} is left out", why) for topic, why in selection.left_out.items()]
+        used = [camera.detections or (detectors and detectors.identity) or "" for camera in selection.cameras]
+        detector: dict[str, Any] = {"detector": ", ".join(dict.fromkeys(used))}
+        frames = {"images": sum(self._decoded[topic] for topic in selection.topics(Role.IMAGE)), "judged": self._judged}
+        if detectors:
+            detector |= {"model_sha256": detectors.stage.model_hash, "provider": detectors.stage.provider}
+            frames |= {"inferred": detectors.inferred, "from_cache": detectors.reused}
         return Outcome(
             samples=Samples.join(self._samples),
             timeline=self._timeline,
-            skipped=dict(skipped),
-            warnings=warnings + problems,
-            inputs={topic: role.value for topic, role in self._roles.items()},
+            skipped=dict(pipeline.quality.skipped),
+            warnings=[*warnings, *(f"{subject}: {remark}" for subject, remark in dict.fromkeys(remarks))],
+            inputs={topic: role.value for topic, role in selection.roles.items()},
             detector=detector,
             frames=frames,
-            detections=self._detections,
-            scenes=list(self._scenes.values()),
+            cameras=tuple(pipeline.quality.cameras.values()),
         )
 
-    def _decode(self, packet: Packet) -> Decoded:
-        with self._timings.piece("decode"):
-            data = self._intake.decode(self._roles[packet.topic], packet)
-        if isinstance(data, Frame):
-            self._timings.end_frame("decode")
-            return packet, data, self._detectors.submit(packet, data) if self._detectors else None
-        if self._detectors and (isinstance(data, Camera) or (isinstance(data, Links) and data.static)):
-            self._detectors.receive(packet, data)
-        return packet, data, None
-
-    def _ahead(self, decoded: Iterable[Decoded]) -> Iterator[Decoded]:
-        """The same items, read far enough ahead that each lane of the detector has its next frame waiting."""
-        wanted = 2 * self._detectors.lanes if self._detectors else 0
-        waiting: deque[Decoded] = deque()
-        frames = 0
-        for item in decoded:
-            waiting.append(item)
-            frames += item[2] is not None
-            while waiting and (frames >= wanted or len(waiting) > MAX_LOOKAHEAD):
-                frames -= waiting[0][2] is not None
-                yield waiting.popleft()
-        yield from waiting
-
-    def _take_frame(self, packet: Packet, frame: Frame, wait: Callable[[], Detections] | None, now: float) -> None:
-        self._frames += 1
-        self._timings.end_frame("reference")
-        self._recent.add_image(packet)
-        head = pack.image_header(packet.message, frame.stamp)
-        with self._timings.piece("reference"):
-            health = self._monitor.measure(frame)
-        self._timeline.record(topics.IMAGE_HEALTH, now, pack.image_health_message(health, head))
-        self._timeline.stage.add_image_health(health, now)
-        if refusal := self._timeline.stage.profile_refusal:
-            raise InputError(refusal)
-        self._take(packet.topic, health, now)
-        if wait:
-            detections = wait()
-            self._timeline.record(topics.DETECTIONS, now, pack.detections_message(detections, head))
-            self._take(topics.absolute(topics.DETECTIONS), detections, now)
-
-    def _take(self, topic: str, data: Any, now: float) -> None:
-        if isinstance(data, Detections):
-            self._recent.add_detections(data)
-            if self._job.labels:
-                self._detections.append(data)
-        with self._timings.piece("reference"):
-            self._quality.receive(topic, data, now)
-        self._poll(now)
-
-    def _tick_until(self, time: float) -> None:
-        for now in self._timeline.due(time):
-            self._poll(now)
-            self._timeline.tick(now)
-
-    def _poll(self, now: float) -> None:
-        with self._timings.piece("reference"):
-            reports = self._quality.poll(now)
-        self._pass_on(reports, now)
-
-    def _pass_on(self, reports: list[QualityReport], now: float) -> None:
-        for report in reports:
-            with self._timings.piece("envelope"):
-                self._timeline.stage.add_report(report, now)
-            self._timeline.record(topics.SAMPLES, now, pack.report_message(report, self._job.settings.base_frame))
-            self._judged += report.is_frame
-            self._problems = {each.topic: each.problem for each in report.inputs}
-            if len(report.samples):
-                self._samples.append(report.samples)
-            if scene := self._recent.scene_of(report):
-                self._keep(scene, now)
-
-    def _keep(self, scene: Scene, now: float) -> None:
-        """Of each part of the drive, the frame with the most scored objects."""
-
-        def scored(each: Scene) -> int:
-            return sum(not reference.unscored for reference in each.report.references)
-
-        first, last = self._span
-        part = min(int(SCENES * (now - first) / (last - first or 1)), SCENES - 1)
-        if part not in self._scenes or scored(scene) > scored(self._scenes[part]):
-            self._scenes[part] = scene
+    def _health(self) -> list[InputHealth]:
+        return [each for inputs in self._inputs.values() for each in inputs]

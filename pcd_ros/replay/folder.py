@@ -8,7 +8,8 @@ from typing import Any
 
 FORMAT = 1  # of the summary
 SAMPLES, SUMMARY, REPORT, POOLED = "samples.csv", "summary.json", "report.html", "pooled.csv"
-OUTPUTS = (SAMPLES, "envelope.csv", SUMMARY, REPORT, "envelope")
+ENVELOPE, PLANNER, COVERAGE = "envelope.csv", "planner.csv", "coverage.csv"
+OUTPUTS = (SAMPLES, ENVELOPE, PLANNER, COVERAGE, SUMMARY, REPORT, "envelope")
 OPTIONAL_OUTPUTS = ("labelled.csv", "checks.xml")
 FLEET_OUTPUTS = (SUMMARY, REPORT, POOLED)
 

@@ -21,7 +21,7 @@ class Job:
     path: Path
     out: Path
     settings: Settings
-    labels: Path | None = None
+    labels: tuple[Path, ...] = ()  # label tables
     start: float | None = None  # s from the recording's beginning
     end: float | None = None
     cache: Path | None = None  # a folder of detections that replays share; else they are kept in `out`
@@ -45,13 +45,13 @@ class Job:
             path=self.path.absolute(),
             out=self.out.absolute(),
             settings=self.settings.model_copy(update={"detector": detector, "envelope": envelope}),
-            labels=self.labels.absolute() if self.labels else None,
+            labels=tuple(table.absolute() for table in self.labels),
             cache=self.cache.absolute() if self.cache else None,
         )
 
     def fingerprint(self) -> str:
         """Changes with anything that could change the result. Files count by name, size and time of change."""
-        named = (self.path, self.labels, self.settings.detector.model, self.settings.envelope.profile)
+        named = (self.path, *self.labels, self.settings.detector.model, self.settings.envelope.profile)
         roots = [Path(name).resolve() for name in named if name]
         files = [file for root in roots for file in (root, *sorted(root.glob("*"))) if file.is_file()]
         state = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]

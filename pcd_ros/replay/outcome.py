@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from pcd_ros.outputs.scenes import Scene
 from pcd_ros.replay.timeline import Timeline
 from pcd_ros.samples import Samples
-from pcd_ros.sensors.types import Detections
+from pcd_ros.sensors.types import CameraTopics
 
 
 @dataclass(frozen=True)
@@ -22,5 +21,6 @@ class Outcome:
     inputs: dict[str, str] = field(default_factory=dict)  # the role of each topic that was read
     detector: dict[str, Any] = field(default_factory=dict)  # its provenance; empty for a table
     frames: dict[str, int] = field(default_factory=dict)
-    detections: list[Detections] = field(default_factory=list)  # of every frame, kept only for labels
-    scenes: list[Scene] = field(default_factory=list)  # a few frames for the report
+    cameras: tuple[CameraTopics, ...] = ()  # each with the topic that its detections are on
+    labelled: Samples | None = None  # with labels: a sample for each scorable one
+    agreement: dict[str, Any] = field(default_factory=dict)  # with labels: what they add to the summary

@@ -10,10 +10,8 @@ from typing import Any
 from pcd_ros.checks.outputs import write_junit
 from pcd_ros.envelope.profile import save_profile
 from pcd_ros.errors import InputError
-from pcd_ros.evaluation.agreement import compare
-from pcd_ros.evaluation.labelled import score_labels
+from pcd_ros.files import require_writable
 from pcd_ros.recordings.bag_writer import BagWriter
-from pcd_ros.recordings.labels import read_labels
 from pcd_ros.recordings.results import staged
 from pcd_ros.recordings.tables import write_samples
 from pcd_ros.replay import detection_cache
@@ -24,8 +22,9 @@ from pcd_ros.replay.outcome import Outcome
 from pcd_ros.replay.progress import Progress
 from pcd_ros.replay.summary import evaluations, summarise
 from pcd_ros.replay.table import replay_table
-from pcd_ros.replay.timing import Timings
+from pcd_ros.replay.timeline import write_history
 from pcd_ros.report.replay import replay_page
+from pcd_ros.timing import Timings
 
 
 def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> dict[str, Any]:
@@ -33,7 +32,8 @@ def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> 
     _refuse_to_lose_input(job)
     if job.labels and job.is_table:
         raise InputError(f"{job.path} is a sample table, and labels need the images of a bag")
-    labels = read_labels(job.labels, job.settings) if job.labels else None
+    if profile_to:
+        require_writable(profile_to)
     fingerprint, timings = job.fingerprint(), Timings()
     with staged(job.out, OUTPUTS + OPTIONAL_OUTPUTS) as folder:
         outcome = _run(job, folder, timings, progress)
@@ -41,17 +41,14 @@ def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> 
         measured = evaluations(outcome.samples)
         summary = summarise(job, outcome, history, measured, checks, timings, fingerprint)
         write_samples(folder / SAMPLES, outcome.samples)
-        history.write(folder / "envelope.csv")
-        labelled = None
-        if labels is not None:
-            labelled = score_labels(labels, outcome.detections)
-            if labels.scorable.any() and not len(labelled):
-                raise InputError(f"no time in {job.labels} is the stamp of an image that was replayed from {job.path}")
-            write_samples(folder / "labelled.csv", labelled)
-            summary["labels"] = compare(outcome.samples, labelled, labels)
+        write_history(folder, history)
+        if outcome.labelled is not None:
+            write_samples(folder / "labelled.csv", outcome.labelled)
+            summary |= outcome.agreement
         if checks:
             write_junit(checks, folder / "checks.xml")
-        (folder / REPORT).write_text(replay_page(summary, outcome, history, measured, labelled), encoding="utf-8")
+        page = replay_page(summary, outcome.samples, history, measured, outcome.labelled)
+        (folder / REPORT).write_text(page, encoding="utf-8")
         summary["warnings"] += move_aside(job.out, OUTPUTS + OPTIONAL_OUTPUTS)
         write_summary(folder, summary)
     if profile_to:
@@ -72,6 +69,6 @@ def _refuse_to_lose_input(job: Job) -> None:
     if not job.path.exists():
         raise InputError(f"{job.path} does not exist")
     replaced = {(job.out / name).resolve() for name in OUTPUTS + OPTIONAL_OUTPUTS}
-    for path in filter(None, (job.path, job.labels)):
+    for path in (job.path, *job.labels):
         if replaced & {path.resolve(), *path.resolve().parents}:
             raise InputError(f"the results would replace {path}; choose another --out")

@@ -14,16 +14,22 @@ import numpy as np
 from pcd_ros.checks.result import Result
 from pcd_ros.envelope.types import Status
 from pcd_ros.metric import Evaluation, evaluate
+from pcd_ros.outputs.history import History
 from pcd_ros.replay.folder import FORMAT
 from pcd_ros.replay.job import Job, code_hash
 from pcd_ros.replay.outcome import Outcome
-from pcd_ros.replay.timeline import History
-from pcd_ros.replay.timing import Timings
 from pcd_ros.resources import share
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
+from pcd_ros.timing import Timings
 
 LIBRARIES = ("numpy", "scipy", "opencv-python-headless", "onnxruntime", "onnxruntime-gpu", "rosbags")
+NEED_IMAGES = (
+    "a frozen, covered or obscured camera is not noticed",
+    "fog, darkness and blur are not noticed in the image, so a change shows only in the samples",
+    "a profile's conditions cannot be told apart",
+    "a frame that the detector left unanswered is known only from its CameraInfo",
+)
 
 
 def evaluations(samples: Samples) -> dict[str, Evaluation]:
@@ -63,9 +69,13 @@ def summarise(
     return {
         "format": FORMAT,
         "input": str(job.path),
+        "input_path": str(job.path.absolute()),
+        "window": [job.start, job.end],
         "start": float(history.time[0]),
         "end": float(history.time[-1]),
         "topics": outcome.inputs,
+        "cameras": [{"name": camera.name, **asdict(camera)} for camera in outcome.cameras],
+        "checks_left_out": list(NEED_IMAGES) if any(not camera.image for camera in outcome.cameras) else [],
         "frames": outcome.frames,
         "samples": len(outcome.samples),
         "classes": class_results(measured, job.settings),
@@ -73,7 +83,7 @@ def summarise(
         "checks": [asdict(each) for each in checks],
         "skipped": dict(sorted(outcome.skipped.items())),
         "warnings": outcome.warnings,
-        "timing_ms": timings.medians(),
+        "timing_ms": timings.per_frame(),
         "provenance": {
             "versions": _versions(),
             **outcome.detector,

@@ -9,36 +9,39 @@ import numpy as np
 
 from pcd_ros.errors import InputError
 from pcd_ros.outputs.topics import ENVELOPE_RATE
+from pcd_ros.pipeline import SAME_TIME, Timer
 from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.recordings.tables import read_samples
 from pcd_ros.replay.job import Job
 from pcd_ros.replay.outcome import Outcome
 from pcd_ros.replay.progress import Progress
-from pcd_ros.replay.timeline import SAME_TIME, Timeline
-from pcd_ros.replay.timing import Timings
+from pcd_ros.replay.timeline import Timeline
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
+from pcd_ros.steps import EnvelopeStep
+from pcd_ros.timing import Timings
 
 
 def replay_table(job: Job, outputs: BagWriter, timings: Timings, progress: Progress) -> Outcome:
     """Release each row at its `scored_at`, or else at its `time`."""
     samples, skipped = _in_our_classes(read_samples(job.path, need_time=True), job.settings, job.path)
     since_start = samples.time - samples.time.min()
-    samples = samples[(since_start >= (job.start or 0)) & (since_start <= (job.end or np.inf))]
+    samples = samples[(since_start >= (job.start or 0)) & (since_start <= (np.inf if job.end is None else job.end))]
     if not len(samples):
         raise InputError(f"{job.path} has no rows between --start and --end")
     samples = samples[np.lexsort((samples.distance, samples.track, samples.time, samples.scored_at))]
     first, last = float(samples.time.min()), float(samples.scored_at[-1])
-    timeline = Timeline(job.settings, (first, last), outputs, timings, watch_inputs=False)
+    step = EnvelopeStep(job.settings, first, watch_inputs=False)
+    timeline = Timeline(job.settings, step.stage, (first, last), outputs)
     released = 0
-    for now in timeline.due(last + 1 / ENVELOPE_RATE):
+    for _, now in Timer(ENVELOPE_RATE, first).due(last + 1 / ENVELOPE_RATE):
         due = int(np.searchsorted(samples.scored_at, now + SAME_TIME, side="right"))
         if due > released:
-            with timings.piece("envelope"):
-                timeline.stage.add_report(QualityReport(now, samples[released:due], is_frame=True), now)
+            timings.call("envelope", step.receive, QualityReport(now, samples[released:due], is_frame=True), now)
             released = due
-        timeline.tick(now)
+        timeline.add(now, timings.call("envelope", step.stage.update, now))
+        timings.end_frame("envelope")
         progress.show(now, (first, last))
     return Outcome(samples, timeline, skipped)
 

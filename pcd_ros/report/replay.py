@@ -18,9 +18,8 @@ from pcd_ros.report.text_table import TextTable
 from pcd_ros.samples import Samples
 
 if TYPE_CHECKING:
+    from pcd_ros.outputs.history import History
     from pcd_ros.outputs.scenes import Scene
-    from pcd_ros.replay.outcome import Outcome
-    from pcd_ros.replay.timeline import History
 
 MOST_TICKS = 1_500  # about one for each pixel of a chart
 MOST_EVENTS = 40
@@ -31,7 +30,7 @@ SHADES = {Status.FAULT: "#f6c9c4", Status.CHANGED: "#fde7bd", Status.PRIOR: "#d9
 
 def replay_page(
     summary: dict[str, Any],
-    outcome: Outcome,
+    samples: Samples,
     history: History,
     measured: Mapping[str, Evaluation],
     labelled: Samples | None,
@@ -40,7 +39,7 @@ def replay_page(
     start, events = summary["start"], summary["envelope"]["events"]
     classes = []
     for name in summary["classes"]:
-        figures = [("", charts.quality_over_distance(outcome.samples.of_class(name), measured[name]))]
+        figures = [("", charts.quality_over_distance(samples.of_class(name), measured[name]))]
         if labelled is not None and len(truth := labelled.of_class(name)):
             evaluation = evaluate(truth.distance, truth.quality, truth.track)
             figures.append(
@@ -59,7 +58,7 @@ def replay_page(
         events=TextTable(["time", "status", "reason"], changes, 3),
         more_events=len(events) - len(changes),
         classes=classes,
-        pictures=[(scene.image.time - start, _picture(scene)) for scene in outcome.scenes],
+        pictures=[],
     )
 
 

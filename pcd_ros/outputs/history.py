@@ -1,0 +1,28 @@
+"""The record of what the envelope said during a drive."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcd_ros.envelope.types import Envelope, Sector, Status
+
+
+@dataclass(frozen=True)
+class History:
+    """What the envelope said at each of T ticks, for E estimates and at the top level, which the planner gets."""
+
+    time: np.ndarray  # (T,) s
+    names: tuple[tuple[str, str], ...]  # E classes and rules
+    status: np.ndarray  # (T, E) Status values
+    pcd: np.ndarray  # (T, E) m
+    assured_range: np.ndarray  # (T, E) m
+    max_speed: np.ndarray  # (T, E) m/s
+    regime: np.ndarray  # (T,)
+    top_status: np.ndarray  # (T,) Status values
+    top_range: np.ndarray  # (T,) m
+    top_speed: np.ndarray  # (T,) m/s, the top level's max_speed
+    speed: np.ndarray  # (T,) m/s of the vehicle; NaN where unknown
+    reason: np.ndarray  # (T,) str objects
+    coverage: tuple[tuple[float, tuple[Sector, ...]], ...]  # once a second, the time and the range all around
+    events: tuple[tuple[float, Status, str], ...]  # each change of the top-level status or regime, with its reason
+    last: Envelope

@@ -1,0 +1,155 @@
+"""The one wiring of the stages, for any number of cameras.
+
+```
+image ──► CameraStep ──► detector ──► QualityStep ──► EnvelopeStep
+              └─────── image health ───────┴───────────────┘
+```
+
+On a vehicle each step of steps.py runs in a node, and DDS carries the arrows. Here they run in one process, in the
+same order and at the same rates, with a packet's time for the time of receipt and a detector that takes no time.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, Protocol
+
+from pcd_ros.messages import Packet
+from pcd_ros.outputs import topics
+from pcd_ros.scoring.types import QualityReport
+from pcd_ros.sensors.intake import Intake
+from pcd_ros.sensors.topics import Selection
+from pcd_ros.sensors.types import Detections
+from pcd_ros.settings import Settings
+from pcd_ros.steps import POLL_RATE, CameraStep, EnvelopeStep, QualityStep, Shot
+from pcd_ros.timing import Timings
+
+SAME_TIME = 1e-6  # s, the resolution of seconds since 1970 in a float
+POLLS_PER_TICK = POLL_RATE // topics.ENVELOPE_RATE
+MAX_LOOKAHEAD = 200  # packets read ahead for the detector, which bounds memory when the cameras are silent
+
+
+class Detector(Protocol):
+    """The built-in detector, which may work on frames that the other stages have not reached."""
+
+    identity: str
+    lookahead: int  # frames that it wants to have been given
+
+    def submit(self, packet: Packet, shot: Shot) -> Callable[[], Detections]:
+        """Start on a frame. The result waits for its detections."""
+
+
+class Event(NamedTuple):
+    """Something that went through the pipeline: a decoded input, a Shot, Detections, a QualityReport or an Envelope."""
+
+    time: float
+    topic: str  # its full name; for a Shot, the image's
+    data: Any  # None for a packet that could not be used
+    shot: Shot | None = None  # that the built-in detector's Detections answer
+
+
+class _Item(NamedTuple):
+    topic: str
+    time: float
+    data: Any
+    answer: Callable[[], Detections] | None = None
+
+
+class Timer:
+    """Beats on whole fractions of a second of a recording's clock."""
+
+    def __init__(self, rate: int, start: float) -> None:
+        self._rate, self._next = rate, math.ceil((start - SAME_TIME) * rate)
+
+    def due(self, before: float) -> Iterator[tuple[int, float]]:
+        """The number and the time of each beat that is still to come before a time."""
+        while (now := self._next / self._rate) < before - SAME_TIME:
+            self._next += 1
+            yield self._next - 1, now
+
+
+class Pipeline:
+    """Without a `detector`, the cameras that have none of the user's get no detections."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        selection: Selection,
+        start: float,
+        detector: Detector | None = None,
+        timings: Timings | None = None,
+    ) -> None:
+        self.intake = Intake(settings, selection.cameras)
+        self.quality = QualityStep(settings, self.intake, start, topics.absolute)
+        self.envelope = EnvelopeStep(settings, start)
+        self.timings = timings or Timings()
+        self._cameras = CameraStep(settings, detector.identity if detector else "")
+        self._cameras.expect(selection.cameras)
+        self.quality.expect(selection)
+        self._roles, self._detector = selection.roles, detector
+        # In a log without images, a camera's frames are its detections.
+        self._frame_topics = {camera.image or camera.detections for camera in selection.cameras}
+        self._now, self._timer = start, Timer(POLL_RATE, start)
+
+    def run(self, packets: Iterable[Packet], end: float = -math.inf) -> Iterator[Event]:
+        """Feed the stages with packets of the selected topics, and run on to `end`. A tick knows only its past."""
+        for item in self._ahead(map(self._decode, packets)):
+            yield from self._advance(item.time)
+            yield from self._take(item)
+        yield from self._advance(end)
+        yield from self._pass_on(self.timings.call("reference", self.quality.finish, self._now), self._now)
+        yield from self._advance(self._now + 1 / topics.ENVELOPE_RATE)
+
+    def _decode(self, packet: Packet) -> _Item:
+        data = self.timings.call("decode", self.intake.decode, self._roles[packet.topic], packet)
+        shot = self.timings.call("reference", self._cameras.receive, packet, data)
+        if data is not None and packet.topic in self._frame_topics:
+            self.timings.end_frame("decode")
+            self.timings.end_frame("reference")
+        answer = self._detector.submit(packet, shot) if self._detector and shot and shot.view else None
+        return _Item(packet.topic, packet.time, shot or data, answer)
+
+    def _ahead(self, items: Iterable[_Item]) -> Iterator[_Item]:
+        """The same items, read far enough ahead that the detector always has its next frames."""
+        wanted = self._detector.lookahead if self._detector else 0
+        waiting: deque[_Item] = deque()
+        frames = 0
+        for item in items:
+            waiting.append(item)
+            frames += item.answer is not None
+            while waiting and (frames >= wanted or len(waiting) > MAX_LOOKAHEAD):
+                frames -= waiting[0].answer is not None
+                yield waiting.popleft()
+        yield from waiting
+
+    def _take(self, item: _Item) -> Iterator[Event]:
+        yield Event(self._now, item.topic, item.data)
+        if isinstance(shot := item.data, Shot):
+            self.timings.call("envelope", self.envelope.receive, shot.health, self._now)
+            yield from self._score(item.topic, shot.health)
+            if item.answer:
+                topic, detections = self.quality.cameras[shot.camera.name].detections, item.answer()
+                yield Event(self._now, topic, detections, shot)
+                yield from self._score(topic, detections)
+        elif item.data is not None:
+            yield from self._score(item.topic, item.data)
+
+    def _score(self, topic: str, data: Any) -> Iterator[Event]:
+        return self._pass_on(self.timings.call("reference", self.quality.receive, topic, data, self._now), self._now)
+
+    def _advance(self, time: float) -> Iterator[Event]:
+        """What the nodes' timers do until `time`."""
+        self._now = max(self._now, time)
+        for beat, now in self._timer.due(self._now):
+            yield from self._pass_on(self.timings.call("reference", self.quality.poll, now), now)
+            if beat % POLLS_PER_TICK == 0:
+                envelope = self.timings.call("envelope", self.envelope.stage.update, now)
+                self.timings.end_frame("envelope")
+                yield Event(now, topics.absolute(topics.ENVELOPE), envelope)
+
+    def _pass_on(self, reports: list[QualityReport], now: float) -> Iterator[Event]:
+        for report in reports:
+            self.timings.call("envelope", self.envelope.receive, report, now)
+            yield Event(now, topics.absolute(topics.SAMPLES), report)

@@ -1,0 +1,176 @@
+"""What each of the three nodes does with its input, without ROS and without a clock. pipeline.py joins the three."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pcd_ros.detector.views import View, Views
+from pcd_ros.envelope.stage import EnvelopeStage
+from pcd_ros.errors import InputError
+from pcd_ros.messages import Packet
+from pcd_ros.outputs import pack, topics
+from pcd_ros.scoring.per_camera import QualityStage
+from pcd_ros.scoring.types import InputHealth, QualityReport
+from pcd_ros.sensors.camera import Camera
+from pcd_ros.sensors.image_health import ImageMonitor
+from pcd_ros.sensors.intake import Intake
+from pcd_ros.sensors.topics import Selection
+from pcd_ros.sensors.types import CameraTopics, Detections, Frame, ImageHealth, Links, Role
+from pcd_ros.settings import Settings
+
+POLL_RATE = 20  # Hz: twice the rate of the quality stage's heartbeat, so that no beat is a whole period late
+OVERDUE = 0.25  # s past its period, after which an input's silence wants explaining; before the watchdog's fault
+CAMERA_ROLES = (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS, Role.REFERENCES)
+
+
+def needs_detector(settings: Settings) -> bool:
+    """Whether any camera is left to the built-in detector."""
+    return not settings.inputs.detections or not all(settings.inputs.detections)
+
+
+@dataclass(frozen=True)
+class Shot:
+    """One camera's frame, measured, with all that a detector needs."""
+
+    camera: CameraTopics
+    frame: Frame
+    health: ImageHealth
+    header: Any  # of the messages about this frame
+    view: View | None  # None where the user's own detector looks at this camera
+
+
+class CameraStep:
+    """Images and the cameras' geometry in; shots out."""
+
+    ROLES = (Role.IMAGE, Role.CAMERA_INFO, Role.TF, Role.TF_STATIC)
+
+    def __init__(self, settings: Settings, detector: str) -> None:
+        """`detector` is the identity of the built-in one."""
+        self._detector, self._views = detector, Views(settings)
+        self._cameras: dict[str, CameraTopics] = {}  # by image topic
+        self._monitors: dict[str, ImageMonitor] = {}
+
+    def expect(self, cameras: Iterable[CameraTopics]) -> None:
+        """Say which topics make up each camera."""
+        self._cameras = {camera.image: camera for camera in cameras}
+
+    def receive(self, packet: Packet, data: object) -> Shot | None:
+        """Take any decoded message. Only a frame gives a shot."""
+        if isinstance(data, Camera | Links):
+            self._views.receive(data, packet.topic)
+        if not isinstance(data, Frame) or not (camera := self._cameras.get(packet.topic)):
+            return None
+        if camera.name not in self._monitors:
+            self._monitors[camera.name] = ImageMonitor(camera.detections or self._detector, camera.name)
+        view = None if camera.detections else self._views.of(data, camera.camera_info)
+        health = self._monitors[camera.name].measure(data)
+        return Shot(camera, data, health, pack.image_header(packet.message, data), view)
+
+
+class QualityStep:
+    """The quality stage, whose reports here gain what only the choice of topics and their decoding can tell."""
+
+    def __init__(self, settings: Settings, intake: Intake, now: float, resolve: Callable[[str], str]) -> None:
+        """`resolve` gives the full name of one of our own topics."""
+        self._stage, self._intake, self._resolve = QualityStage(settings, now), intake, resolve
+        self._frame_ids: dict[str, str] = {}  # of each camera's latest image
+        self.expect(Selection())
+
+    @property
+    def skipped(self) -> Counter[str]:
+        """What could not be used, by cause."""
+        return self._intake.skipped + self._stage.skipped
+
+    def expect(self, selection: Selection) -> None:
+        """Take the choice of topics, whenever it changes."""
+        self._selection = selection
+        self.cameras = {
+            camera.name: replace(
+                camera,
+                detections=camera.detections
+                or self._resolve(topics.of_camera(topics.DETECTIONS, camera, selection.cameras)),
+            )
+            for camera in selection.cameras
+        }
+        # By topic, the camera of each that carries the built-in detector's answers.
+        self.own_detections = {
+            self.cameras[camera.name].detections: camera.name for camera in selection.cameras if not camera.detections
+        }
+        self._roles = selection.roles | dict.fromkeys(self.own_detections, Role.DETECTIONS)
+        self._stage.expect(self._roles, tuple(self.cameras.values()))
+
+    def receive(self, topic: str, data: Any, now: float) -> list[QualityReport]:
+        """Take a decoded message, or an ImageHealth under its image topic, and give the reports that are now due."""
+        if isinstance(data, ImageHealth):
+            self._frame_ids[topic] = data.frame_id
+        if topic in self._roles and not self._is_stray(topic, data):
+            self._stage.receive(topic, data, now)
+        return self.poll(now)
+
+    def poll(self, now: float) -> list[QualityReport]:
+        """The reports that are due. Call it at POLL_RATE."""
+        return list(map(self._explained, self._stage.poll(now)))
+
+    def finish(self, now: float) -> list[QualityReport]:
+        """The reports that still wait, at the end of a recording."""
+        return list(map(self._explained, self._stage.finish(now)))
+
+    def _is_stray(self, topic: str, data: Any) -> bool:
+        """While cameras appear, the detector node may still have another first camera, and its answers here."""
+        if topic not in self.own_detections or not isinstance(data, Detections):
+            return False
+        return self._frame_ids.get(self.own_detections[topic], data.frame_id) != data.frame_id
+
+    def _explained(self, report: QualityReport) -> QualityReport:
+        """With why an input was not found, why a silent one is of no use, and what misleads in one that decodes."""
+        intake, camera = self._intake, self.cameras.get(report.camera, CameraTopics())
+        if not (self._selection.problems or intake.problems or intake.faults):
+            return report
+        inputs = [
+            InputHealth(role.value, "", 0.0, 0.0, problem)
+            for role, problem in self._selection.problems.items()
+            if role not in CAMERA_ROLES or self._lacks(camera, role, problem)
+        ]
+        faults = {topic: fault for topic, fault in intake.faults.items() if self._concerns(topic, camera)}
+        for each in report.inputs:
+            refusal = intake.problems.get(each.topic, "") if is_overdue(each) else ""
+            problem = faults.pop(each.topic, "") or refusal
+            inputs.append(replace(each, problem=problem) if problem else each)
+        inputs += [InputHealth(self._roles[topic].value, topic, 0.0, 0.0, fault) for topic, fault in faults.items()]
+        return replace(report, inputs=tuple(inputs))
+
+    def _lacks(self, camera: CameraTopics, role: Role, problem: str) -> bool:
+        """Whether a problem with one of the cameras' topics is this camera's."""
+        topic = getattr(camera, role.value)
+        return topic not in self._roles and topic in problem
+
+    def _concerns(self, topic: str, camera: CameraTopics) -> bool:
+        role = self._roles.get(topic)
+        return role is not None and (role not in CAMERA_ROLES or getattr(camera, role.value) == topic)
+
+
+def is_overdue(health: InputHealth) -> bool:
+    """Whether an input's next usable message should have come by now."""
+    return health.age > health.period + OVERDUE
+
+
+class EnvelopeStep:
+    """The envelope stage, which here refuses to start from a profile of another detector or camera."""
+
+    def __init__(self, settings: Settings, now: float, watch_inputs: bool = True) -> None:
+        self.stage = EnvelopeStage(settings, now, watch_inputs=watch_inputs)
+        self._under_way = False
+
+    def receive(self, data: QualityReport | ImageHealth, now: float) -> None:
+        """A profile that stops fitting later, as when a driver changes the image size, is only set aside."""
+        if isinstance(data, ImageHealth):
+            self.stage.add_image_health(data, now)
+        else:
+            self.stage.add_report(data, now)
+        if not self._under_way:
+            if self.stage.profile_refusal:
+                raise InputError(self.stage.profile_refusal)
+            self._under_way = isinstance(data, QualityReport) and len(data.samples) > 0
