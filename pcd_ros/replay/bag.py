@@ -43,7 +43,7 @@ def replay_bag(job: Job, outputs: BagWriter, timings: Timings, progress: Progres
             detectors = stack.enter_context(closing(Detectors(job.settings, stored, timings, job.cores)))
         pipeline = Pipeline(job.settings, selection, bag.span[0], detectors, timings)
         cameras = tuple(pipeline.quality.cameras.values())
-        scorer = LabelScorer(job.labels, cameras, job.settings) if job.labels else None
+        scorer = LabelScorer(job, cameras) if job.labels else None
         record = _Record(job, Timeline(job.settings, pipeline.envelope.stage, bag.span, outputs))
         packets = inject(bag.packets(selection.roles), job.settings, selection.roles, selection.cameras)
         for event in pipeline.run(packets, bag.span[1]):

@@ -16,6 +16,8 @@ from pcd_ros.evaluation.agreement import compare
 from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.pipeline import Event
 from pcd_ros.recordings.labels import Labels, read_labels
+from pcd_ros.replay.job import Job
+from pcd_ros.replay.timeline import MAX_HOURS
 from pcd_ros.samples import Samples
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.transforms import TransformTree
@@ -27,10 +29,11 @@ from pcd_ros.steps import Shot
 class LabelScorer:
     """Keeps the detections and the geometry of the cameras that have labels."""
 
-    def __init__(self, tables: Sequence[Path], cameras: Sequence[CameraTopics], settings: Settings) -> None:
-        self._tables = _by_camera(tables, [camera.name for camera in cameras], settings)
+    def __init__(self, job: Job, cameras: Sequence[CameraTopics]) -> None:
+        self._tables = _by_camera(job.labels, [camera.name for camera in cameras], job.settings)
+        self._is_part = bool(job.start or job.end)
         self._cameras = [camera for camera in cameras if camera.name in self._tables]
-        self._base_frame, self._tree = settings.base_frame, TransformTree()
+        self._base_frame, self._tree = job.settings.base_frame, TransformTree()
         self._detections: dict[str, list[Detections]] = {camera.detections: [] for camera in self._cameras}
         self._models: dict[str, Camera] = {}  # by topic, as are the next
         self._sizes: dict[str, tuple[int, int]] = {}
@@ -51,13 +54,21 @@ class LabelScorer:
         parts, agreement = [], {}
         for camera in self._cameras:
             path, labels = self._tables[camera.name]
-            labelled = score_labels(labels, self._detections[camera.detections])
-            if labels.scorable.any() and not len(labelled):
+            frames = self._detections[camera.detections]
+            labelled = score_labels(labels, frames)
+            if labels.scorable.any() and not len(labelled) and not self._all_beside(labels, frames):
                 raise InputError(f"no time in {path} is the stamp of a frame that was replayed from {camera.name}")
             names, bearings = np.full(len(labelled), camera.name), self._bearings(camera, labelled)
             parts.append(replace(labelled, camera=names, bearing=bearings))
             agreement[camera.name] = compare(samples[samples.camera == camera.name], labelled, labels)
         return Samples.join(parts), {"labels": agreement[self._cameras[0].name], "labels_by_camera": agreement}
+
+    def _all_beside(self, labels: Labels, frames: Sequence[Detections]) -> bool:
+        """Whether the labels are of this drive, but of another part than `--start` and `--end` took."""
+        times = labels.time[labels.scorable]
+        if not frames or ((frames[0].stamp <= times) & (times <= frames[-1].stamp)).any():
+            return False
+        return self._is_part and abs(times[0] - frames[0].stamp) < MAX_HOURS * 3600
 
     def _bearings(self, camera: CameraTopics, labelled: Samples) -> np.ndarray:
         """Of the point at each label's distance on the ray through its box's centre; NaN without the geometry."""

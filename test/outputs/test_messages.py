@@ -104,7 +104,7 @@ def test_detections_are_centre_and_size():
 
 
 def test_the_marker_is_the_range_over_the_field_of_view(envelope):
-    arc = generated(markers_message(envelope, 1.0, "base_link")).markers[0].points[1:-1]
+    arc = generated(markers_message(envelope, (), 1.0, "base_link")).markers[0].points[1:-1]
     assert [math.hypot(point.x, point.y) for point in arc] == pytest.approx([envelope.assured_range] * len(arc))
     assert [math.atan2(point.y, point.x) for point in (arc[0], arc[-1])] == pytest.approx([-0.4, 0.5])
 
