@@ -19,6 +19,7 @@ ROS_WHEELS = [
 EXTRAS = {
     "cpu": ["onnxruntime>=1.20"],
     "gpu": ["onnxruntime-gpu[cuda,cudnn]>=1.21"],
+    "video": ["av>=12"],
     "export": ["torch", "transformers>=5"],
     "test": ["hypothesis", "mypy", "playwright", "pytest", "ruff", "types-tqdm"],
 }

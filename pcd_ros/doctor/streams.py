@@ -46,9 +46,6 @@ def check_content(survey: Survey) -> Iterator[Finding]:
     """What could not be decoded, and labels that count as no class."""
     for cause, count in survey.intake.skipped.items():
         topic, text = cause.partition(": ")[0], f"{cause} ({count} times)"
-        if topic in survey.intake.vocabulary.unknown:
-            yield Finding(Level.FAULT, "messages", text, "add its labels to the setting `classes`.")
-            continue
         stream = survey.streams.get(topic)
         never_usable = stream and not stream.recent and stream.role not in (Role.TF, Role.TF_STATIC)
         remedy = "change what the driver publishes; docs/inputs.md lists the forms that are read."

@@ -13,7 +13,7 @@ from pcd_ros.sensors.limits import MAX_PIXELS, require_at_most
 from pcd_ros.sensors.types import Frame
 
 # OpenCV names a Bayer pattern by its second row and column, ROS by its first.
-_BAYER = {
+BAYER = {
     "bayer_rggb": cv2.COLOR_BayerBG2BGR,
     "bayer_bggr": cv2.COLOR_BayerRG2BGR,
     "bayer_gbrg": cv2.COLOR_BayerGR2BGR,
@@ -25,7 +25,7 @@ _PLAIN: dict[str, tuple[int, int | None]] = {
     "bgra": (4, cv2.COLOR_BGRA2BGR),
     "rgba": (4, cv2.COLOR_RGBA2BGR),
     "mono": (1, cv2.COLOR_GRAY2BGR),
-} | {name: (1, code) for name, code in _BAYER.items()}
+} | {name: (1, code) for name, code in BAYER.items()}
 _BY_CHANNELS = {1: "mono", 3: "bgr", 4: "bgra"}  # what OpenCV means by an array with no stated colours
 # Encoding: bytes per value, values per pixel, and OpenCV's conversion to BGR.
 _ENCODINGS: dict[str, tuple[int, int, int | None]] = {
@@ -36,8 +36,12 @@ _ENCODINGS: dict[str, tuple[int, int, int | None]] = {
     "nv12": (1, 1, cv2.COLOR_YUV2BGR_NV12),
     "nv21": (1, 1, cv2.COLOR_YUV2BGR_NV21),
 }
+# Y, U and V to B, G and R as OpenCV converts NV12: BT.601 with Y from 16 to 235. It has no conversion for NV24.
+_BT601 = np.array([[1.164, 2.018, 0.0], [1.164, -0.391, -0.813], [1.164, 0.0, 1.596]])
+_BGR_FROM_YUV = np.c_[_BT601, _BT601 @ (-16, -128, -128)]
 _HALF_AGAIN_AS_TALL = ("nv12", "nv21")  # their colour rows follow the brightness rows
 _SENSOR_BITS = (10, 12, 14, 16)
+_BEAMS, _COLUMNS = (16, 32, 64, 128, 256), (512, 1024, 2048, 4096)  # of an Ouster
 _HEADER_BYTES = 1 << 18  # a JPEG states its size after its EXIF and colour profile, 64 KiB each
 
 
@@ -72,7 +76,10 @@ def _bits_in_use(values: np.ndarray) -> int:
 
 def decode_image(message: Any, depth: BitDepth | None = None) -> Frame:
     """The frame in an Image or CompressedImage. Give the same `depth` for every frame of one camera."""
-    values, conversion = _inflate(message) if hasattr(message, "format") else _view(message)
+    if hasattr(message, "format"):
+        values, conversion = _inflate(message)
+    else:
+        values, conversion = (_from_nv24(message), None) if message.encoding.lower() == "nv24" else _view(message)
     if values.itemsize == 2:
         values = (depth or BitDepth()).to_8_bits(values)
     try:
@@ -93,27 +100,48 @@ def is_depth_image(message: Any) -> bool:
     return encoding.startswith(("16uc1", "32fc1", "64fc1")) or "depth" in encoding
 
 
+def is_lidar_panorama(width: int, height: int) -> bool:
+    """Whether an image has a row for each beam of a spinning LiDAR, as those that an Ouster publishes."""
+    return height in _BEAMS and width in _COLUMNS and width >= 4 * height
+
+
 def _view(message: Any) -> tuple[np.ndarray, int | None]:
     """The pixels of an Image, not copied, and their conversion."""
     encoding = message.encoding.lower()
     if encoding not in _ENCODINGS:
         raise InputError(f"the image encoding {message.encoding!r} is not supported")
     size, channels, conversion = _ENCODINGS[encoding]
-    rows, width = message.height, message.width
-    require_at_most(rows * width, MAX_PIXELS, "pixels in an image")
-    if not rows or not width:
-        raise InputError("the image is empty")
+    rows, width = _size(message)
     planar = encoding in _HALF_AGAIN_AS_TALL
     if ((planar or channels == 2) and width % 2) or (planar and rows % 2):  # older OpenCV would read past the end
         raise InputError("a YUV image needs an even size")
     if planar:
         rows += rows // 2
     row_size = width * channels * size
-    step = max(message.step, row_size)  # hand-written publishers leave it 0, or give it in pixels
+    # Hand-written publishers leave the step 0 or give it in pixels, and older ones count two channels in NV21.
+    step = row_size if len(message.data) == rows * row_size else max(message.step, row_size)
     if len(message.data) < (rows - 1) * step + row_size:
         raise InputError("the image has less data than its size needs")
     dtype = f"{'>' if message.is_bigendian else '<'}u{size}"
     return np.ndarray((rows, width, channels), dtype, message.data, 0, (step, channels * size, size)), conversion
+
+
+def _from_nv24(message: Any) -> np.ndarray:
+    """A plane of Y, then one of U and V with rows twice as long. Publishers disagree on the step, so it is not used."""
+    rows, width = _size(message)
+    step = len(message.data) // (3 * rows)
+    if step < width:
+        raise InputError("the image has less data than its size needs")
+    luma = np.ndarray((rows, width), np.uint8, message.data, 0, (step, 1))
+    chroma = np.ndarray((rows, width, 2), np.uint8, message.data, rows * step, (2 * step, 2, 1))
+    return cv2.transform(cv2.merge([luma, chroma]), _BGR_FROM_YUV)
+
+
+def _size(message: Any) -> tuple[int, int]:
+    require_at_most(message.height * message.width, MAX_PIXELS, "pixels in an image")
+    if not message.height or not message.width:
+        raise InputError("the image is empty")
+    return message.height, message.width
 
 
 def _inflate(message: Any) -> tuple[np.ndarray, int | None]:
@@ -127,8 +155,8 @@ def _inflate(message: Any) -> tuple[np.ndarray, int | None]:
     # The format is "<original encoding>; <codec> compressed <stored encoding>". As image_transport reads it, a
     # Bayer mosaic is stored as it is, and a stored `rgb` has its red where the codec has blue.
     original, _, stored = message.format.lower().partition(";")
-    if channels == 1 and (pattern := original[: len("bayer_rggb")]) in _BAYER:
-        return values, _BAYER[pattern]
+    if channels == 1 and (pattern := original[: len("bayer_rggb")]) in BAYER:
+        return values, BAYER[pattern]
     if channels == 3 and "compressed rgb" in stored:
         return values, cv2.COLOR_RGB2BGR
     return values, _PLAIN[_BY_CHANNELS[channels]][1]

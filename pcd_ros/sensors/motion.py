@@ -6,12 +6,12 @@ import numpy as np
 
 from pcd_ros.errors import InputError
 from pcd_ros.sensors.headers import frame_name, stamp_and_frame
-from pcd_ros.sensors.poses import pose_matrix, turn_between
+from pcd_ros.sensors.poses import pose_matrices, pose_values, turn_between
 from pcd_ros.sensors.types import Motion
 
 
 class MotionReader:
-    """Decodes one topic of Twist, TwistStamped, TwistWithCovarianceStamped or Odometry."""
+    """Decodes one topic of Twist, TwistStamped, TwistWithCovarianceStamped, Odometry or VelocityReport."""
 
     def __init__(self) -> None:
         self._gives_twist = False
@@ -20,10 +20,7 @@ class MotionReader:
     def decode(self, message: Any) -> Motion:
         """The velocity in `message`. A Twist's stamp is 0."""
         stamp, frame_id = stamp_and_frame(message) if hasattr(message, "header") else (0.0, "")
-        twist = message
-        while hasattr(twist, "twist"):
-            twist = twist.twist
-        velocity = np.array([(vector.x, vector.y, vector.z) for vector in (twist.linear, twist.angular)])
+        velocity = _stated_velocity(message)
         if hasattr(message, "pose"):
             frame_id = frame_name(message.child_frame_id)  # the header's frame is that of the pose alone
             self._gives_twist = self._gives_twist or bool(velocity.any())
@@ -35,7 +32,7 @@ class MotionReader:
 
     def _from_poses(self, stamp: float, message: Any) -> np.ndarray:
         """LiDAR and visual odometry often leave the twist at zero, which would pass for a parked vehicle."""
-        pose = pose_matrix(message.position, message.orientation)
+        pose = pose_matrices(np.array([pose_values(message.position, message.orientation)]))[0]
         if not np.isfinite(pose).all():
             raise InputError("the odometry's pose is not finite")
         last_stamp, last = self._last_pose or (stamp, pose)
@@ -44,3 +41,12 @@ class MotionReader:
             return np.zeros((2, 3))
         midway = (last[:3, :3] + pose[:3, :3]) / 2
         return np.stack([midway.T @ (pose[:3, 3] - last[:3, 3]), turn_between(last, pose)]) / (stamp - last_stamp)
+
+
+def _stated_velocity(message: Any) -> np.ndarray:
+    """Linear and angular velocity as (2, 3)."""
+    if hasattr(message, "heading_rate"):
+        return np.array([(message.longitudinal_velocity, message.lateral_velocity, 0), (0, 0, message.heading_rate)])
+    while hasattr(message, "twist"):
+        message = message.twist
+    return np.array([(vector.x, vector.y, vector.z) for vector in (message.linear, message.angular)])

@@ -1,59 +1,119 @@
-"""A user's own detections, 3D boxes and references to arrays."""
+"""A user's own detections, 3D boxes and references, in our classes and units."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from pcd_ros.errors import InputError
+from pcd_ros.sensors.box_messages import BoxList
 from pcd_ros.sensors.headers import stamp_and_frame
-from pcd_ros.sensors.poses import pose_matrix
+from pcd_ros.sensors.notes import Notes
+from pcd_ros.sensors.poses import pose_matrices
 from pcd_ros.sensors.types import Detections, ImageReferences, Objects
+from pcd_ros.settings import Settings
 
 ClassOf = Callable[[str], str]  # a label's class; empty if it has none
 
-
-def best_hypothesis(detection: Any) -> tuple[str, float]:
-    """The label and score of a Detection2D's or Detection3D's likeliest class; empty and 0 if it names none."""
-    best = max((result.hypothesis for result in detection.results), key=lambda each: each.score, default=None)
-    return ("", 0.0) if best is None else (best.class_id, best.score)
-
-
-def decode_detections(message: Any, class_of: ClassOf) -> Detections:
-    """The detections in a Detection2DArray that are of one of our classes and have a box."""
-    rows, classes = [], []
-    for detection in message.detections:
-        label, score = best_hypothesis(detection)
-        if name := class_of(label):
-            box = detection.bbox
-            rows.append((box.center.position.x, box.center.position.y, box.size_x, box.size_y, box.center.theta, score))
-            classes.append(name)
-    values = np.array(rows, float).reshape(-1, 6)
-    usable = np.isfinite(values).all(axis=1) & (values[:, 2:4] > 0).all(axis=1)
-    centre, size, angle, confidence = np.split(values[usable], [2, 4, 5], axis=1)
-    if ((confidence < 0) | (confidence > 1)).any():  # clipping a percentage would make every box perfect
-        raise InputError("a detection's score is outside 0 to 1")
-    half = (size * np.abs(np.cos(angle)) + size[:, ::-1] * np.abs(np.sin(angle))) / 2
-    boxes = np.hstack([centre - half, centre + half])
-    return Detections(*stamp_and_frame(message), boxes, confidence.ravel(), np.array(classes, str)[usable])
+_NAMED = 5  # labels that a message to the user quotes
+_NORMALISED = 1.5  # boxes from 0 to 1 may overhang the image; a box in pixels is never this small and in the corner
+_LONGEST = 60.0  # m, a road train; boxes that are all longer are in another unit
+_ABSURD = 1e9  # no box has so large a number, and arithmetic on one could overflow
+_IN_PIXELS = "if they refer to a cropped or padded image, publish them in the pixels of the camera's image."
 
 
-def decode_objects(message: Any, class_of: ClassOf) -> Objects:
-    """The boxes in a Detection3DArray. Those of other classes stay, because they hide what is behind them."""
-    boxes = [detection.bbox for detection in message.detections]
-    pose = np.array([pose_matrix(box.center.position, box.center.orientation) for box in boxes]).reshape(-1, 4, 4)
-    size = np.array([(box.size.x, box.size.y, box.size.z) for box in boxes]).reshape(-1, 3)
-    classes = np.array([class_of(best_hypothesis(detection)[0]) for detection in message.detections], str)
-    names = np.array([detection.id for detection in message.detections], str)
-    usable = np.isfinite(pose).all(axis=(1, 2)) & (np.isfinite(size) & (size > 0)).all(axis=1)
-    stamp, frame_id = stamp_and_frame(message)
-    if not frame_id and boxes:  # some publishers fill in only each detection's own header
-        stamp, frame_id = stamp_and_frame(message.detections[0])
-    score = np.array([best_hypothesis(detection)[1] for detection in message.detections], float)[usable]
-    stated = score.any() and ((score >= 0) & (score <= 1)).all()
-    return Objects(
-        stamp, frame_id, pose[usable], size[usable], classes[usable], names[usable], score if stated else None
-    )
+class BoxReader:
+    """Reads one topic of boxes. It mends the conventions that can be told from the numbers, and notes the rest."""
+
+    def __init__(self, settings: Settings, notes: Notes) -> None:
+        self.class_of: ClassOf = lru_cache(maxsize=1024)(settings.class_of)
+        self._has_numbers = any(label.isdigit() for labels in settings.classes.values() for label in labels)
+        self._notes = notes
+        self._understood = False  # whether a label has been of one of our classes
+        self._unknown: list[str] = []  # until then, the latest labels
+        self._scored = False  # whether a score has been above 0
+        self._sized = False  # whether a box has had a size
+
+    def detections(self, boxes: BoxList, image_size: tuple[int, int] | None) -> Detections:
+        """The image boxes that are of one of our classes."""
+        classes = self._classes(boxes.labels)
+        usable = self._usable(boxes.rows, classes, sides=2) & (classes != "")
+        rows = boxes.rows[usable]
+        score, centre, angle, size = rows[:, 0], rows[:, 1:3], rows[:, 3:4], np.abs(rows[:, 4:])
+        if len(rows):
+            self._check_scores(float(score.min()), float(score.max()))
+            if size.max() <= _NORMALISED and np.abs(centre).max() <= _NORMALISED:
+                if not image_size:
+                    raise InputError("the boxes run from 0 to 1, and the image's size is not known yet")
+                self._notes.warn("scale", "the boxes run from 0 to 1, and are scaled to the image", _IN_PIXELS)
+                centre, size = centre * image_size, size * image_size
+            if angle.any():
+                size = size * np.abs(np.cos(angle)) + size[:, ::-1] * np.abs(np.sin(angle))
+        box = np.concatenate([centre - size / 2, centre + size / 2], axis=1)
+        return Detections(boxes.stamp, boxes.frame_id, box, score, classes[usable])
+
+    def objects(self, boxes: BoxList) -> Objects:
+        """The 3D boxes. Those of other classes stay, because they hide what is behind them."""
+        classes = self._classes(boxes.labels)
+        usable = self._usable(boxes.rows, classes, sides=3)
+        rows = boxes.rows[usable]
+        score, pose, size = rows[:, 0], pose_matrices(rows[:, 1:8]), np.abs(rows[:, 8:])
+        if len(rows):
+            self._notes.fault_if(
+                size.max(axis=1).min() > _LONGEST and bool((classes[usable] != "").any()),
+                "unit",
+                "the boxes are far too large to be in metres",
+                "publish positions and sizes in metres.",
+            )
+        stated = len(rows) and score.min() >= 0 and 0 < score.max() <= 1  # some detectors give logits, or nothing
+        velocity = None if boxes.velocity is None else np.einsum("nij,nj->ni", pose[:, :3, :3], boxes.velocity[usable])
+        names = np.array(list(compress(boxes.names or (), usable.tolist())), str)
+        return Objects(
+            boxes.stamp, boxes.frame_id, pose, size, classes[usable], names, score if stated else None, velocity
+        )
+
+    def _classes(self, labels: list[str]) -> np.ndarray:
+        """With labels of no class nothing is scored, and a profile would stand unchecked.
+
+        A name that we do not know may be a traffic light's on an empty road. Numbers in place of names cannot be.
+        """
+        classes = [self.class_of(label) for label in labels]
+        if any(classes) and not self._understood:
+            self._understood = True
+            self._notes.clear("labels")
+        if not self._understood:
+            self._unknown = sorted({label.strip() for label in labels})[:_NAMED] or self._unknown
+            problem = f"no label so far is of a known class: {', '.join(map(repr, self._unknown))}"
+            if self._unknown and all(not each or (each.isdigit() and not self._has_numbers) for each in self._unknown):
+                raise InputError(f"{problem}; list them under `classes`, numbers in quotes")
+            if self._unknown:
+                self._notes.warn("labels", problem, "if these are road users, list the labels under `classes`.")
+        return np.array(classes, str)
+
+    def _usable(self, rows: np.ndarray, classes: np.ndarray, sides: int) -> np.ndarray:
+        """Which rows, whose last columns are the box's `sides`, are numbers and have a size."""
+        size = rows[:, -sides:]
+        usable: np.ndarray = (np.abs(rows) < _ABSURD).all(axis=1) & (size != 0).all(axis=1)
+        if (size < 0).any():
+            text = "boxes have negative sizes, which are taken as positive"
+            self._notes.warn("sizes", text, "see that the detector does not swap a box's corners.")
+        if not self._sized and len(rows):
+            self._sized = bool(usable.any())
+            if self._sized or ((classes != "") & (rows[:, 0] != 0)).any():  # some detectors pad their list with zeros
+                text = "no box so far has a size and a finite position"
+                self._notes.fault_if(not self._sized, "boxes", text, "fill in each box's centre and size.")
+        return usable
+
+    def _check_scores(self, least: float, most: float) -> None:
+        """Quality is IoU times the score, so clipping a percentage would make every box perfect."""
+        self._scored = self._scored or most > 0
+        outside = least < 0 or most > 1
+        text = "a detection's score is outside 0 to 1" if outside else "every detection's score is 0"
+        self._notes.fault_if(outside or not self._scored, "scores", text, "publish the confidence, from 0 to 1.")
+        if outside:
+            raise InputError(text)
 
 
 def decode_references(message: Any, class_of: ClassOf) -> ImageReferences:

@@ -1,25 +1,37 @@
 """Rigid transforms as (4, 4) matrices."""
 
-import math
 from typing import Any
 
 import cv2
 import numpy as np
 
 
-def pose_matrix(position: Any, orientation: Any) -> np.ndarray:
-    """The transform of a position and a quaternion of any length. One left all zero means no rotation."""
-    x, y, z, w = orientation.x, orientation.y, orientation.z, orientation.w
-    length = math.hypot(x, y, z, w) or 1.0
-    x, y, z, w = x / length, y / length, z / length, w / length
-    return np.array(
-        [
-            [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w), position.x],
-            [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w), position.y],
-            [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y), position.z],
-            [0.0, 0.0, 0.0, 1.0],
-        ]
-    )
+def _rotation_terms() -> np.ndarray:
+    """What each product of two of a unit quaternion's parts adds to the identity, by R = I + 2 w [v] + 2 [v] [v]."""
+    cross = np.cross(np.eye(3)[None], np.eye(3)[:, None])  # [v] of each axis
+    terms = np.zeros((4, 4, 4, 4))
+    terms[3, :3, :3, :3] = 2 * cross
+    terms[:3, :3, :3, :3] = 2 * cross[:, None] @ cross[None]
+    return terms.reshape(16, 16)
+
+
+_ROTATION_TERMS, _IDENTITY = _rotation_terms(), np.eye(4)
+
+
+def pose_values(position: Any, orientation: Any) -> tuple[float, ...]:
+    """The seven numbers of a message's position and quaternion."""
+    return position.x, position.y, position.z, orientation.x, orientation.y, orientation.z, orientation.w
+
+
+def pose_matrices(values: np.ndarray) -> np.ndarray:
+    """The (N, 4, 4) transforms of (N, 7) `pose_values`. A quaternion may have any length; all zero is no rotation."""
+    quaternion = values[:, 3:7]
+    with np.errstate(all="ignore"):
+        products = (quaternion[:, :, None] * quaternion[:, None, :]).reshape(-1, 16)
+        squared = products[:, ::5].sum(axis=1, keepdims=True)
+        poses = (products / np.where(squared, squared, 1.0) @ _ROTATION_TERMS).reshape(-1, 4, 4) + _IDENTITY
+    poses[:, :3, 3] = values[:, :3]
+    return poses
 
 
 def turn_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:

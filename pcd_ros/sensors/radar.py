@@ -14,7 +14,10 @@ from pcd_ros.sensors.types import RadarReturns
 # What drivers call the radial speed.
 _DOPPLER_NAME = re.compile(r"doppler|range_?rate|radial_?(speed|vel)|(speed|vel[a-z]*)_?radial|^(velocity|speed|v_?r)$")
 _DERIVED_NAME = re.compile(r"comp|ground|abs|std|var|err|rms|bin")  # with the ego motion removed, or about the speed
-_VELOCITY_FIELDS = ("vx", "vy")  # radars that report a vector instead, such as Continental's ARS408
+# Radars that report a vector instead, and radars' object lists: vx, dynamics_rel_vel_x, or a speed and its heading.
+_VELOCITY_X = re.compile(r"(^v|vel|velocity|speed)_?x$")
+_SPEED_AND_HEADING = ("speed_absolute", "heading")
+_OBJECT_FIELDS = {"box_length", "mileage"}
 _VALUES_PER_RETURN = 5  # range, azimuth, elevation, doppler_velocity, amplitude
 
 
@@ -23,7 +26,20 @@ def doppler_fields(message: Any) -> tuple[str, ...]:
     names = field_names(message)
     if found := [name for name in names if _DOPPLER_NAME.search(name)]:
         return (min(found, key=lambda name: bool(_DERIVED_NAME.search(name))),)
-    return _VELOCITY_FIELDS if set(_VELOCITY_FIELDS) <= set(names) else ()
+    if found := [name for name in names if _VELOCITY_X.search(name) and f"{name[:-1]}y" in names]:
+        name = min(found, key=lambda name: bool(_DERIVED_NAME.search(name)))
+        return name, f"{name[:-1]}y"
+    return _SPEED_AND_HEADING if set(_SPEED_AND_HEADING) <= set(names) else ()
+
+
+def is_radar_cloud(message: Any) -> bool:
+    """Whether a PointCloud2 has fields that only a radar gives. A speed is not one: some LiDARs measure Doppler."""
+    return "rcs" in field_names(message) or is_object_list(message)
+
+
+def is_object_list(message: Any) -> bool:
+    """Whether a PointCloud2 has a point for each object that a radar tracks, rather than for each return."""
+    return any(name in _OBJECT_FIELDS or name.startswith(("dynamics_", "speed_abs")) for name in field_names(message))
 
 
 def decode_radar_cloud(message: Any) -> RadarReturns:
@@ -33,6 +49,9 @@ def decode_radar_cloud(message: Any) -> RadarReturns:
     if not doppler and message.height * message.width:
         raise InputError("the radar's cloud has no Doppler field, such as radial_speed, range_rate or doppler")
     xyz, speed = np.split(read_fields(message, ("x", "y", "z", *doppler)), [3])
+    if doppler == _SPEED_AND_HEADING:
+        with np.errstate(invalid="ignore"):
+            speed = speed[0] * np.stack([np.cos(speed[1]), np.sin(speed[1])])
     radial_speed = speed[0] if len(speed) == 1 else _along_sight(xyz[: len(speed)], speed)
     return _real_returns(*stamp_and_frame(message), xyz, radial_speed)
 
@@ -43,6 +62,8 @@ def decode_radar_scan(raw: bytes) -> RadarReturns:
     require_at_most(head.length, MAX_RADAR_RETURNS, "radar returns")
     values = np.frombuffer(raw, f"{head.byte_order}f4", head.length * _VALUES_PER_RETURN, head.offset)
     distance, azimuth, elevation, doppler, _ = values.reshape(-1, _VALUES_PER_RETURN).T.astype(np.float32)
+    if 2 * np.count_nonzero(np.abs(azimuth) > 2 * np.pi) > len(azimuth):
+        raise InputError("the radar's azimuths are not in radians")
     with np.errstate(invalid="ignore"):
         elevation = np.where(np.isnan(elevation), np.float32(0), elevation)  # a radar that does not measure it
         level = distance * np.cos(elevation)

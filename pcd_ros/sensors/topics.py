@@ -7,46 +7,25 @@ from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any
 
+from pcd_ros.sensors.decoders import CLOUD, DECODERS
 from pcd_ros.sensors.headers import UNREADABLE
-from pcd_ros.sensors.images import is_depth_image
-from pcd_ros.sensors.radar import doppler_fields
+from pcd_ros.sensors.images import is_depth_image, is_lidar_panorama, is_video
+from pcd_ros.sensors.radar import doppler_fields, is_object_list, is_radar_cloud
 from pcd_ros.sensors.topic_names import (
     TRANSPORTS,
-    camera_key,
-    forward_first,
+    camera_infos,
+    group_by_camera,
+    may_be_a_camera,
     named_rectified,
     namespace,
-    nearest,
-    preference,
-    without_transport,
 )
 from pcd_ros.sensors.topic_names import absolute as absolute
 from pcd_ros.sensors.types import CameraTopics, Role
 from pcd_ros.settings.inputs import UNUSED as UNUSED
 from pcd_ros.settings.inputs import InputSettings
 
-CLOUD = "sensor_msgs/msg/PointCloud2"
-RADAR_SCAN = "radar_msgs/msg/RadarScan"
-RADAR_TRACKS = "radar_msgs/msg/RadarTracks"
-TYPES: dict[Role, tuple[str, ...]] = {
-    Role.IMAGE: ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"),
-    Role.CAMERA_INFO: ("sensor_msgs/msg/CameraInfo",),
-    Role.LIDAR: (CLOUD,),
-    Role.RADAR: (RADAR_SCAN, RADAR_TRACKS, CLOUD),
-    Role.MOTION: (
-        "nav_msgs/msg/Odometry",
-        "geometry_msgs/msg/TwistStamped",
-        "geometry_msgs/msg/TwistWithCovarianceStamped",
-        "geometry_msgs/msg/Twist",
-    ),
-    Role.TF: ("tf2_msgs/msg/TFMessage",),
-    Role.TF_STATIC: ("tf2_msgs/msg/TFMessage",),
-    Role.DETECTIONS: ("vision_msgs/msg/Detection2DArray",),
-    Role.OBJECTS: ("vision_msgs/msg/Detection3DArray",),
-    Role.REFERENCES: ("pcd_ros/msg/ReferenceArray",),
-}
-# Depth images, other transports, and the panoramas that an Ouster LiDAR publishes.
-_NOT_A_CAMERA = re.compile(r"/depth/|depth_to_|[dD]epth[^/]*$|/(zstd|(range|signal|reflec|nearir)_image2?)$")
+TYPES = {role: tuple(decoders) for role, decoders in DECODERS.items()}
+_RADAR_NAME, _LIDAR_NAME = re.compile("radar"), re.compile("lidar|velodyne|ouster|livox|hesai|vlp")
 _COMMAND = re.compile(r"(?<![a-z])(cmd|command)(?![a-z])")  # a velocity that is asked for, not measured
 
 Peek = Callable[[str], Any]  # a topic's first message; None if none has come
@@ -82,7 +61,8 @@ def choose_inputs(topics: dict[str, str], inputs: InputSettings, peek: Peek) -> 
     if not projects and not inputs.references:
         references = search.references(images)
     if not projects and not search.has(Role.REFERENCES):
-        search.problems[Role.LIDAR] = "no range sensor: no LiDAR, radar or ReferenceArray topic has data"
+        unused = "".join(f"; {topic}: {why}" for topic, why in search.left_out.items() if topics[topic] == CLOUD)
+        search.problems[Role.LIDAR] = f"no range sensor: no LiDAR, radar or ReferenceArray topic has data{unused}"
     cameras = tuple(
         CameraTopics(image, info or search.camera_info(image, boxes, projects and not supplied), boxes, supplied)
         for image, info, boxes, supplied in zip_longest(
@@ -135,7 +115,7 @@ class _Search:
         elif listed and (listed, len(found)) != (1, 1):
             self._ask(Role.IMAGE, best, "the image of each camera, in the order of the other lists")
         elif boxes and len({*map(named_rectified, found[0])}) > 1:
-            self._ask(Role.IMAGE, found[0], "the one that the boxes are drawn on")
+            self._ask(Role.IMAGE, list(found[0]), "the one that the boxes are drawn on")
         else:
             return [self._take(Role.IMAGE, topic) for topic in best]
         return []
@@ -143,7 +123,10 @@ class _Search:
     def camera_info(self, image: str, detections: str, needed: bool) -> str:
         """Take the CameraInfo of a camera that has none named."""
         named = {absolute(name) for name in self._inputs.camera_info}
-        found = [info for info in self._camera_infos(image or detections) if info not in {*self.roles, *named}]
+        infos = camera_infos(
+            image or detections, tuple(self.of_type(Role.IMAGE)), tuple(self.of_type(Role.CAMERA_INFO))
+        )
+        found = [info for info in infos if info not in {*self.roles, *named}]
         if image and not needed:
             found = found[:1]
         elif not found:
@@ -160,10 +143,14 @@ class _Search:
 
     def range_sensors(self, role: Role) -> list[str]:
         taken = {absolute(name) for name in self._inputs.lidar + self._inputs.radar}
-        return [topic for topic in self.of_type(role) if topic not in taken and self._sensor_on(topic) is role]
+        found = [topic for topic in self.of_type(role) if topic not in taken and self._sensor_on(topic) is role]
+        # A radar's returns are better than its own list of objects, which it makes from them.
+        return [each for each in found if self._types[each] != CLOUD or not is_object_list(self._first(each))] or found
 
     def measured_motion(self) -> list[str]:
-        return [topic for topic in self.of_type(Role.MOTION) if not _COMMAND.search(topic)]
+        found = [topic for topic in self.of_type(Role.MOTION) if not _COMMAND.search(topic)]
+        # Autoware makes its twists from the wheels' report.
+        return [topic for topic in found if not self._types[topic].endswith("/VelocityReport")] or found
 
     def add_transforms(self) -> None:
         """Take /tf and /tf_static, or where a namespace has taken them along, those."""
@@ -183,34 +170,23 @@ class _Search:
             if not ("/overlay" in topic and any(PurePosixPath(topic).is_relative_to(home) for home in ours))
         ]
 
-    def _images_by_camera(self) -> list[list[str]]:
-        """The image topics of each camera, the best first. Beside calibrated cameras, one that is not is left out."""
-        images = self._images()
-        forms: dict[tuple[str, ...], list[str]] = {}
-        for topic in sorted(images, key=preference):
-            source = without_transport(topic)
-            if _NOT_A_CAMERA.search(source) or (source != topic and source in images):
-                continue
-            if (message := self._first(topic)) is None or not is_depth_image(message):
-                forms.setdefault(camera_key(topic), []).append(topic)
-        calibrated: dict[str, list[str]] = {}
-        for topics in forms.values():
-            for info in self._camera_infos(topics[0])[:1]:
-                if topics[0] in nearest(info, (other[0] for other in forms.values())):
-                    calibrated.setdefault(info, topics)
-        cameras = list(calibrated.values() or forms.values())
-        self.left_out |= {
-            topics[0]: "it has no CameraInfo of its own" for topics in forms.values() if topics not in cameras
-        }
-        return sorted(cameras, key=lambda topics: forward_first(topics[0]))
+    def _images_by_camera(self) -> tuple[tuple[str, ...], ...]:
+        """The image topics of each camera. Beside calibrated cameras, one that is not is left out."""
+        images = tuple(self._images())
+        cameras, uncalibrated = group_by_camera(
+            tuple(topic for topic in images if may_be_a_camera(topic, images) and self._shows_light(topic)),
+            tuple(self.of_type(Role.IMAGE)),
+            tuple(self.of_type(Role.CAMERA_INFO)),
+        )
+        self.left_out |= dict.fromkeys(uncalibrated, "it is not used, because it has no CameraInfo of its own")
+        return cameras
 
-    def _camera_infos(self, topic: str) -> list[str]:
-        """Those nearest to `topic` by name, leaving out any that stands beside another camera's image."""
-        own = namespace(topic)
-        above = set(own.parents) - {PurePosixPath("/")}
-        others = [other for other in self.of_type(Role.IMAGE) if camera_key(other) != camera_key(topic)]
-        taken = {namespace(other) for other in others} - above - {own}
-        return nearest(topic, (info for info in self.of_type(Role.CAMERA_INFO) if namespace(info) not in taken))
+    def _shows_light(self, topic: str) -> bool:
+        message = None if is_video(self._types[topic]) else self._first(topic)
+        if message is None:
+            return True
+        size = getattr(message, "width", 0), getattr(message, "height", 0)
+        return not is_depth_image(message) and not is_lidar_panorama(*size)
 
     def _setting(self, role: Role) -> tuple[str, ...]:
         value = getattr(self._inputs, role.value)
@@ -243,7 +219,12 @@ class _Search:
         message = self._first(topic)
         if message is None or not message.fields:
             return None
-        return Role.RADAR if doppler_fields(message) else Role.LIDAR
+        if doppler_fields(message):
+            return Role.RADAR
+        if is_radar_cloud(message) or (_RADAR_NAME.search(topic.lower()) and not _LIDAR_NAME.search(topic.lower())):
+            self.left_out[topic] = "it is not used, because it looks like a radar's cloud and has no Doppler field"
+            return None
+        return Role.LIDAR
 
     def _first(self, topic: str) -> Any:
         try:

@@ -1,6 +1,7 @@
 """tf without tf2_ros: the same tree in the nodes and in replay."""
 
 from bisect import bisect_left
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,23 +9,26 @@ import numpy as np
 from pcd_ros.errors import InputError
 from pcd_ros.sensors.headers import frame_name, stamp_and_frame
 from pcd_ros.sensors.limits import MAX_FRAMES
-from pcd_ros.sensors.poses import interpolate, pose_matrix
+from pcd_ros.sensors.poses import interpolate, pose_matrices, pose_values, turn_between
 from pcd_ros.sensors.types import Link, Links
 
 HISTORY = 10.0  # s of a moving link that are kept, as tf2 does; far more than a detector's latency
 HOLD = 0.5  # s that a moving link's first or last value stands in for one that has not come
+_RIVAL_SILENCE = 2.0  # s after which a second parent on /tf is taken to have handed the frame over
+_SAME_PLACE, _SAME_TURN = 0.05, 0.005  # m and rad; under these, two mounts of one sensor give the same samples
 _MAX_VALUES = 20_000  # of one link: HISTORY at 2 kHz
 
 
 def decode_links(message: Any, static: bool, received: float) -> Links:
     """The usable transforms of a TFMessage. One with no stamp gets `received`."""
+    values = [pose_values(each.transform.translation, each.transform.rotation) for each in message.transforms]
+    poses = pose_matrices(np.array(values, float).reshape(-1, 7))
     links = []
-    for each in message.transforms:
+    for each, pose, finite in zip(message.transforms, poses, np.isfinite(poses).all(axis=(1, 2)), strict=True):
         stamp, parent = stamp_and_frame(each)
         child = frame_name(each.child_frame_id)
-        matrix = pose_matrix(each.transform.translation, each.transform.rotation)
-        if parent and child and parent != child and np.isfinite(matrix).all():
-            links.append(Link(stamp or received, parent, child, matrix))
+        if parent and child and parent != child and finite:
+            links.append(Link(stamp or received, parent, child, pose))
     return Links(tuple(links), static)
 
 
@@ -46,6 +50,10 @@ class _History:
         old = max(bisect_left(self._stamps, self._stamps[-1] - HISTORY) - 1, len(self._stamps) - _MAX_VALUES, 0)
         del self._stamps[:old], self._poses[:old]
 
+    @property
+    def latest(self) -> float:
+        return self._stamps[-1]
+
     def at(self, stamp: float) -> np.ndarray:
         if not self.has_moved:
             return self._poses[-1]
@@ -64,11 +72,16 @@ class TransformTree:
 
     def __init__(self) -> None:
         self._by_child: dict[str, _History] = {}
+        self._rivals: dict[str, _History] = {}  # by child, the link from another parent that was heard before
 
     def add(self, links: Links) -> None:
-        """Take in a tf message. A static link replaces what was known of its child."""
+        """Take in a tf message. A static link replaces the one between the same frames."""
         for link in links.links:
-            known = self._by_child.pop(link.child, None)
+            known: _History | None = self._by_child.pop(link.child, None)
+            if known and known.parent != link.parent:
+                rival = self._rivals.get(link.child)
+                self._rivals[link.child] = known
+                known = rival
             if known and not links.static and not known.static and known.parent == link.parent:
                 known.add(link)
             else:
@@ -76,28 +89,32 @@ class TransformTree:
             self._by_child[link.child] = known
             if len(self._by_child) > MAX_FRAMES:  # a tracker that gives each object a frame: drop the stalest
                 moving = (child for child, history in self._by_child.items() if not history.static)
-                del self._by_child[next(moving, link.child)]
+                stalest = next(moving, link.child)
+                del self._by_child[stalest]
+                self._rivals.pop(stalest, None)
 
     def forget_moving(self) -> None:
         """Drop what came on /tf, after the clock has jumped."""
-        self._by_child = {child: history for child, history in self._by_child.items() if history.static}
+        static, rivals = (
+            {child: each for child, each in links.items() if each.static} for links in (self._by_child, self._rivals)
+        )
+        self._by_child = rivals | static
+        self._rivals = {child: rival for child, rival in rivals.items() if child in static}
 
     def lookup(self, target: str, source: str, stamp: float) -> np.ndarray:
         """The (4, 4) transform of points in `source` into `target` at `stamp`."""
         target, source = frame_name(target), frame_name(source)
         if not target or not source:
             raise InputError(f"a message has no frame_id, so tf cannot relate it to {target or source or 'any frame'}")
-        from_source, from_target = self.to_root(source), self.to_root(target)
-        shared = next((frame for frame in from_source if frame in from_target), None)
-        if shared is None:
-            raise InputError(
-                f"tf has no link between {target} and {source}: {self._place(from_target)}, {self._place(from_source)}"
-            )
-        return np.linalg.inv(self._chain(from_target, shared, stamp)) @ self._chain(from_source, shared, stamp)
+        if self._rivals:
+            for frame in sorted(set(self.to_root(source)) ^ set(self.to_root(target))):
+                self._require_one_parent(frame, stamp)
+        return self._between(target, source, stamp)
 
     def frames(self) -> set[str]:
         """Every frame that a transform names."""
-        return {frame for history in self._by_child.values() for frame in (history.parent, history.child)}
+        links = (*self._by_child.values(), *self._rivals.values())
+        return {frame for history in links for frame in (history.parent, history.child)}
 
     def to_root(self, frame: str, fixed_only: bool = False) -> list[str]:
         """`frame` and its ancestors, or only those that it does not move against."""
@@ -107,6 +124,32 @@ class TransformTree:
                 break
             frames.append(history.parent)
         return frames
+
+    def _require_one_parent(self, frame: str, stamp: float) -> None:
+        """tf2 follows whichever parent it heard last. That is harmless only where both put the frame in one place."""
+        link, rival = self._by_child.get(frame), self._rivals.get(frame)
+        if (
+            not link
+            or not rival
+            or not (rival.static or (stamp if link.static else link.latest) - rival.latest < _RIVAL_SILENCE)
+        ):
+            return
+        with suppress(InputError):
+            one, other = link.at(stamp), self._between(link.parent, rival.parent, stamp) @ rival.at(stamp)
+            apart, turned = np.linalg.norm(one[:3, 3] - other[:3, 3]), np.linalg.norm(turn_between(one, other))
+            if apart < _SAME_PLACE and turned < _SAME_TURN:
+                return
+        parents = " and ".join(sorted((link.parent, rival.parent)))
+        raise InputError(f"tf gives {frame} two parents, {parents}; stop one of the two publishers")
+
+    def _between(self, target: str, source: str, stamp: float) -> np.ndarray:
+        from_source, from_target = self.to_root(source), self.to_root(target)
+        shared = next((frame for frame in from_source if frame in from_target), None)
+        if shared is None:
+            raise InputError(
+                f"tf has no link between {target} and {source}: {self._place(from_target)}, {self._place(from_source)}"
+            )
+        return np.linalg.inv(self._chain(from_target, shared, stamp)) @ self._chain(from_source, shared, stamp)
 
     def _chain(self, frames: list[str], ancestor: str, stamp: float) -> np.ndarray:
         pose = np.eye(4)

@@ -64,12 +64,14 @@ def test_bayer_raw_and_compressed(pattern):
     assert error(compressed(cv2.imencode(".jpg", narrow)[1], f"bayer_{pattern}8; jpeg compressed ")) <= 8
 
 
-@pytest.mark.parametrize("encoding", ["yuv422", "uyvy", "yuv422_yuy2", "yuyv", "nv12", "nv21"])
+@pytest.mark.parametrize("encoding", ["yuv422", "uyvy", "yuv422_yuy2", "yuyv", "nv12", "nv21", "nv24"])
 def test_yuv(encoding):
     bt601 = np.array([[0.098, 0.504, 0.257], [0.439, -0.291, -0.148], [-0.071, -0.368, 0.439]])
     y, u, v = np.moveaxis(np.round(PICTURE @ bt601.T + [16, 128, 128]).astype(np.uint8), 2, 0)
     colour = np.where(COLUMNS % 2, *((u, v) if encoding == "nv21" else (v, u)))
-    if encoding.startswith("nv"):
+    if encoding == "nv24":
+        message = image(np.vstack([y, np.dstack([u, v]).reshape(96, -1)]), encoding, height=48, step=2 * y.shape[1])
+    elif encoding.startswith("nv"):
         message = image(np.vstack([y, colour[::2]]), encoding, padding=4, height=48)
     else:
         message = image(np.dstack([y, colour] if "yuy" in encoding else [colour, y]), encoding, padding=4)
@@ -134,7 +136,7 @@ def test_bgr8_is_not_copied_and_its_size_may_change():
         (image(PICTURE, height=0), "empty"),
         (image(PICTURE[:, :63, :2], "yuyv"), "even size"),
         (compressed([], "jpeg"), "not a JPEG or PNG"),
-        (compressed([0, 0, 0, 1, 103], "h264"), "not a JPEG or PNG"),
+        (compressed([0, 0, 0, 1, 103], "tiff"), "not a JPEG or PNG"),
         (compressed(cv2.imencode(".png", PICTURE)[1][:100], "png"), "damaged"),
     ],
 )

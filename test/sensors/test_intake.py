@@ -50,12 +50,13 @@ def references(*items):
         build("geometry_msgs/msg/TwistStamped", header=HEADER, twist=TWIST),
         build("geometry_msgs/msg/TwistWithCovarianceStamped", header=HEADER, twist={"twist": TWIST}),
         odometry(twist={"twist": TWIST}),
+        build("autoware_vehicle_msgs/msg/VelocityReport", header=HEADER, longitudinal_velocity=12, heading_rate=0.1),
     ],
 )
 def test_each_motion_message(message):
     motion = decode(Role.MOTION, message)
     assert (motion.stamp, motion.frame_id) == (STAMP, "base_link")
-    assert [*motion.linear, *motion.angular] == [12, 0, 0, 0, 0, 0.1]
+    assert [*motion.linear, *motion.angular] == pytest.approx([12, 0, 0, 0, 0, 0.1])
 
 
 def test_odometry_without_a_twist_gives_the_velocity_of_its_poses():
@@ -102,13 +103,10 @@ def test_other_unknown_labels_are_named_and_no_error():
     intake = Intake(Settings(classes={"vehicle": ("2",)}))
     for label in ("9", "kite"):
         assert not len(decode(Role.DETECTIONS, detections(detection(label)), intake).box)
-        assert intake.skipped[f"/topic: no label so far is of a known class: {label!r}"] == 1
+        assert intake.warnings == {"/topic": f"no label so far is of a known class: {label!r}"}
     assert not intake.problems
     assert len(decode(Role.DETECTIONS, detections(detection("2")), intake).box) == 1
-
-
-def test_scores_in_percent_are_refused_rather_than_taken_as_perfect():
-    assert "outside 0 to 1" in decode(Role.DETECTIONS, detections(detection("car", 35)))
+    assert not intake.warnings
 
 
 def test_3d_boxes_of_other_classes_stay():

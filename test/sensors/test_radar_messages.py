@@ -60,6 +60,22 @@ def test_a_cloud_with_velocity_vectors():
     assert_returns(radar_cloud(POINTS, vx=VELOCITY[:, 0], vy=VELOCITY[:, 1]))
 
 
+def test_a_radars_object_list_is_a_radar_and_never_a_lidar():
+    nebula = {
+        f"dynamics_{kind}_vel_{axis}": VELOCITY[:, at] * (kind == "rel")
+        for kind in ("abs", "rel")
+        for at, axis in enumerate("xy")
+    }
+    smartmicro = {"speed_absolute": np.linalg.norm(VELOCITY, axis=1), "heading": np.arctan2(*VELOCITY.T[1::-1])}
+    for fields in (nebula, smartmicro):
+        assert_returns(radar_cloud(POINTS, **fields))
+        assert "name it under inputs.radar" in decode(Role.LIDAR, radar_cloud(POINTS, **fields))
+
+
+def test_azimuths_in_degrees_are_refused():
+    assert "not in radians" in decode(Role.RADAR, scan([(50, 53, 0, -6), (60, 0, 0, 2), (20, -30, 0, 1)]))
+
+
 def test_a_cloud_without_doppler_is_named():
     assert "no Doppler field" in decode(Role.RADAR, radar_cloud(POINTS, intensity=[1, 1]))
 

@@ -61,8 +61,35 @@ def test_a_fixed_mount_on_tf_holds_for_any_stamp_until_the_clock_jumps():
 
 
 def test_a_new_static_transform_replaces_the_old():
-    tree = tree_of(transform("base", "lidar", (1, 0, 0)), transform("roof", "lidar", (2, 0, 0)))
-    assert tree.lookup("roof", "lidar", 0)[0, 3] == 2
+    tree = tree_of(transform("base", "lidar", (1, 0, 0)), transform("base", "lidar", (2, 0, 0)))
+    assert tree.lookup("base", "lidar", 0)[0, 3] == 2
+
+
+@given(order=st.permutations(range(4)))
+def test_two_parents_are_named_unless_they_agree_or_are_off_the_path(order):
+    def tree(second):
+        links = [("base", "roof", (1, 0, 0)), ("roof", "lidar", (1, 0, 0)), ("base", "lidar", second), ("base", "gps")]
+        return tree_of(*(transform(*links[each]) for each in order))
+
+    assert tree((2, 0, 0)).lookup("base", "lidar", 0)[0, 3] == 2
+    assert tree((3, 0, 0)).lookup("gps", "roof", 0)[0, 3] == 1
+    with pytest.raises(InputError, match="lidar two parents, base and roof"):
+        tree((3, 0, 0)).lookup("gps", "lidar", 0)
+
+
+def test_odometry_published_for_a_mounted_sensor_is_named_until_the_clock_jumps():
+    tree = tree_of(*driving(1, 2), role=Role.TF, tree=tree_of(transform("vehicle", "base", (1, 0, 0))))
+    with pytest.raises(InputError, match="base two parents, odom and vehicle"):
+        tree.lookup("vehicle", "base", 2)
+    tree.forget_moving()
+    assert tree.lookup("vehicle", "base", 2)[0, 3] == 1
+
+
+def test_a_frame_may_be_handed_from_one_moving_parent_to_another():
+    tree = tree_of(transform("map", "base", stamp=0.9), *driving(1), role=Role.TF)
+    with pytest.raises(InputError, match="map and odom"):
+        tree.lookup("odom", "base", 1)
+    assert tree_of(*driving(2, 3), role=Role.TF, tree=tree).lookup("odom", "base", 3)[0, 3] == 30
 
 
 def test_a_missing_link_is_named():

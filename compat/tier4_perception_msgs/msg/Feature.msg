@@ -1,0 +1,2 @@
+sensor_msgs/PointCloud2 cluster
+sensor_msgs/RegionOfInterest roi

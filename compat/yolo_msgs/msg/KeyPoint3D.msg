@@ -1,0 +1,3 @@
+int32 id
+geometry_msgs/Point point
+float64 score

@@ -1,0 +1,148 @@
+"""The one table of the message types that are read: for each role, the decoder of each type."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pcd_ros.definitions import OURS
+from pcd_ros.errors import InputError
+from pcd_ros.messages import Packet
+from pcd_ros.sensors import box_messages
+from pcd_ros.sensors.box_messages import IMAGE_BOX, SOLID_BOX, BoxList
+from pcd_ros.sensors.camera import Camera, decode_camera
+from pcd_ros.sensors.clouds import decode_cloud
+from pcd_ros.sensors.headers import list_head
+from pcd_ros.sensors.images import BitDepth, decode_image
+from pcd_ros.sensors.limits import MAX_OBJECTS, require_at_most
+from pcd_ros.sensors.motion import MotionReader
+from pcd_ros.sensors.notes import Notes
+from pcd_ros.sensors.objects import BoxReader, decode_references
+from pcd_ros.sensors.radar import decode_radar_cloud, decode_radar_scan, decode_radar_tracks, is_radar_cloud
+from pcd_ros.sensors.transforms import decode_links
+from pcd_ros.sensors.types import Cloud, Detections, Frame, ImageReferences, Links, Motion, Objects, RadarReturns, Role
+from pcd_ros.sensors.video import VideoReader, decoder_name
+from pcd_ros.settings import Settings
+
+Stamped = Frame | Camera | Cloud | RadarReturns | Motion | Detections | Objects | ImageReferences
+
+CLOUD = "sensor_msgs/msg/PointCloud2"
+
+
+class Readers:
+    """What decoding one topic carries over from one message to the next."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.notes = Notes()
+        self.depth = BitDepth(settings.inputs.image_bits)
+        self.video = VideoReader()
+        self.motion = MotionReader()
+        self.boxes = BoxReader(settings, self.notes)
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a decoder needs besides the packet."""
+
+    readers: Readers
+    rectified: bool  # of the topic's camera
+    image_size: tuple[int, int] | None  # width and height; None until a message has told
+
+
+Decoder = Callable[[Packet, Context], Stamped | Links | None]
+
+
+def _still(packet: Packet, context: Context) -> Frame:
+    return decode_image(packet.message, context.readers.depth)
+
+
+def _video(packet: Packet, context: Context) -> Frame | None:
+    return context.readers.video.decode(packet.message)
+
+
+def _compressed(packet: Packet, context: Context) -> Frame | None:
+    """Isaac ROS puts H.264 into a CompressedImage."""
+    return (_video if decoder_name(packet.message.format) else _still)(packet, context)
+
+
+def _lidar(packet: Packet, _: Context) -> Cloud:
+    if is_radar_cloud(packet.message):
+        raise InputError("the cloud is a radar's, not a LiDAR's; name it under inputs.radar")
+    cloud = decode_cloud(packet.message)
+    if not len(cloud.points):  # a working LiDAR has the road at least
+        raise InputError("the cloud has no points")
+    return cloud
+
+
+def _motion(packet: Packet, context: Context) -> Motion:
+    return context.readers.motion.decode(packet.message)
+
+
+def _short(packet: Packet) -> Packet:
+    """A packet that is a header and a list, unless the list is too long to build an object for each item."""
+    require_at_most(list_head(packet.raw).length, MAX_OBJECTS, "objects in a message")
+    return packet
+
+
+def _detections(read: Callable[[Packet], BoxList]) -> Decoder:
+    return lambda packet, context: context.readers.boxes.detections(read(_short(packet)), context.image_size)
+
+
+def _objects(read: Callable[[Packet], BoxList]) -> Decoder:
+    return lambda packet, context: context.readers.boxes.objects(read(_short(packet)))
+
+
+def _each(packages: str, names: str, decoder: Decoder) -> dict[str, Decoder]:
+    return {f"{package}/msg/{name}": decoder for package in packages.split() for name in names.split()}
+
+
+DECODERS: dict[Role, dict[str, Decoder]] = {
+    Role.IMAGE: {
+        "sensor_msgs/msg/Image": _still,
+        "sensor_msgs/msg/CompressedImage": _compressed,
+        "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": _video,
+        "foxglove_msgs/msg/CompressedVideo": _video,
+    },
+    Role.CAMERA_INFO: {
+        "sensor_msgs/msg/CameraInfo": lambda packet, context: decode_camera(packet.message, context.rectified)
+    },
+    Role.LIDAR: {CLOUD: _lidar},
+    Role.RADAR: {
+        "radar_msgs/msg/RadarScan": lambda packet, _: decode_radar_scan(packet.raw),
+        "radar_msgs/msg/RadarTracks": lambda packet, _: decode_radar_tracks(_short(packet).message),
+        CLOUD: lambda packet, _: decode_radar_cloud(packet.message),
+    },
+    Role.MOTION: {
+        "nav_msgs/msg/Odometry": _motion,
+        **_each("geometry_msgs", "TwistStamped TwistWithCovarianceStamped Twist", _motion),
+        **_each("autoware_vehicle_msgs autoware_auto_vehicle_msgs", "VelocityReport", _motion),
+    },
+    Role.TF: {"tf2_msgs/msg/TFMessage": lambda packet, _: decode_links(packet.message, False, packet.time)},
+    Role.TF_STATIC: {"tf2_msgs/msg/TFMessage": lambda packet, _: decode_links(packet.message, True, packet.time)},
+    Role.DETECTIONS: {
+        "vision_msgs/msg/Detection2DArray": _detections(
+            lambda packet: box_messages.read_vision(packet.raw_as(OURS), IMAGE_BOX)
+        ),
+        "tier4_perception_msgs/msg/DetectedObjectsWithFeature": _detections(
+            lambda packet: box_messages.read_autoware_rois(packet.message)
+        ),
+        **_each(
+            "yolo_msgs yolov8_msgs",
+            "DetectionArray",
+            _detections(lambda packet: box_messages.read_yolo(packet.message)),
+        ),
+    },
+    Role.OBJECTS: {
+        "vision_msgs/msg/Detection3DArray": _objects(
+            lambda packet: box_messages.read_vision(packet.raw_as(OURS), SOLID_BOX)
+        ),
+        **_each(
+            "autoware_perception_msgs autoware_auto_perception_msgs",
+            "DetectedObjects TrackedObjects PredictedObjects",
+            _objects(lambda packet: box_messages.read_autoware_objects(packet.message)),
+        ),
+    },
+    Role.REFERENCES: {
+        "pcd_ros/msg/ReferenceArray": lambda packet, context: decode_references(
+            _short(packet).message, context.readers.boxes.class_of
+        )
+    },
+}

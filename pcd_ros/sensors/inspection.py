@@ -1,0 +1,122 @@
+"""What the decoded messages show of a sensor's set-up, before any object is tracked."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+
+from pcd_ros.errors import InputError
+from pcd_ros.sensors.camera import Camera
+from pcd_ros.sensors.images import is_lidar_panorama
+from pcd_ros.sensors.notes import Notes
+from pcd_ros.sensors.timing import Timing
+from pcd_ros.sensors.transforms import TransformTree
+from pcd_ros.sensors.types import CameraTopics, Cloud, Detections, Links, Role
+
+_EVERY = 10  # messages between two checks of a topic, so that checking costs far less than decoding
+_TRACKED = (Role.IMAGE, Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.MOTION)  # each has a rate and a clock of its own
+_MOST_TILT = math.radians(45)  # a camera that watches the road is nearer to level than this
+_ASPECT_TOLERANCE = 0.01  # what rounding a resized image's sides to whole pixels can do
+_OFF_CENTRE = 0.2  # of the width; a lens is mounted within a few per cent of the middle
+_WIDEST_SPREAD = 150.0  # m; most of a sweep lies within 30 m of the sensor, which is 3,000 in centimetres
+
+
+class Inspector:
+    """Looks at the data of all topics, and writes what it finds into the notes of each."""
+
+    def __init__(self, base_frame: str, notes_of: Callable[[str], Notes]) -> None:
+        self._base_frame, self._notes_of = base_frame, notes_of
+        self._timing = cache(lambda topic: Timing(notes_of(topic)))
+        self._mounts = TransformTree()
+        self._models: dict[str, Camera] = {}  # by CameraInfo topic
+        self._pictures: dict[str, tuple[str, int, int]] = {}  # frame, width and height, by image topic
+
+    def image_size(self, camera: CameraTopics) -> tuple[int, int] | None:
+        """The width and height of a camera's images, from themselves or else from its CameraInfo."""
+        if camera.image in self._pictures:
+            return self._pictures[camera.image][1:]
+        model = self._models.get(camera.camera_info)
+        return (model.width, model.height) if model and model.width and model.height else None
+
+    def add_mounts(self, links: Links) -> None:
+        """Take static transforms."""
+        self._mounts.add(links)
+
+    def add_picture(self, topic: str, frame_id: str, width: int, height: int) -> None:
+        """Take the frame and size of an image."""
+        self._pictures[topic] = frame_id, width, height
+        text = f"an image of {width} x {height} pixels is a LiDAR's panorama, not a camera's"
+        self._notes_of(topic).fault_if(is_lidar_panorama(width, height), "camera", text, "set inputs.image.")
+
+    def add(self, topic: str, role: Role, data: object, stamp: float, received: float, camera: CameraTopics) -> None:
+        """Take any other data. `camera` is the topic's own, or else the first."""
+        timing = self._timing(topic)
+        timing.add(stamp, received)
+        if isinstance(data, Camera):
+            self._models[topic] = data
+        if timing.count > 2 and timing.count % _EVERY:
+            return
+        if isinstance(data, Cloud):
+            self._check_unit(topic, data)
+        if isinstance(data, Detections):
+            self._check_owner(topic, data.frame_id, camera)
+        if role in (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS) and (model := self._models.get(camera.camera_info)):
+            self._check_camera(camera, model)
+        if role in _TRACKED and timing.count >= _EVERY:
+            timing.check_rate()
+            if role in (Role.IMAGE, Role.LIDAR):
+                timing.check_losses(self._timing(camera.camera_info) if role is Role.IMAGE else None)
+            clocks = (self._timing(each) for each in (camera.image, camera.camera_info, camera.detections))
+            if clock := next((each for each in clocks if 2 * each.count >= _EVERY), None):
+                timing.check_clock(clock)
+
+    def _check_unit(self, topic: str, cloud: Cloud) -> None:
+        some = cloud.points[:: len(cloud.points) // 100 + 1]
+        spread = np.median(np.linalg.norm(some - np.median(some, axis=0), axis=1))
+        text = "the points lie too far apart to be in metres"
+        self._notes_of(topic).fault_if(bool(spread > _WIDEST_SPREAD), "unit", text, "have the driver publish metres.")
+
+    def _check_owner(self, topic: str, frame_id: str, camera: CameraTopics) -> None:
+        frames = {name: picture[0] for name, picture in self._pictures.items()}
+        frames |= {name: model.frame_id for name, model in self._models.items()}
+        own = {frames.get(camera.image), frames.get(camera.camera_info)} - {None, ""}
+        self._notes_of(topic).fault_if(
+            bool(own and frame_id) and frame_id not in own and frame_id in frames.values(),
+            "owner",
+            f"its boxes are in {frame_id}, which is another camera than {camera.name}",
+            "list inputs.detections in the order of inputs.image.",
+        )
+
+    def _check_camera(self, camera: CameraTopics, model: Camera) -> None:
+        notes = self._notes_of(camera.camera_info)
+        frame_id, width, height = self._pictures.get(camera.image, (model.frame_id, model.width, model.height))
+        notes.warn_if(
+            bool(frame_id and model.frame_id and frame_id != model.frame_id),
+            "frame",
+            f"the image is in {frame_id} but its CameraInfo in {model.frame_id}, which is used",
+            "if that is another camera's, set inputs.camera_info.",
+        )
+        if model.width and model.height:
+            notes.warn_if(
+                abs(width * model.height / (height * model.width) - 1) > _ASPECT_TOLERANCE,
+                "shape",
+                f"CameraInfo is for {model.width} x {model.height}, another shape; the image is taken as stretched",
+                "if it is cropped, give the crop in CameraInfo's roi.",
+            )
+            notes.warn_if(
+                abs(model.centre[0] / model.width - 0.5) > _OFF_CENTRE,
+                "centre",
+                f"the principal point is at column {model.centre[0]:.0f} of {model.width}, far from the middle",
+                "unless the image is cropped, calibrate the camera at the size that CameraInfo states.",
+            )
+        frame_id = model.frame_id or frame_id
+        with suppress(InputError):  # the quality stage names a missing link
+            up = self._mounts.lookup(self._base_frame, frame_id, 0.0)[2, 2]
+            notes.fault_if(
+                bool(abs(up) > math.sin(_MOST_TILT)) and not camera.references,
+                "mount",
+                f"{frame_id} is not an optical frame: its z axis points {'up' if up > 0 else 'down'}",
+                "give the camera's messages a frame with x right, y down and z forward (REP 103).",
+            )

@@ -1,0 +1,94 @@
+"""Video topics give each picture under its own stamp."""
+
+import sys
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from support.sensors import STAMP, decode
+
+from pcd_ros.messages import Packet, build, header, time_of
+from pcd_ros.sensors.intake import Intake
+from pcd_ros.sensors.types import Frame, Role
+from pcd_ros.settings import Settings
+
+av = pytest.importorskip("av")
+
+FRAMES, KEY_FRAME_EVERY = 12, 6
+
+
+def picture(number):
+    return np.full((64, 96, 3), (20 + 15 * number, 120, 200), np.uint8)
+
+
+def encoded(encoder, b_frames=0):
+    """The stamp and the bytes of each packet, in the order of sending."""
+    codec = av.CodecContext.create(encoder, "w")
+    codec.width, codec.height, codec.pix_fmt, codec.time_base = 96, 64, "yuv420p", Fraction(1, 8)
+    shape = f"keyint={KEY_FRAME_EVERY}:bframes={b_frames}:b-adapt=0:scenecut=0:qp=5:open-gop=0"
+    codec.options = {"x264-params": shape} if encoder == "libx264" else {"x265-params": f"{shape}:log-level=none"}
+    packets = []
+    for number in range(FRAMES):
+        frame = av.VideoFrame.from_ndarray(picture(number), format="bgr24")
+        frame.pts = number
+        packets += codec.encode(frame)
+    return [(STAMP + each.pts / 8, np.frombuffer(bytes(each), np.uint8)) for each in packets + codec.encode()]
+
+
+def foxglove(stamp, data, name):
+    return build("foxglove_msgs/msg/CompressedVideo", timestamp=time_of(stamp), frame_id="c", data=data, format=name)
+
+
+def ffmpeg(stamp, data, name):
+    return build("ffmpeg_image_transport_msgs/msg/FFMPEGPacket", header=header(stamp, "c"), data=data, encoding=name)
+
+
+def isaac(stamp, data, name):
+    return build("sensor_msgs/msg/CompressedImage", header=header(stamp, "c"), data=data, format=name)
+
+
+def numbers_of(messages, intake):
+    numbers = []
+    for message in messages:
+        packet = Packet.of("/topic", STAMP, message)
+        if isinstance(frame := intake.decode(Role.IMAGE, packet), Frame):
+            numbers.append(round((frame.stamp - STAMP) * 8))
+            assert frame.frame_id == "c"
+            assert np.abs(frame.bgr.astype(int) - picture(numbers[-1])).max() <= 5
+    return numbers
+
+
+@pytest.mark.parametrize(
+    ("wrap", "encoder", "name"),
+    [
+        (foxglove, "libx264", "h264"),
+        (foxglove, "libx265", "h265"),
+        (ffmpeg, "libx264", "libx264"),
+        (ffmpeg, "libx265", "hevc;yuv420p;bgr8;bayer_rggb8"),
+        (isaac, "libx264", "h264"),
+    ],
+)
+def test_each_packet_gives_its_frame_at_once_from_the_first_key_frame_on(wrap, encoder, name):
+    messages = [wrap(*packet, name) for packet in encoded(encoder)]
+    assert numbers_of(messages, Intake(Settings())) == list(range(FRAMES))
+    late = Intake(Settings())
+    assert numbers_of(messages[2:], late) == list(range(KEY_FRAME_EVERY, FRAMES))
+    assert late.skipped == {"/topic: the video has had no key frame yet": KEY_FRAME_EVERY - 2}
+
+
+def test_reordered_frames_keep_their_stamps():
+    numbers = numbers_of([ffmpeg(*packet, "h264") for packet in encoded("libx264", 2)], Intake(Settings()))
+    assert numbers == list(range(len(numbers)))
+    assert len(numbers) >= FRAMES - 2
+
+
+def test_the_stream_goes_on_after_damaged_and_empty_packets():
+    messages = [foxglove(*packet, "h264") for packet in encoded("libx264")]
+    messages[2:KEY_FRAME_EVERY] = [foxglove(STAMP, data, "h264") for data in ([], [1, 2, 3] * 20)]
+    assert numbers_of(messages, Intake(Settings())) == [0, 1, *range(KEY_FRAME_EVERY, FRAMES)]
+
+
+def test_an_unknown_codec_and_a_missing_library_are_named(monkeypatch):
+    assert "'theora' is not supported" in decode(Role.IMAGE, foxglove(STAMP, [1], "theora"))
+    monkeypatch.setitem(sys.modules, "av", None)
+    assert "pip install av" in decode(Role.IMAGE, foxglove(STAMP, [1], "h264"))
