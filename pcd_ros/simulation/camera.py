@@ -1,4 +1,4 @@
-"""The simulated camera: a pinhole that looks straight ahead, and the pictures that it takes."""
+"""The simulated camera: the pictures that a pinhole takes of a scene."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from pcd_ros.simulation import materials, scenery
-from pcd_ros.simulation.image_weather import add_noise, apply_weather
+from pcd_ros.simulation.image_weather import add_noise, apply_weather, headlight_share
 from pcd_ros.simulation.pinhole import Pinhole
 from pcd_ros.simulation.population import LANE
 from pcd_ros.simulation.roadside import POLE_SPACING
@@ -29,13 +29,13 @@ _STREET_LIGHT = 0.8  # of the daylight, under a lamp
 
 
 class Renderer:
-    """Draws scenes as the scenario's camera sees them."""
+    """Draws scenes as one of the scenario's cameras sees them."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._lens = lens = Pinhole(scenario.camera)
-        self._street_lights = scenario.street_lights
+    def __init__(self, scenario: Scenario, name: str = "") -> None:
+        self._lens = lens = Pinhole(scenario.ring[name])
+        self._street_lights, self._road = scenario.street_lights, scenery.Road.of(scenario)
         self._rays = lens.rays(np.arange(lens.width) + 0.5, np.arange(lens.height) + 0.5)
-        self._backdrop = backdrop = scenery.backdrop(lens.position, self._rays, scenario.slope)
+        self._backdrop = backdrop = scenery.backdrop(lens.position, self._rays, self._road)
         footprint = np.hypot(*np.gradient(backdrop.x)) * scenery.ALONG
         level = np.searchsorted(_BLUR_LEVELS[1:], 2 * footprint)
         self._texel_row = (backdrop.texel_row + level * len(scenery.texture())).astype(np.float32)
@@ -50,12 +50,13 @@ class Renderer:
         in_view = [(body, window) for body in scene.bodies if (window := self._lens.window(body))]
         for body, _ in in_view:
             self._shadow(bgr, body, sunshine)
-        for body, window in sorted(in_view, key=lambda pair: -pair[0].centre[0]):
+        for body, window in sorted(in_view, key=lambda pair: -float(self._lens.depth(pair[0].centre))):
             self._draw(body, window, sunshine, bgr, depth, lamps)
         if lamps is not None:
             lamps = cv2.convertScaleAbs(lamps, alpha=1 - weather.daylight)
         street_light = self._street_light(scene, depth) if self._street_lights else 0.0
-        bgr = apply_weather(cv2.GaussianBlur(bgr, (3, 3), _LENS_BLUR), depth, weather, random, street_light, lamps)
+        bgr = cv2.GaussianBlur(bgr, (3, 3), _LENS_BLUR)
+        bgr = apply_weather(bgr, depth, weather, random, street_light, lamps, headlight_share(self._lens.yaw))
         return add_noise(bgr, _DAY_NOISE, random)
 
     def _scenery(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
@@ -72,9 +73,9 @@ class Renderer:
         """Darken the ground: softly under the body, and where it hides the sun."""
         corners = body.placed(body.shape.corners)
         above = corners[:, 2:] - body.position[2]
-        if body.actor.kind == "pole" or corners[:, 0].min() < self._lens.position[0] + 1:
+        if body.actor.kind == "pole" or self._lens.depth(corners).min() < 1:
             return
-        under = 0.3 if body.actor.kind == "pedestrian" else 0.7
+        under = 0.3 if body.actor.class_name in ("pedestrian", "cyclist") else 0.7
         for direction, darkness in ((SUN / SUN[2], 0.45 * sunshine), (np.array([0, 0, 1]), under)):
             outline = self._lens.project(corners - above * direction)
             softness = 1 + 2 * int(0.012 * np.ptp(outline[:, 0]) + 1)
@@ -98,7 +99,7 @@ class Renderer:
     ) -> None:
         left, top, right, bottom = window
         area, size = np.s_[top:bottom, left:right], (right - left, bottom - top)
-        if depth[area].max() < body.centre[0] - self._lens.position[0] - body.size.max():
+        if depth[area].max() < self._lens.depth(body.centre) - body.size.max():
             return
         budget = _MAX_RAYS if body.actor.class_name else _MAX_ROADSIDE_RAYS
         density = min(_SUPERSAMPLING, math.sqrt(budget / (size[0] * size[1])))
@@ -130,10 +131,11 @@ class Renderer:
 
     def _street_light(self, scene: Scene, depth: np.ndarray) -> np.ndarray:
         """Pools of light along the road, fading towards the trees."""
-        along = depth + np.float32(self._lens.position[0] + scene.travelled % POLE_SPACING)
+        along, across = self._road.coordinates(self._rays[0] * depth, self._rays[1] * depth + self._lens.position[1])
+        along = along + np.float32(self._lens.position[0] + scene.travelled % POLE_SPACING)
         pools = 0.7 + 0.3 * np.cos(along * np.float32(2 * np.pi / POLE_SPACING))
-        off_road = np.square(self._rays[1] * depth - LANE / 2) + np.square(self._rays[2] * depth)
-        return _STREET_LIGHT * pools / (1 + off_road / (3 * LANE) ** 2)
+        off_road = np.square(across - LANE / 2) + np.square(self._rays[2] * depth)
+        return (_STREET_LIGHT * pools / (1 + off_road / (3 * LANE) ** 2)).astype(np.float32)
 
 
 @cache

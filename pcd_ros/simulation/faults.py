@@ -15,7 +15,8 @@ from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet, build, seconds_of, time_of
 from pcd_ros.sensors.types import CameraTopics, Role
 from pcd_ros.settings import Settings
-from pcd_ros.settings.faults import IMAGE_KINDS, WEATHER_KINDS, Fault
+from pcd_ros.settings.faults import DETECTION_KINDS, IMAGE_KINDS, WEATHER_KINDS, Fault, camera_named
+from pcd_ros.simulation.detection_faults import with_detection_faults
 from pcd_ros.simulation.image_faults import ImageFaults
 from pcd_ros.simulation.lidar_depth import LidarDepth
 
@@ -35,7 +36,13 @@ def inject(
 
 def _topics_of(name: str, fault: Fault, roles: Mapping[str, Role], cameras: Sequence[CameraTopics]) -> set[str]:
     """The topics that a fault acts on. It must find some, or a test would pass without having been run."""
-    sensor = Role.IMAGE.value if fault.kind in IMAGE_KINDS else fault.sensor
+    if fault.kind == "invisible":
+        raise InputError(
+            f"the fault {name} takes road users out of the picture, which only a scenario's own faults can"
+        )
+    sensor = {**dict.fromkeys(IMAGE_KINDS, "image"), **dict.fromkeys(DETECTION_KINDS, "detections")}.get(
+        fault.kind, fault.sensor
+    )
     if not sensor:
         return {topic for topic, role in roles.items() if role is not Role.TF_STATIC}
     if fault.camera:
@@ -48,15 +55,6 @@ def _topics_of(name: str, fault: Fault, roles: Mapping[str, Role], cameras: Sequ
         known = ", ".join(sorted({role.value for role in roles.values()}))
         raise InputError(f"the fault {name} acts on {sensor}, which is not among the inputs ({known})")
     return {topic for topic, role in roles.items() if topic == sensor or role.value in named}
-
-
-def camera_named(part: str, names: Sequence[str], user: str) -> str:
-    """The one camera whose name has `part` between slashes, so that `front` does not mean `front_left` too."""
-    found = [name for name in names if f"/{part.strip('/')}/" in f"{name}/"]
-    if part not in names and len(found) != 1:
-        fits = "several" if found else "none"
-        raise InputError(f"{user} names the camera {part}, which fits {fits} of {', '.join(found or names)}")
-    return part if part in names else found[0]
 
 
 def _inject(
@@ -79,6 +77,9 @@ def _inject(
             if (faults := [fault for fault, topics in of_images if camera.image in topics])
         }
         packets = _with_image_faults(packets, spoilers, depth, first.time)
+    if of_detections := [(fault, topics) for fault, topics in targets if fault.kind in DETECTION_KINDS]:
+        timed = ((round(packet.time - first.time, _DIGITS), packet) for packet in packets)
+        packets = with_detection_faults(timed, of_detections, settings, cameras)
     late: list[tuple[float, int, Packet]] = []
     for order, packet in enumerate(packets):
         while late and late[0][0] <= packet.time:

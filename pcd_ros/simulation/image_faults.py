@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -18,9 +19,12 @@ from pcd_ros.settings.faults import Fault
 from pcd_ros.simulation import sensor_messages
 from pcd_ros.simulation.image_weather import add_noise, apply_weather, headlight_share
 from pcd_ros.simulation.lidar_depth import LidarDepth
+from pcd_ros.simulation.scenery import noise
 from pcd_ros.simulation.weather import CLEAR, Weather
 
 _LIGHT_THROUGH_COVER = 0.04
+_MUD = np.array([0.4, 0.48, 0.56])  # blue, green and red of a film of mud, in grey levels of the scene that lights it
+_MOST_GAIN = 16.0  # of auto-exposure
 _COVERED_NOISE = 2.0  # grey levels; the sensor still works, so no two pictures are the same
 
 
@@ -31,6 +35,7 @@ class ImageFaults:
         self._topics, self._faults, self._depth, self._base_frame = topics, faults, depth, settings.base_frame
         self._intake = Intake(settings, [topics])
         self._camera: Camera | None = None
+        self._exposure: float | None = None  # the mean grey level that auto-exposure holds
         self._last: Packet | None = None
         self._random = np.random.default_rng(0)
 
@@ -68,6 +73,8 @@ class ImageFaults:
                     bgr = _turned(bgr, self._camera_of(frame), fault)
                 elif fault.kind == "blur":
                     bgr = cv2.GaussianBlur(bgr, (0, 0), fault.sigma)
+                elif fault.kind == "mud":
+                    bgr = _muddy(bgr, fault.area, self._random)
                 elif fault.kind == "covered":
                     glimmer = cv2.resize(cv2.resize(bgr, (3, 2), interpolation=cv2.INTER_AREA), bgr.shape[1::-1])
                     bgr = add_noise(
@@ -76,6 +83,9 @@ class ImageFaults:
         except InputError as error:
             kinds = ", ".join(sorted({fault.kind for fault in active}))
             raise InputError(f"cannot inject {kinds} at {elapsed:.1f} s: {error} ({self._topics.image})") from None
+        if any(fault.kind == "auto_exposure" for fault in active):
+            self._exposure = self._exposure or _grey(frame.bgr)
+            bgr = cv2.convertScaleAbs(bgr, alpha=min(self._exposure / _grey(bgr), _MOST_GAIN))
         return bgr
 
     def _camera_of(self, frame: Frame) -> Camera:
@@ -90,6 +100,27 @@ class ImageFaults:
             return 0.0
         pose = self._depth.transforms.lookup(self._base_frame, optical, frame.stamp)
         return float(np.arctan2(pose[1, 2], pose[0, 2]))
+
+
+def _grey(bgr: np.ndarray) -> float:
+    return max(float(np.mean(cv2.mean(bgr)[:3])), 1.0)
+
+
+def _muddy(bgr: np.ndarray, area: tuple[float, ...], random: np.random.Generator) -> np.ndarray:
+    cover, thickness = _splash(*bgr.shape[:2], area)
+    mud = add_noise(
+        cv2.convertScaleAbs(thickness[..., None] * (_grey(bgr) * _MUD).astype(np.float32)), _COVERED_NOISE, random
+    )
+    return cv2.blendLinear(mud, bgr, cover, 1 - cover)
+
+
+@lru_cache(maxsize=8)
+def _splash(height: int, width: int, area: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """How much of each pixel the mud covers, and how bright it is there. It is on the glass, so out of focus."""
+    blots = noise(np.random.default_rng(0), (height, width), (height / 5, width / 8))
+    down, right = np.ogrid[0 : 1 : height * 1j, 0 : 1 : width * 1j]
+    outside = np.maximum(np.maximum(area[0] - right, right - area[2]), np.maximum(area[1] - down, down - area[3]))
+    return np.clip(1 - outside / (0.03 * np.exp(0.4 * blots)), 0, 1).astype(np.float32), 1 + 0.06 * blots
 
 
 def _turned(bgr: np.ndarray, camera: Camera, fault: Fault) -> np.ndarray:

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcd_ros.simulation.materials import Colour
+from pcd_ros.simulation.people import HEIGHT
 from pcd_ros.simulation.roadside import POLE_SPACING
-from pcd_ros.simulation.scenario import Scenario
+from pcd_ros.simulation.scenario import CLASS_OF_KIND, Scenario
 
 HORIZON = 300.0  # m; nothing farther is simulated
 LANE = 3.5  # m; the vehicle keeps right, so the oncoming lane's middle is at y = LANE
 # y on the right and on the left of the road.
+CYCLING = (-1.6, 5.15)
 PARKING = (-3.0, 6.5)
 KERB = (-4.2, 7.7)
 POLES = (-4.5, 8.0)
@@ -23,6 +25,8 @@ HEDGES = (-7.2, 10.7)
 
 _BAY = 7.5  # m of road that one parked vehicle or hedge takes
 _FIRST_BAY = 15.0  # m ahead of the start
+_CHILD = 1.15  # m, at about six years
+_CHILDREN = (0.8, 1.4)  # m, from the first steps alone to about ten years
 _HEADWAY = 14.0  # m between oncoming vehicles, at least
 _VEHICLES = {"sedan": 0.35, "hatchback": 0.27, "suv": 0.23, "van": 0.11, "truck": 0.04}
 _PAINTS = (
@@ -35,7 +39,7 @@ _TROUSERS = ((50, 65, 100), (35, 35, 40), (75, 95, 130), (135, 120, 95))
 
 @dataclass(frozen=True)
 class Actor:
-    """One object, moving in a straight line. Its place is that at time 0."""
+    """One object, moving evenly along and across the road. Its place is that at time 0."""
 
     kind: str
     x: float
@@ -49,7 +53,7 @@ class Actor:
     @property
     def class_name(self) -> str:
         """Its class, or empty for what is no road user."""
-        return {"pedestrian": "pedestrian", "pole": "", "hedge": ""}.get(self.kind, "vehicle")
+        return CLASS_OF_KIND[self.kind]
 
 
 class Route:
@@ -61,6 +65,9 @@ class Route:
         self._speeds = np.interp(self._times, knots, speeds)
         legs = np.diff(self._times) * (self._speeds[1:] + self._speeds[:-1]) / 2
         self._distances = np.concatenate([[0.0], np.cumsum(legs)])
+        self.reverses = bool((speeds < 0).any())
+        passed = [self.distance(time) for time in np.linspace(0, scenario.duration, 200)]
+        self.rearmost, self.foremost = min(passed), max(passed)
 
     def speed(self, time: float) -> float:
         """m/s."""
@@ -73,24 +80,34 @@ class Route:
 
     def time_at(self, distance: float) -> float:
         """About when the vehicle gets there; beyond the drive's end, as if it went on."""
-        beyond = max(distance - self._distances[-1], 0) / max(self._speeds[-1], 1.0)
-        return float(np.interp(distance, self._distances, self._times) + beyond)
+        beyond = max(distance - self._distances.max(), 0) / max(self._speeds[-1], 1.0)
+        backwards = distance < 0 and self.reverses
+        reached = np.maximum.accumulate(-self._distances if backwards else self._distances)
+        return float(np.interp(-distance if backwards else distance, reached, self._times) + beyond)
 
 
 def populate(scenario: Scenario, route: Route) -> list[Actor]:
     """Every object of the drive. Its index is its track."""
     street = _Street(scenario, route)
     for spec in scenario.actors:
-        street.add(spec.kind, spec.x, spec.y, spec.heading, spec.speed, spec.colour, scale=1.0)
+        height = spec.height or (_CHILD if spec.kind == "child" else HEIGHT)
+        street.add(spec.kind, spec.x, spec.y, spec.heading, spec.speed, spec.colour, scale=height / HEIGHT)
     traffic = scenario.traffic
     street.add_crossing(traffic.crossing)
     street.add_parked(traffic.parked, traffic.covered)
     street.add_oncoming(traffic.oncoming)
-    street.add_pedestrians(traffic.pedestrians)
+    street.add_on_foot("pedestrian", traffic.pedestrians, (1.0, 1.6))
     street.add_hedges(traffic.hedges)
     if scenario.poles:
-        for index, x in enumerate(np.arange(0, route.distance(scenario.duration) + HORIZON, POLE_SPACING)):
-            street.add("pole", x, POLES[index % 2], (90, -90)[index % 2], scale=1.0)
+        for index in range(
+            min(int(street.first / POLE_SPACING), 0), math.ceil((route.foremost + HORIZON) / POLE_SPACING)
+        ):
+            street.add("pole", index * POLE_SPACING, POLES[index % 2], (90, -90)[index % 2], scale=1.0)
+    # These come last, so that asking for them changes neither the tracks nor the places of the others.
+    street.add_on_foot("child", traffic.children, (0.6, 1.3))
+    street.add_on_foot("runner", traffic.runners, (2.5, 4.5))
+    street.add_cyclists(traffic.cyclists)
+    street.add_motorcycles(traffic.motorcycles)
     return street.actors
 
 
@@ -101,7 +118,11 @@ class _Street:
         self.actors: list[Actor] = []
         self._route = route
         self._random = np.random.default_rng(scenario.seed)
-        self._length = scenario.traffic.until or route.distance(scenario.duration) + HORIZON
+        self._length = scenario.traffic.until or route.foremost + HORIZON
+        default = route.rearmost - HORIZON if route.reverses else _FIRST_BAY
+        self.first = default if scenario.traffic.since is None else scenario.traffic.since
+        self._oncoming_speed = 0.0
+        self._oncoming: list[float] = []  # x at time 0
         self._crossings = np.empty((0, 2))  # x, and the time at which the oncoming lane is crossed
 
     def add(
@@ -116,7 +137,7 @@ class _Street:
         at: float = 0.0,
     ) -> None:
         """An object that is at (x, y) at time `at`."""
-        colours = _JACKETS if kind == "pedestrian" else _PAINTS
+        colours = _JACKETS if CLASS_OF_KIND[kind] in ("pedestrian", "cyclist") else _PAINTS
         colour = colour or colours[self._random.integers(len(colours))]
         trousers = _TROUSERS[self._random.integers(len(_TROUSERS))]
         angle = math.radians(heading)
@@ -141,33 +162,49 @@ class _Street:
             self.add(kind, x + along, PARKING[side] + across, 180 * side + turned)
 
     def add_oncoming(self, density: float) -> None:
-        speed, last_start = self._random.uniform(9, 14), -math.inf
-        for x in self._places(density, _BAY):
-            start = x + speed * self._route.time_at(x)
-            gaps = np.abs(start - speed * self._crossings[:, 1] - self._crossings[:, 0])
-            if start - last_start >= _HEADWAY and not (gaps < _HEADWAY).any():
-                self.add(self._vehicle(), start, LANE + self._random.uniform(-0.25, 0.25), 180, speed)
-                last_start = start
+        self._oncoming_speed = self._random.uniform(9, 14)
+        for start in self._gaps_in_oncoming_lane(density):
+            self.add(self._vehicle(), start, LANE + self._random.uniform(-0.25, 0.25), 180, self._oncoming_speed)
 
-    def add_pedestrians(self, density: float) -> None:
+    def add_motorcycles(self, density: float) -> None:
+        for start in self._gaps_in_oncoming_lane(density):
+            self.add("motorcycle", start, LANE + self._random.uniform(-0.6, 0.6), 180, self._oncoming_speed)
+
+    def add_cyclists(self, density: float) -> None:
+        speeds = self._random.uniform(4, 7, 2)  # one for each side, so that none rides through another
+        for side, x in self._bays(density):
+            self.add("cyclist", x, CYCLING[side], 180 * side, speeds[side], at=self._route.time_at(x))
+
+    def add_on_foot(self, kind: str, density: float, speeds: tuple[float, float]) -> None:
         for side, x in self._bays(density):
             y = PAVEMENT[side] + self._random.uniform(-0.4, 0.4)
-            if self._random.random() < 0.3:
-                self.add("pedestrian", x, y, self._random.uniform(0, 360))
+            scale = self._random.uniform(*_CHILDREN) / HEIGHT if kind == "child" else None
+            if kind != "runner" and self._random.random() < 0.3:
+                self.add(kind, x, y, self._random.uniform(0, 360), scale=scale)
             else:
-                heading, speed = self._random.choice((0, 180)), self._random.uniform(1.0, 1.6)
-                self.add("pedestrian", x, y, heading, speed, at=self._route.time_at(x))
+                heading, speed = self._random.choice((0, 180)), self._random.uniform(*speeds)
+                self.add(kind, x, y, heading, speed, scale=scale, at=self._route.time_at(x))
 
     def add_hedges(self, density: float) -> None:
         for side, x in self._bays(density):
             self.add("hedge", x, HEDGES[side], 0, scale=self._random.uniform(0.8, 1.3))
+
+    def _gaps_in_oncoming_lane(self, density: float) -> list[float]:
+        """Take places at time 0 that are clear of those taken before, and of whatever will cross the lane."""
+        speed, before = self._oncoming_speed, len(self._oncoming)
+        crossed = self._crossings[:, 0] + speed * self._crossings[:, 1]
+        for x in self._places(density, _BAY):
+            start = x + speed * self._route.time_at(x)
+            if (np.abs(start - np.append(crossed, self._oncoming)) >= _HEADWAY).all():
+                self._oncoming.append(start)
+        return self._oncoming[before:]
 
     def _vehicle(self) -> str:
         return str(self._random.choice(list(_VEHICLES), p=list(_VEHICLES.values())))
 
     def _places(self, density: float, pitch: float) -> np.ndarray:
         """Random multiples of `pitch` along the road, `density` of them in a kilometre."""
-        places = np.arange(_FIRST_BAY, self._length, pitch)
+        places = np.arange(self.first, self._length, pitch)
         return places[self._random.random(len(places)) < density * pitch / 1000]
 
     def _bays(self, density: float) -> list[tuple[int, float]]:

@@ -15,7 +15,10 @@ _ELEVATIONS = (-2.0, -0.7, 0.1, 0.9, 2.5)  # degrees
 _BEARING_CELL = 2.0  # degrees; what lies in one cell gives one return
 _RANGE_CELL = 2.0  # m
 _CAR = 10.0  # cross-section in dB over a square metre
-_CROSS_SECTION = {"pedestrian": -6.0, "pole": 0.0, "hedge": -12.0, "truck": 18.0}
+_CROSS_SECTION = {
+    **{"pedestrian": -6.0, "runner": -6.0, "child": -10.0, "cyclist": -2.0, "motorcycle": 3.0},
+    **{"pole": 0.0, "hedge": -12.0, "truck": 18.0},
+}
 _SCENERY_CROSS_SECTION = -18.0
 _FADING = 4.0  # dB of change from one cycle to the next
 _DROPOUTS = 0.1
@@ -32,7 +35,7 @@ class Radar:
     def __init__(self, scenario: Scenario) -> None:
         self._reach, self._half_view = scenario.radar.reach, scenario.radar.field_of_view / 2
         self._rays = fan(np.arange(-self._half_view, self._half_view, _RAY_STEP), np.array(_ELEVATIONS))
-        self._backdrop = scenery.backdrop(self.position, self._rays, scenario.slope)
+        self._backdrop = scenery.backdrop(self.position, self._rays, scenery.Road.of(scenario))
 
     def scan(self, scene: Scene, random: np.random.Generator) -> np.ndarray:
         """(N, 5) range, azimuth, elevation, Doppler speed (receding positive, own motion included) and amplitude."""
@@ -48,7 +51,7 @@ class Radar:
         sections = [_CROSS_SECTION.get(body.actor.kind, _CAR) for body in scene.bodies] + [_SCENERY_CROSS_SECTION]
         amplitude = np.array(sections)[owner] + random.normal(0, _FADING, len(owner))
         margin = amplitude - _CAR + 40 * np.log10(self._reach / ranges) - _RAIN_LOSS * heaviness * ranges
-        velocity = np.array([body.velocity for body in scene.bodies] + [np.zeros(3)])[owner] - (scene.speed, 0, 0)
+        velocity = scene.velocities(owner) + scene.flow(self.position[None].astype(float))
         returns = np.column_stack(
             [ranges, azimuth[first], np.arcsin(rays[2]), (velocity * rays.T).sum(axis=1), amplitude]
         )
@@ -56,6 +59,7 @@ class Radar:
         detected = (margin > 0) & (random.random(len(margin)) > _DROPOUTS)
 
         half_view = np.radians(self._half_view)
-        low, high = (2, -half_view, -0.03, -scene.speed - 5, -20), (self._reach / 2, half_view, 0.05, 5, -10)
+        slowest, fastest = min(-scene.speed, 0) - 5, max(-scene.speed, 0) + 5
+        low, high = (2, -half_view, -0.03, slowest, -20), (self._reach / 2, half_view, 0.05, fastest, -10)
         ghosts = random.uniform(low, high, (random.poisson(_GHOSTS * (1 + heaviness)), 5))
         return np.vstack([returns[detected], ghosts])

@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, NonNegativeFloat, field_validator, model_validator
 
 from pcd_ros.errors import InputError
+from pcd_ros.sensors.types import CameraTopics
 from pcd_ros.settings import Settings
 from pcd_ros.settings.expectations import Expectation
-from pcd_ros.settings.faults import WEATHER_KINDS, Fault
+from pcd_ros.settings.faults import WEATHER_KINDS, Fault, camera_named
 from pcd_ros.settings.file import read_yaml, validated
 from pcd_ros.settings.group import Group
 
@@ -19,16 +20,27 @@ BUILT_IN = Path(__file__).parent / "scenarios"
 Rate = Annotated[float, Field(ge=0, le=100)]  # Hz; 0 leaves the sensor out
 PerKilometre = Annotated[float, Field(ge=0, le=150)]
 Channel = Annotated[int, Field(ge=0, le=255)]
+CameraName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$")]  # it becomes part of topics and frames
+
+CLASS_OF_KIND = {
+    **dict.fromkeys(("sedan", "hatchback", "suv", "van", "truck", "covered"), "vehicle"),
+    **dict.fromkeys(("pedestrian", "child", "runner"), "pedestrian"),
+    **dict.fromkeys(("cyclist", "motorcycle"), "cyclist"),
+    **dict.fromkeys(("pole", "hedge"), ""),
+}
+_TIGHTEST_BEND = 40.0  # m; the left row of trees is 15.5 m from the vehicle's lane
 
 
 class CameraSpec(Group):
-    """A pinhole camera behind the windscreen."""
+    """A level pinhole camera."""
 
     rate: float = Field(10.0, ge=0.1, le=100)
     width: int = Field(960, ge=64, le=3840)
     height: int = Field(540, ge=64, le=2160)
     field_of_view: float = Field(52.0, ge=10, le=120)
     encoding: Literal["jpeg", "bgr8"] = "jpeg"
+    yaw: float = Field(0.0, ge=-180, le=180)  # where it looks, left of straight ahead
+    phase: float = Field(0.0, ge=0, le=0.1)  # the time of its first picture
 
 
 class LidarSpec(Group):
@@ -41,6 +53,15 @@ class LidarSpec(Group):
     field_of_view: float = Field(90.0, ge=10, le=360)
     step: float = Field(0.2, ge=0.05, le=2)
     reach: float = Field(120.0, ge=10, le=400)  # where half of the returns from 10 % reflectivity are lost
+    sweep_time: float = Field(0.0, ge=0, le=1)  # from a sweep's first point to its last
+    stamp: Literal["start", "end"] = "start"  # of the sweep
+    point_times: bool = False  # whether the cloud has a `time` field
+
+    @model_validator(mode="after")
+    def _sweeps_do_not_overlap(self) -> LidarSpec:
+        if self.sweep_time * self.rate > 1:
+            raise ValueError("sweep_time must not be longer than 1 / rate")
+        return self
 
 
 class RadarSpec(Group):
@@ -54,12 +75,26 @@ class RadarSpec(Group):
 class ActorSpec(Group):
     """One object. x runs along the road from where the vehicle starts, y to the left of its lane's middle."""
 
-    kind: Literal["sedan", "hatchback", "suv", "van", "truck", "covered", "pedestrian", "pole", "hedge"]
+    kind: str
     x: float
     y: float = 0.0
     heading: float = 0.0
     speed: float = Field(0.0, ge=0, le=100)
     colour: tuple[Channel, Channel, Channel] | None = None  # red, green, blue of the paint or the jacket
+    height: float | None = Field(None, ge=0.8, le=2.1)  # of a person on foot
+
+    @field_validator("kind")
+    @classmethod
+    def _is_known(cls, kind: str) -> str:
+        if kind not in CLASS_OF_KIND:
+            raise ValueError(f"the kinds are {', '.join(CLASS_OF_KIND)}")
+        return kind
+
+    @model_validator(mode="after")
+    def _height_is_a_persons(self) -> ActorSpec:
+        if self.height and CLASS_OF_KIND[self.kind] != "pedestrian":
+            raise ValueError(f"height applies to a pedestrian, child or runner, not to a {self.kind}")
+        return self
 
 
 class Traffic(Group):
@@ -70,27 +105,56 @@ class Traffic(Group):
     oncoming: PerKilometre = 0.0
     crossing: PerKilometre = 0.0
     pedestrians: PerKilometre = 0.0
+    children: PerKilometre = 0.0
+    runners: PerKilometre = 0.0
+    cyclists: PerKilometre = 0.0
+    motorcycles: PerKilometre = 0.0
     hedges: PerKilometre = 0.0
+    since: float | None = Field(None, ge=-10_000)  # m along the road, before which it is empty
     until: NonNegativeFloat = 0.0  # m along the road, beyond which it is empty; 0 means no end
 
 
+class DetectorSpec(Group):
+    """A scripted detector: how far it finds each class on a clear day."""
+
+    vehicle: NonNegativeFloat = 80.0
+    pedestrian: NonNegativeFloat = 50.0
+    cyclist: NonNegativeFloat = 60.0
+
+
 class Scenario(Group):
-    """A drive along a straight two-lane road."""
+    """A drive along a two-lane road."""
 
     duration: float = Field(30.0, ge=0.1, le=86_400)
     seed: int = Field(0, ge=0)
-    speed: tuple[tuple[NonNegativeFloat, NonNegativeFloat], ...] = Field(((0.0, 12.0),), min_length=1)
+    speed: tuple[tuple[NonNegativeFloat, float], ...] = Field(((0.0, 12.0),), min_length=1)
     slope: float = Field(0.0, ge=-0.1, le=0.1)  # the road's grade 50 m ahead, against the vehicle's own
+    side_slope: float = Field(0.0, ge=-0.2, le=0.2)  # the ground's grade 10 m to either side, rising outwards
+    bend: float = Field(0.0, ge=-100_000, le=100_000)  # the radius, positive to the left; 0 is straight
     poles: bool = True
     street_lights: bool = False
     camera: CameraSpec = CameraSpec()
+    cameras: dict[CameraName, CameraSpec] = {}  # in place of the one camera, whose keys are their defaults
     lidar: LidarSpec = LidarSpec()
     radar: RadarSpec = RadarSpec()
+    detector: DetectorSpec | None = None
     actors: tuple[ActorSpec, ...] = ()
     traffic: Traffic = Traffic()
     weather: dict[str, Fault] = {}
     faults: dict[str, Fault] = {}
     expectations: dict[str, Expectation] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_a_ring(cls, given: Any) -> Any:
+        if not (isinstance(given, dict) and isinstance(ring := given.get("cameras"), dict) and ring):
+            return given
+
+        def over(defaults: Any, own: Any) -> Any:
+            return defaults | own if isinstance(defaults, dict) and isinstance(own, dict) else own
+
+        cameras = {name: over(given.get("camera"), own) for name, own in ring.items()}
+        return given | {"cameras": cameras, "lidar": over({"field_of_view": 360}, given.get("lidar", {}))}
 
     @field_validator("speed", mode="before")
     @classmethod
@@ -102,6 +166,10 @@ class Scenario(Group):
         times = [time for time, _ in self.speed]
         if times != sorted(set(times)):
             raise ValueError("speed must be a number, or [time, speed] pairs with rising times")
+        if 0 < abs(self.bend) < _TIGHTEST_BEND:
+            raise ValueError(f"bend is a radius of at least {_TIGHTEST_BEND:g} m, or 0 for a straight road")
+        if self.bend and self.side_slope:
+            raise ValueError("side_slope needs a straight road")
         if self.street_lights and not self.poles:
             raise ValueError("street_lights need poles")
         for name, change in self.weather.items():
@@ -109,15 +177,46 @@ class Scenario(Group):
                 raise ValueError(f"weather.{name} is {change.kind}, which belongs under faults")
             if name in self.faults:
                 raise ValueError(f"{name!r} names both a change of weather and a fault")
+            if change.camera:
+                raise ValueError(f"weather.{name} reaches every camera; for one camera, put it under faults")
+        for name, fault in self.faults.items():
+            if unknown := set(fault.actors) - {*CLASS_OF_KIND, *CLASS_OF_KIND.values()}:
+                raise ValueError(f"faults.{name}.actors names {min(unknown)}; the kinds are {', '.join(CLASS_OF_KIND)}")
         self.settings(Settings())
         return self
 
+    @property
+    def ring(self) -> dict[str, CameraSpec]:
+        """The cameras by name. The name of the one camera is empty."""
+        return self.cameras or {"": self.camera}
+
+    def topics_of(self, camera: str) -> CameraTopics:
+        """The topics of one camera of the `ring`."""
+        under = f"/camera/{camera}".rstrip("/")
+        image = f"{under}/image_raw" + ("/compressed" if self.ring[camera].encoding == "jpeg" else "")
+        return CameraTopics(image, f"{under}/camera_info", f"{under}/detections" if self.detector else "")
+
+    def faults_of(self, camera: str) -> list[Fault]:
+        """The faults that are not meant for another camera of the `ring`."""
+        images, own = [self.topics_of(each).image for each in self.ring], self.topics_of(camera).image
+        return [
+            fault
+            for name, fault in self.faults.items()
+            if not fault.camera or camera_named(fault.camera, images, f"the fault {name}") == own
+        ]
+
     def settings(self, base: Settings) -> Settings:
-        """`base` with this scenario's expectations. Their times are spelt out, since its faults are in the data."""
+        """`base` with this scenario's expectations, and with the topics of its scripted detector.
+
+        The expectations' times are spelt out, since the scenario's faults are in the data.
+        """
         events, expectations = self.weather | self.faults | base.faults, self.expectations | base.expectations
-        return base.model_copy(
-            update={"expectations": {name: each.timed(events) for name, each in expectations.items()}}
-        )
+        update: dict[str, Any] = {"expectations": {name: each.timed(events) for name, each in expectations.items()}}
+        if self.detector:
+            cameras = [self.topics_of(name) for name in self.ring]
+            topics = {key: tuple(getattr(each, key) for each in cameras) for key in ("image", "detections")}
+            update["inputs"] = base.inputs.model_copy(update=topics)
+        return base.model_copy(update=update)
 
 
 def built_in_names() -> list[str]:

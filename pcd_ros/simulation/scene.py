@@ -6,16 +6,17 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
-from pcd_ros.simulation import materials, people, roadside, scenery, vehicles
+from pcd_ros.simulation import materials, people, riders, roadside, scenery, vehicles
 from pcd_ros.simulation.population import HORIZON, Actor, Route, populate
 from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.shapes import Shape, Surface
 from pcd_ros.simulation.weather import Weather
 
 SCENERY = -1  # in place of a body's index
-_BEHIND = 60.0  # m; nothing farther behind the vehicle is simulated
+_BEHIND = 60.0  # m; nothing farther behind is simulated, unless the vehicle looks or drives that way
 _ROW_REFLECTIVITY = 0.35
 _PER_GREY_LEVEL = 0.0014  # the ground's reflectivity, which makes asphalt 0.16
 
@@ -72,9 +73,19 @@ class Scene:
 
     time: float
     travelled: float  # m
-    speed: float  # m/s
+    speed: float  # m/s, negative in reverse
+    yaw_rate: float  # rad/s
     weather: Weather
     bodies: list[Body]
+
+    def flow(self, points: np.ndarray) -> np.ndarray:
+        """(N, 3) m/s at which (N, 3) points that stand on the ground move through the vehicle's frame."""
+        x, y = points[:, 0], points[:, 1]
+        return np.column_stack([self.yaw_rate * y - self.speed, -self.yaw_rate * x, np.zeros(len(x))])
+
+    def velocities(self, owner: np.ndarray) -> np.ndarray:
+        """(N, 3) m/s over the ground of the bodies with these indices, or of the SCENERY."""
+        return np.array([body.velocity for body in self.bodies] + [np.zeros(3)])[owner]
 
     def cast(self, origin: np.ndarray, rays: np.ndarray, backdrop: scenery.Backdrop) -> Hits:
         """Follow (3, N) float32 unit rays, whose `backdrop` is known, to the first thing in their way."""
@@ -107,33 +118,58 @@ class World:
 
     def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
-        self.route = Route(scenario)
+        self.route, self.road = Route(scenario), scenery.Road.of(scenario)
         self._actors = populate(scenario, self.route)
         motion = [(a.x, a.y, a.speed * math.cos(a.heading), a.speed * math.sin(a.heading)) for a in self._actors]
         self._start, self._velocity = np.hsplit(np.reshape(motion, (-1, 4)), 2)
+        looks_back = self.route.reverses or any(camera.yaw for camera in scenario.ring.values())
+        half_turn = math.pi * abs(scenario.bend) or math.inf  # a longer road would run into itself
+        self._span = -min(HORIZON if looks_back else _BEHIND, half_turn), min(HORIZON, half_turn)
 
     def at(self, time: float) -> Scene:
         """The scene `time` seconds into the drive."""
-        travelled = self.route.distance(time)
+        travelled, speed = self.route.distance(time), self.route.speed(time)
         x, y = (self._start + time * self._velocity - (travelled, 0)).T
-        present = (x > -_BEHIND) & (x < HORIZON) & (y > scenery.ROWS[0]) & (y < scenery.ROWS[1])
-        present &= scenery.ground_height(1.0, self._scenario.slope) * x * x < scenery.HILL_HEIGHT
+        present = (x > self._span[0]) & (x < self._span[1]) & (y > scenery.ROWS[0]) & (y < scenery.ROWS[1])
+        present &= self.road.bowl[0] * x * x < scenery.HILL_HEIGHT
         bodies = [self._body(track, x[track], y[track], time) for track in np.flatnonzero(present).tolist()]
         weather = Weather.at(self._scenario.weather.values(), time)
-        return Scene(time, travelled, self.route.speed(time), weather, bodies)
+        return Scene(time, travelled, speed, speed * self.road.curvature, weather, bodies)
 
-    def _body(self, track: int, x: float, y: float, time: float) -> Body:
-        actor, slope = self._actors[track], self._scenario.slope
-        z = scenery.ground_height(x, slope)
-        climb = math.atan(2 * x * scenery.ground_height(1.0, slope))
-        cos, sin, level, up = math.cos(actor.heading), math.sin(actor.heading), math.cos(climb), math.sin(climb)
+    def _body(self, track: int, along: float, across: float, time: float) -> Body:
+        actor, road = self._actors[track], self.road
+        (x, y), (bend, bank) = road.place(along, across), road.bowl
+        yaw, climb = actor.heading + road.curvature * along, math.atan(2 * x * bend)
+        cos, sin, level, up = math.cos(yaw), math.sin(yaw), math.cos(climb), math.sin(climb)
         rotation = np.array([[level * cos, -level * sin, -up], [sin, cos, 0], [up * cos, -up * sin, level]])
-        return Body(track, actor, _shape(actor, time), np.array([x, y, z]), rotation, actor.speed * rotation[:, 0])
+        if bank and actor.class_name == "vehicle":  # people and poles stay upright
+            lean = math.atan(2 * y * bank)
+            rotation = cv2.Rodrigues(np.array([lean, 0.0, 0.0]))[0] @ rotation
+        velocity = actor.speed * rotation[:, 0]
+        if road.curvature:  # actors keep abreast of a point on the vehicle's lane, so the outer ones are faster
+            gain = -road.curvature * across * actor.speed * math.cos(actor.heading)
+            velocity += gain * (math.cos(actor.heading) * rotation[:, 0] - math.sin(actor.heading) * rotation[:, 1])
+        position = np.array([x, y, scenery.ground_height(x, road.slope) + bank * y * y])
+        return Body(track, actor, _shape(actor, time), position, rotation, velocity)
 
 
 def _shape(actor: Actor, time: float) -> Shape:
-    if actor.kind == "pedestrian":
-        strides = (actor.x + actor.speed * time) / people.STRIDE
-        return people.person(int(strides % 1 * people.PHASES) if actor.speed else None)
-    others = {"pole": roadside.pole, "hedge": roadside.hedge, "covered": vehicles.covered_vehicle}
+    def phase(stride: float) -> int | None:
+        return int((actor.x + actor.speed * time) / stride % 1 * people.PHASES) if actor.speed else None
+
+    match actor.kind:
+        case "pedestrian":
+            return people.person(phase(people.STRIDE))
+        case "child":
+            return people.person(phase(people.STRIDE * actor.scale), child=True)
+        case "runner":
+            return people.person(phase(2 * people.STRIDE), running=True)
+        case "cyclist":
+            return riders.cyclist(phase(riders.PEDAL_TURN) or 0)
+    others = {
+        "motorcycle": riders.motorcyclist,
+        "pole": roadside.pole,
+        "hedge": roadside.hedge,
+        "covered": vehicles.covered_vehicle,
+    }
     return others[actor.kind]() if actor.kind in others else vehicles.vehicle(actor.kind)

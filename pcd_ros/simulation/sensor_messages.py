@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import cv2
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from pcd_ros.messages import build, header
 from pcd_ros.simulation.lidar import Lidar
 from pcd_ros.simulation.pinhole import Pinhole
 from pcd_ros.simulation.radar import Radar
 from pcd_ros.simulation.scene import Body, Scene
+from pcd_ros.simulation.scenery import Road
 
-ODOM, BASE, CAMERA, LIDAR, RADAR = "odom", "base_link", "camera_optical", "lidar", "radar"
+ODOM, BASE, LIDAR, RADAR = "odom", "base_link", "lidar", "radar"
 _JPEG_QUALITY = 92
 _FLOAT32 = 7  # PointField's code
-_UPRIGHT = (0.0, 0.0, 0.0, 1.0)
 _OPTICAL = (-0.5, 0.5, -0.5, 0.5)  # z forward, x right, y down
 _RETURN_FIELDS = ("range", "azimuth", "elevation", "doppler_velocity", "amplitude")
+
+
+def optical_frame(camera: str) -> str:
+    """The frame of a camera of the scenario."""
+    return f"{camera or 'camera'}_optical"
 
 
 def image(head: Any, bgr: np.ndarray, compressed: bool) -> Any:
@@ -33,12 +40,12 @@ def image(head: Any, bgr: np.ndarray, compressed: bool) -> Any:
     )
 
 
-def camera_info(stamp: float, lens: Pinhole) -> Any:
+def camera_info(head: Any, lens: Pinhole) -> Any:
     """A CameraInfo."""
     k = np.array([[lens.focal, 0, lens.width / 2], [0, lens.focal, lens.height / 2], [0, 0, 1]])
     return build(
         "sensor_msgs/msg/CameraInfo",
-        header=header(stamp, CAMERA),
+        header=head,
         height=lens.height,
         width=lens.width,
         distortion_model="plumb_bob",
@@ -50,8 +57,8 @@ def camera_info(stamp: float, lens: Pinhole) -> Any:
 
 
 def cloud(stamp: float, points: np.ndarray) -> Any:
-    """A PointCloud2 of (N, 4) float32 x, y, z and intensity."""
-    names = ("x", "y", "z", "intensity")
+    """A PointCloud2 of (N, 4 or 5) float32 x, y, z, intensity and seconds after the stamp."""
+    names = ("x", "y", "z", "intensity", "time")[: points.shape[1]]
     return build(
         "sensor_msgs/msg/PointCloud2",
         header=header(stamp, LIDAR),
@@ -71,23 +78,22 @@ def radar_scan(stamp: float, returns: np.ndarray) -> Any:
     return build("radar_msgs/msg/RadarScan", header=header(stamp, RADAR), returns=rows)
 
 
-def twist(stamp: float, speed: float) -> Any:
+def twist(stamp: float, speed: float, road: Road) -> Any:
     """A TwistStamped."""
-    return build("geometry_msgs/msg/TwistStamped", header=header(stamp, BASE), twist={"linear": {"x": speed}})
+    velocity = {"linear": {"x": speed}, "angular": {"z": speed * road.curvature}}
+    return build("geometry_msgs/msg/TwistStamped", header=header(stamp, BASE), twist=velocity)
 
 
-def odometry_tf(stamp: float, travelled: float) -> Any:
+def odometry_tf(stamp: float, travelled: float, road: Road) -> Any:
     """The vehicle's place, as wheel odometry gives it."""
-    return build("tf2_msgs/msg/TFMessage", transforms=[_transform(stamp, ODOM, BASE, (travelled, 0, 0), _UPRIGHT)])
+    pose = (*road.place(travelled, 0.0), 0.0), _turn(travelled * road.curvature)
+    return build("tf2_msgs/msg/TFMessage", transforms=[_transform(stamp, ODOM, BASE, *pose)])
 
 
-def mounts_tf(stamp: float) -> Any:
+def mounts_tf(stamp: float, lenses: Mapping[str, Pinhole]) -> Any:
     """Where the sensors are."""
-    mounts = (
-        (CAMERA, Pinhole.position, _OPTICAL),
-        (LIDAR, Lidar.position, _UPRIGHT),
-        (RADAR, Radar.position, _UPRIGHT),
-    )
+    mounts = [(optical_frame(name), lens.position, _turn(lens.yaw, _OPTICAL)) for name, lens in lenses.items()]
+    mounts += [(LIDAR, Lidar.position, _turn(0.0)), (RADAR, Radar.position, _turn(0.0))]
     return build("tf2_msgs/msg/TFMessage", transforms=[_transform(stamp, BASE, *mount) for mount in mounts])
 
 
@@ -96,6 +102,12 @@ def truth(stamp: float, scene: Scene) -> Any:
     head = header(stamp, BASE)
     boxes = [_box(body) | {"header": head} for body in scene.bodies if body.actor.class_name]
     return build("vision_msgs/msg/Detection3DArray", header=head, detections=boxes)
+
+
+def _turn(yaw: float, rotation: tuple[float, ...] = (0.0, 0.0, 0.0, 1.0)) -> tuple[float, ...]:
+    """The quaternion of `rotation`, turned by `yaw` about z."""
+    (x, y, z, w), cos, sin = rotation, math.cos(yaw / 2), math.sin(yaw / 2)
+    return cos * x - sin * y, cos * y + sin * x, cos * z + sin * w, cos * w - sin * z
 
 
 def _xyzw(values: Any) -> dict[str, float]:
@@ -108,10 +120,7 @@ def _transform(stamp: float, parent: str, child: str, position: Any, rotation: A
 
 
 def _box(body: Body) -> dict[str, Any]:
-    half_pitch, half_yaw = math.asin(body.rotation[0, 2]) / 2, body.actor.heading / 2
-    quaternion = np.outer(
-        (math.sin(half_pitch), math.cos(half_pitch)), (math.sin(half_yaw), math.cos(half_yaw))
-    ).ravel()
+    quaternion = Rotation.from_matrix(body.rotation).as_quat()
     return {
         "id": str(body.track),
         "results": [{"hypothesis": {"class_id": body.actor.class_name, "score": 1.0}}],

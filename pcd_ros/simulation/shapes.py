@@ -44,6 +44,12 @@ class Part:
             hull.points[hull.vertices], planes[:, :3].copy(), -planes[:, 3], area.astype(np.float32), material, rounding
         )
 
+    def moved(self, pivot: np.ndarray, matrix: np.ndarray, to: np.ndarray | None = None) -> Part:
+        """This part turned, scaled or sheared about `pivot`, which then goes `to` another place."""
+        return Part.around(
+            (self.corners - pivot) @ matrix.T + (pivot if to is None else to), self.material, self.rounding
+        )
+
     def nearness(self, origin: np.ndarray, rays: np.ndarray) -> np.ndarray:
         """1 / t at which each of the (3, N) rays enters, or 0. For rays of one origin that is linear in the ray."""
         gap = self.offsets - self.normals @ origin
@@ -73,6 +79,16 @@ def ring(centre: ArrayLike, radii: tuple[float, float], sides: int = 8) -> np.nd
     """(sides, 3) points of a level ellipse."""
     angle = (np.arange(sides) + 0.5) * 2 * np.pi / sides
     return np.asarray(centre) + np.column_stack([radii[0] * np.cos(angle), radii[1] * np.sin(angle), 0 * angle])
+
+
+def rod(material: Material, start: ArrayLike, end: ArrayLike, thick: float, thin: float | None = None) -> Part:
+    """A round bar in any direction, whose radius goes from `thick` to `thin`. Its ends overlap its neighbours."""
+    ends = np.array([start, end], float)
+    along, *across = np.linalg.svd(ends[1:] - ends[:1])[2]
+    along *= np.sign(along @ (ends[1] - ends[0])) * thick / 3
+    circle = ring((0, 0, 0), (1, 1), 6)[:, :2] @ across
+    points = [ends[0] - along + thick * circle, ends[1] + along + (thin or thick) * circle]
+    return Part.around(np.vstack(points), material, thick / 2)
 
 
 @dataclass(frozen=True)

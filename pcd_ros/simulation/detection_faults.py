@@ -1,0 +1,60 @@
+"""Faults of a detector, applied to the detections of any recording."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pcd_ros.errors import InputError
+from pcd_ros.messages import Packet
+from pcd_ros.outputs.pack import detections_message
+from pcd_ros.sensors.camera import Camera
+from pcd_ros.sensors.intake import Intake
+from pcd_ros.sensors.types import CameraTopics, Detections, Role
+from pcd_ros.settings import Settings
+from pcd_ros.settings.faults import Fault
+
+# A broken network still puts its boxes where its training had them: around the horizon, in every size.
+_HEIGHTS = (0.02, 0.3)  # shares of the picture's height
+_ASPECTS = (0.3, 2.0)
+_FLOOD_CONFIDENCE = 0.9
+
+
+def with_detection_faults(
+    timed: Iterable[tuple[float, Packet]],
+    targets: Sequence[tuple[Fault, set[str]]],
+    settings: Settings,
+    cameras: Sequence[CameraTopics],
+) -> Iterator[Packet]:
+    """The packets, each given with its elapsed time, under faults that are each given with their topics."""
+    intake, random = Intake(settings, cameras), np.random.default_rng(0)
+    detections_of = {camera.camera_info: camera.detections for camera in cameras}
+    lenses: dict[str, Camera] = {}  # by the topic of the detections
+    for elapsed, packet in timed:
+        if packet.topic in detections_of and isinstance(lens := intake.decode(Role.CAMERA_INFO, packet), Camera):
+            lenses[detections_of[packet.topic]] = lens
+        active = {fault.kind: fault for fault, topics in targets if packet.topic in topics and fault.active(elapsed)}
+        if not active or intake.decode(Role.DETECTIONS, packet) is None:
+            yield packet
+            continue
+        message = packet.message
+        if "flood" in active:
+            if packet.topic not in lenses:
+                raise InputError(f"cannot inject flood at {elapsed:.1f} s: no usable CameraInfo has come")
+            boxes = _random_boxes(active["flood"].boxes, lenses[packet.topic], list(settings.classes), random)
+            message = detections_message(boxes, message.header)
+        if "empty" in active:
+            message = replace(message, detections=[])
+        if len(message.detections) or "silent_when_empty" not in active:
+            yield packet if message is packet.message else Packet.of(packet.topic, packet.time, message)
+
+
+def _random_boxes(count: int, lens: Camera, classes: list[str], random: np.random.Generator) -> Detections:
+    width, height = lens.width or 2 * lens.centre[0], lens.height or 2 * lens.centre[1]
+    tall = height * np.exp(random.uniform(*np.log(_HEIGHTS), count))
+    size = np.column_stack([tall * np.exp(random.uniform(*np.log(_ASPECTS), count)), tall])
+    middle = np.column_stack([random.uniform(0, width, count), lens.centre[1] + tall * random.normal(0.4, 0.2, count)])
+    box = np.clip(np.hstack([middle - size / 2, middle + size / 2]), 0, (width, height) * 2)
+    return Detections(lens.stamp, lens.frame_id, box, np.full(count, _FLOOD_CONFIDENCE), random.choice(classes, count))
