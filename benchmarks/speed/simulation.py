@@ -24,7 +24,8 @@ FOG = Settings.model_validate({"faults": {"fog": {"kind": "fog"}}})
 
 def measure() -> Iterator[Timing]:
     random, traffic = np.random.default_rng(0), load_scenario("traffic")
-    scene = World(traffic).at(10)
+    world = World(traffic)
+    scene = world.at(10)
     yield Timing("Simulate a radar scan", "Python", "traffic", median_ms(partial(Radar(traffic).scan, scene, random)))
     for scenario in (traffic, traffic.model_copy(update=LARGE)):
         pixels = f"{scenario.camera.width} x {scenario.camera.height}"
@@ -33,18 +34,25 @@ def measure() -> Iterator[Timing]:
             "Simulate a picture", "Python", pixels, median_ms(partial(Renderer(scenario).render, scene, random))
         )
         yield Timing(
-            "Simulate a LiDAR sweep", "Python", beams, median_ms(partial(Lidar(scenario).sweep, scene, random))
+            "Simulate a LiDAR sweep", "Python", beams, median_ms(partial(Lidar(scenario).sweep, world, 10, random))
         )
         yield Timing(
             "Inject fog into a JPEG", "Python", pixels, _fog_ms(Drive(scenario.model_copy(update={"duration": 1})))
         )
+    turning = traffic.model_copy(update={"lidar": LidarSpec(field_of_view=360, sweep_time=0.1)})
+    yield Timing(
+        "Simulate a LiDAR sweep",
+        "Python",
+        "the same, over 0.1 s",
+        median_ms(partial(Lidar(turning).sweep, world, 10, random)),
+    )
     yield Timing("pcd simulate", "CLI", "clear_day, 27 s", median_ms(_simulate, repeats=1))
 
 
 def _fog_ms(drive: Drive) -> float:
     packets = list(drive.packets())
     images = sum(drive.roles[packet.topic] is Role.IMAGE for packet in packets)
-    return median_ms(lambda: list(inject(packets, FOG, drive.roles)), repeats=3) / images
+    return median_ms(lambda: list(inject(packets, FOG, drive.roles, drive.cameras)), repeats=3) / images
 
 
 def _simulate() -> None:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pcd_ros.checks.result import Result
 from pcd_ros.checks.transport import Transport, judge_transport
 from pcd_ros.checks.watch import Watch
-from pcd_ros.envelope.types import Envelope
+from pcd_ros.envelope.types import Envelope, Sector
 from pcd_ros.errors import InputError
 from pcd_ros.settings import Settings
 
@@ -27,11 +29,11 @@ class Judge:
             if expectation.on_envelope:
                 self._watches[name] = Watch(name, expectation.timed(settings.faults))
 
-    def add(self, elapsed: float, envelope: Envelope) -> None:
-        """Take in the envelope that came `elapsed` seconds after the recording's first message."""
+    def add(self, elapsed: float, envelope: Envelope, coverage: Sequence[Sector] = ()) -> None:
+        """Take in the envelope that came `elapsed` seconds after the first message, and the latest coverage."""
         self._latest = elapsed
         for watch in self._watches.values():
-            watch.add(elapsed, envelope)
+            watch.add(elapsed, envelope, coverage)
 
     def results(self, transport: Transport | None = None) -> list[Result]:
         """The verdicts, once the run is over. A live run brings its `transport`."""

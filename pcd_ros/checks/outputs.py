@@ -9,15 +9,14 @@ from xml.etree import ElementTree
 
 from pcd_ros.checks.result import Result
 from pcd_ros.checks.transport import ANSWERS, Transport
-from pcd_ros.report.text_table import NONE, TextTable, aligned, printable
+from pcd_ros.report.text_table import NONE, TextTable, aligned, checks_table, printable
 
 _JUNIT_TAGS = {"pass": "system-out", "fail": "failure", "skip": "skipped"}
 
 
 def table(results: Sequence[Result]) -> str:
     """A row for each expectation."""
-    rows = [[each.name, each.outcome.upper(), each.expected, each.measured] for each in results]
-    return aligned(TextTable(["Check", "Result", "Expected", "Measured"], rows, names=4))
+    return aligned(checks_table([vars(each) for each in results]))
 
 
 def transport_table(transport: Transport) -> str:

@@ -7,13 +7,16 @@ last one before it, and a silence that outlasts an envelope fails whatever was e
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from pcd_ros.checks.result import Result
-from pcd_ros.envelope.types import Envelope, Estimate, Status
+from pcd_ros.envelope.types import Envelope, Estimate, Sector, Status
 from pcd_ros.outputs.topics import ENVELOPE_LIFETIME
 from pcd_ros.settings.expectations import Expectation
 
 _SAME_TIME = 1e-4  # s
+
+Subject = Envelope | Estimate | Sector | None
 
 
 class Watch:
@@ -23,19 +26,19 @@ class Watch:
         self._name, self._expectation = name, expectation
         self._due = expectation.start + expectation.within
         self._end = expectation.end or math.inf
-        self._in_force: tuple[float, Envelope | Estimate | None] | None = None
+        self._in_force: tuple[float, Subject] | None = None
         self._met_since: float | None = None
         self._failure = ""
         self._ranges = (math.inf, -math.inf)
         self._statuses: set[Status] = set()
 
-    def add(self, elapsed: float, envelope: Envelope) -> None:
-        """Take in the next envelope."""
+    def add(self, elapsed: float, envelope: Envelope, coverage: Sequence[Sector]) -> None:
+        """Take in the next envelope, with the latest coverage."""
         if elapsed > self._end - _SAME_TIME and elapsed > self._due + _SAME_TIME:
             return
         if elapsed > self._due + _SAME_TIME:
             self._judge_until(elapsed)
-        subject = self._subject(envelope)
+        subject = self._subject(envelope, coverage)
         self._in_force = elapsed, subject
         if not self._is_met(subject):
             self._met_since = None
@@ -70,13 +73,20 @@ class Watch:
                 problem = f"{seen} at {max(since, self._due):.1f} s"
         self._failure = self._failure or problem
 
-    def _subject(self, envelope: Envelope) -> Envelope | Estimate | None:
+    def _subject(self, envelope: Envelope, coverage: Sequence[Sector]) -> Subject:
         wanted = self._expectation.class_name, self._expectation.rule
+        if self._expectation.bearing is not None:
+            bearing, classes = (
+                math.radians(self._expectation.bearing),
+                wanted[:1] if wanted[0] else envelope.required_classes,
+            )
+            there = [each for each in coverage if each.class_name in classes and _contains(each, bearing)]
+            return min(there, key=lambda each: each.assured_range, default=None)
         if not wanted[0]:
             return envelope
         return next((each for each in envelope.estimates if (each.class_name, each.rule) == wanted), None)
 
-    def _is_met(self, subject: Envelope | Estimate | None) -> bool:
+    def _is_met(self, subject: Subject) -> bool:
         expectation = self._expectation
         return (
             subject is not None
@@ -97,6 +107,13 @@ class Watch:
             "/".join(expectation.status),
         ]
         subject = f"{expectation.class_name} {expectation.rule}: " if expectation.class_name else ""
+        if expectation.bearing is not None:
+            subject = f"at {expectation.bearing:g} degrees, {subject}"
         start = f"within {expectation.within:g} s of" if expectation.within else "from"
         end = f"{expectation.end:g} s" if expectation.end else "the end"
         return f"{subject}{' and '.join(filter(None, conditions))} {start} {expectation.start:g} s until {end}"
+
+
+def _contains(sector: Sector, bearing: float) -> bool:
+    """Straight behind is both pi and -pi."""
+    return any(sector.right <= bearing + turn <= sector.left for turn in (-math.tau, 0, math.tau))

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pcd_ros.cli import options
 from pcd_ros.errors import InputError
+from pcd_ros.files import require_writable, scratch_folder
 
 if TYPE_CHECKING:
     from pcd_ros.checks.result import Result
@@ -22,6 +22,8 @@ def register(commands: Any) -> None:
     parser.add_argument("source", metavar="INPUT", help="a built-in scenario, a scenario's YAML file, or a bag")
     parser.add_argument("--live", action="store_true", help="play to nodes on the DDS domain instead of replaying")
     options.add_settings(parser)
+    scripted = "take a scenario's detections from its labels, to try the rest of the chain quickly"
+    parser.add_argument("--scripted", action="store_true", help=scripted)
     add_bench_options(parser)
     parser.set_defaults(run=run)
 
@@ -36,13 +38,19 @@ def add_bench_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from pcd_ros.simulation.scenario import is_scenario, load_scenario
+    from pcd_ros.simulation.scenario import DetectorSpec, is_scenario, load_scenario
 
+    if args.junit:
+        require_writable(Path(args.junit))
     if args.live and (args.model or args.profile):
         raise InputError("--model and --profile cannot reach live nodes; give them to `pcd run`")
     scenario = load_scenario(args.source, args.seed) if is_scenario(args.source) else None
-    if args.seed is not None and not scenario:
-        raise InputError("--seed applies to a scenario, not to a bag")
+    if (args.seed is not None or args.scripted) and not scenario:
+        raise InputError(f"{'--scripted' if args.scripted else '--seed'} applies to a scenario, not to a bag")
+    if scenario and args.scripted and not scenario.detector:
+        scenario = scenario.model_copy(update={"detector": DetectorSpec()})
+    if scenario and scenario.detector and args.model:
+        raise InputError(f"--model would not be run: {args.source} gets its detections from the labels")
     settings = scenario.settings(options.settings(args)) if scenario else options.settings(args)
     if not (settings.expectations or args.live):
         raise InputError(f"there is nothing to check: neither {args.source} nor a --config states expectations")
@@ -55,9 +63,9 @@ def check_scenario(scenario: Scenario, settings: Settings, args: argparse.Namesp
     from pcd_ros.simulation.drive import write_bag
 
     Judge(settings)  # refuses a wrong name before the long part
-    with tempfile.TemporaryDirectory(prefix="pcd-scenario-") as folder:
-        write_bag(scenario, Path(folder, "drive"), progress=True, labels=False)
-        return _check_bag(Path(folder, "drive"), settings, args)
+    with scratch_folder() as folder:
+        write_bag(scenario, folder / "drive", progress=True, labels=False)
+        return _check_bag(folder / "drive", settings, args)
 
 
 def _check_bag(path: Path, settings: Settings, args: argparse.Namespace) -> int:
@@ -86,5 +94,5 @@ def _replay(path: Path, settings: Settings) -> list[Result]:
     from pcd_ros.replay.job import Job
     from pcd_ros.replay.run import replay
 
-    with tempfile.TemporaryDirectory(prefix="pcd-check-") as out:
-        return [Result(**row) for row in replay(Job(path, Path(out), settings))["checks"]]
+    with scratch_folder() as out:
+        return [Result(**row) for row in replay(Job(path, out, settings))["checks"]]

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field, model_validator
 
 from pcd_ros.errors import InputError
-from pcd_ros.settings.faults import Fault
+from pcd_ros.settings.faults import Bearing, Fault
 from pcd_ros.settings.group import Group
 
 
@@ -24,6 +24,8 @@ class Expectation(Group):
     """Judge this class's estimate. Empty judges the top-level range and status."""
     rule: str = "braking"
     """The rule of that estimate."""
+    bearing: Bearing | None = None
+    """Judge the coverage at this bearing, in degrees to the left, in place of the direction of travel."""
     after: str = ""
     """The name of a fault or change of weather, whose start and end stand in for the two below."""
     start: float = Field(0.0, ge=0)
@@ -51,6 +53,8 @@ class Expectation(Group):
             raise ValueError("end must not be before start plus within")
         if self.rule != "braking" and not self.class_name:
             raise ValueError("the top-level range follows the braking rule; name a class_name to judge another")
+        if self.rule != "braking" and self.bearing is not None:
+            raise ValueError("the coverage at a bearing follows the braking rule")
         return self
 
     @property

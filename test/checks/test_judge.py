@@ -1,3 +1,4 @@
+import math
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -10,7 +11,7 @@ from pcd_ros.checks import outputs
 from pcd_ros.checks.judge import Judge
 from pcd_ros.checks.result import Result
 from pcd_ros.checks.transport import Transport
-from pcd_ros.envelope.types import Status
+from pcd_ros.envelope.types import Sector, Status
 from pcd_ros.errors import InputError
 from pcd_ros.outputs import topics
 from pcd_ros.settings import Settings
@@ -98,7 +99,7 @@ def test_latency_and_losses_are_judged_live_and_skipped_on_a_replay():
         {"at_least": 30, "below": 20},
         {"below": 20, "start": 5, "end": 4},
         {"below": 20, "rule": "nominal"},
-        {"below": 20, "class_name": "cyclist"},
+        {"below": 20, "class_name": "tram"},
         {"below": 20, "class_name": "vehicle", "rule": "norminal"},
         {"below": 20, "after": "rain"},
         {"below": 20, "after": "fog", "within": 5},
@@ -122,3 +123,21 @@ def test_verdicts_become_a_table_junit_and_an_exit_status(tmp_path):
     ]
     assert outputs.table(results).splitlines()[3].split() == ["c", "FAIL", "near", "far"]
     assert (outputs.exit_status(results[:2]), outputs.exit_status(results)) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("subject", "measured"),
+    [
+        ({"bearing": 10}, "20.0 m, OK"),
+        ({"bearing": 10, "class_name": "vehicle"}, "50.0 m, OK"),
+        ({"bearing": -180}, "0.0 m, FAULT at 0.0 s"),
+        ({"bearing": -90}, "the envelope has no such estimate at 0.0 s"),
+    ],
+)
+def test_a_bearing_is_judged_on_its_sector_and_the_worst_required_class(subject, measured):
+    ranges = {"vehicle": 50, "pedestrian": 20, "cyclist": 5}
+    coverage = [Sector(-0.5, 0.5, name, "front", Status.OK, metres, "") for name, metres in ranges.items()]
+    coverage.append(Sector(2.5, math.pi, "vehicle", "rear", Status.FAULT, 0, ""))
+    judge = Judge(Settings(expectations={"it": subject | {"at_least": 10}}))
+    judge.add(0, SimpleNamespace(required_classes=("vehicle", "pedestrian")), coverage)
+    assert judge.results()[0].measured == measured

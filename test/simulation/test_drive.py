@@ -12,7 +12,7 @@ from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.settings.file import load_settings
 from pcd_ros.simulation.drive import EPOCH, Drive
-from pcd_ros.simulation.population import Route
+from pcd_ros.simulation.population import Route, populate
 from pcd_ros.simulation.scenario import built_in_names, load_scenario
 from pcd_ros.simulation.scene import World
 
@@ -47,7 +47,7 @@ def test_twist_tf_and_truth_tell_of_the_same_motion():
     assert sensed(Role.OBJECTS, **drive)[-1].pose[0, 0, 3] == pytest.approx(SEDAN["x"] - 5)
 
 
-@given(st.lists(st.floats(0, 40), min_size=1, max_size=5), st.floats(0, 30))
+@given(st.lists(st.floats(-10, 40), min_size=1, max_size=5), st.floats(0, 30))
 def test_the_distance_driven_is_the_integral_of_the_speed(speeds, time):
     route = Route(scenario(duration=30, speed=[(1 + 9 * index, speed) for index, speed in enumerate(speeds)]))
     steps = (np.arange(500) + 0.5) * time / 500
@@ -61,6 +61,24 @@ def test_traffic_is_varied_and_the_vehicle_hits_nothing(seed):
     assert {"sedan", "suv", "pedestrian", "pole", "hedge"} <= {body.actor.kind for body in bodies}
     assert {0, 90, 180} <= {abs(round(np.degrees(body.actor.heading))) for body in bodies if body.actor.speed}
     assert min(body.distance for body in bodies if body.actor.class_name) > 1.2
+
+
+def test_a_seed_keeps_the_traffic_of_the_first_release_and_new_kinds_only_add_to_it():
+    """Users' expectations are written for the drive that a seed gave then."""
+    labels = Drive(load_scenario("traffic")).frame_labels(10)
+    near = labels[labels.distance < 50]
+    assert dict(zip(near.track.tolist(), near.distance.round(2).tolist(), strict=True)) == {
+        1: 15.18,
+        7: 27.17,
+        35: 45.98,
+        43: 20.41,
+    }
+
+    traffic = {"parked": 40, "oncoming": 30, "pedestrians": 40}
+    more = traffic | dict.fromkeys(("children", "runners", "cyclists", "motorcycles"), 30)
+    few, many = (populate(each, Route(each)) for each in (scenario(traffic=t, poles=True) for t in (traffic, more)))
+    assert many[: len(few)] == few
+    assert {actor.kind for actor in many[len(few) :]} == {"child", "runner", "cyclist", "motorcycle"}
 
 
 @pytest.mark.parametrize("name", built_in_names())
@@ -102,6 +120,13 @@ def test_simulate_replaces_nothing(tmp_path, capsys, taken):
         ("faults: {f: {kind: fog, rate: 3}}", "rate applies to rain"),
         ("faults: {f: {kind: silent, sensor: sonar}}", "sonar, which is not among the inputs"),
         ("expectations: {e: {below: 5, after: fgo}}", "after names 'fgo'"),
+        ("actors: [{kind: van, x: 3, height: 1}]", "height applies to a pedestrian"),
+        ("bend: 5", "a radius of at least 40 m"),
+        ("lidar: {sweep_time: 0.2}", "longer than 1 / rate"),
+        ("cameras: {Front Left: {}}", "cameras.Front Left"),
+        ("faults: {f: {kind: invisible, camera: rear}}", "the camera rear, which fits none of"),
+        ("faults: {f: {kind: invisible, actors: [lorry]}}", "actors names lorry"),
+        ("faults: {f: {kind: flood}}", "detections, which is not among the inputs"),
         ("[1, 2]", "should hold"),
     ],
 )

@@ -39,3 +39,16 @@ def test_rain_hides_what_a_clear_day_shows_and_the_night_hides_more(quality):
 @pytest.mark.parametrize("distance", [12, 30])
 def test_a_covered_vehicle_is_not_found(quality, distance):
     assert quality("clear_day", distance, kind="covered", y=-3.0)[0] < 0.1
+
+
+def test_the_detector_finds_riders_with_what_they_ride_and_children_and_runners():
+    detector = DetectorStage(Settings(classes={name: (name,) for name in ("person", "bicycle", "motorcycle")}))
+    kinds = {"cyclist": 4, "motorcycle": 0.5, "child": -2.5, "runner": -4.5}
+    actors = [{"kind": kind, "x": 15, "y": y, "heading": 60, "speed": 3} for kind, y in kinds.items()]
+    drive = Drive(Scenario.model_validate({"duration": 0.1, "speed": 0, "actors": actors}))
+    found = detector.detect(decoded(drive.packets(), drive.roles, Role.IMAGE)[0])
+    found_in = [
+        set(found.class_name[(found.confidence > 0.7) & (found.box[:, 0] > x1 - 9) & (found.box[:, 2] < x2 + 9)])
+        for x1, _, x2, _ in drive.labels().box
+    ]
+    assert found_in == [{"person", "bicycle"}, {"person", "motorcycle"}, {"person"}, {"person"}]

@@ -39,10 +39,22 @@ def test_a_vehicle_stands_on_the_ground_and_shows_glass_lamps_and_tyres(kind):
     assert {Material.PAINT, Material.GLASS, Material.TAIL_LAMP, Material.TYRE} <= seen
 
 
-@given(st.floats(-0.1, 0.1))
-def test_rays_meet_a_sloping_road_on_its_surface(slope):
-    origin, rays = np.float32((1, 0, 1.5)), np.array([np.ones(50), np.zeros(50), np.linspace(-0.4, 0.1, 50)])
-    met = scenery.backdrop(origin, rays, slope)
-    heights = (origin[2] + met.t * rays[2])[met.on_ground]
-    assert len(heights) > 20
-    assert heights == pytest.approx(scenery.ground_height(met.x[met.on_ground], slope), abs=1e-3)
+@given(st.floats(-0.1, 0.1), st.floats(-0.2, 0.2), st.floats(-0.5, 0.5))
+def test_rays_meet_a_sloping_road_on_its_surface(slope, side_slope, left):
+    origin, rays = np.float32((1, 0.8, 1.5)), np.array([np.ones(50), np.full(50, left), np.linspace(-0.4, 0.1, 50)])
+    met = scenery.backdrop(origin, rays, scenery.Road(slope, side_slope))
+    x, y, z = (origin[:, None] + met.t * rays)[:, met.on_ground]
+    assert len(z) > 5
+    assert z == pytest.approx(slope * x * x / 100 + side_slope * y * y / 20, abs=1e-3)
+
+
+@given(st.floats(40, 5000), st.sampled_from([-1, 1]))
+def test_level_rays_on_a_bend_end_at_the_first_row_of_trees(radius, side):
+    road, bearing = scenery.Road(curvature=side / radius), np.linspace(-np.pi, np.pi, 90)
+    origin, rays = np.float32((1, 0, 1.5)), np.array([np.cos(bearing), np.sin(bearing), 0 * bearing])
+    way = (
+        origin[:, None, None] + scenery.backdrop(origin, rays, road).t * rays[:, None] * np.linspace(0, 1, 30)[:, None]
+    )
+    across = road.coordinates(way[0], way[1])[1]
+    assert np.abs(across[-1, :, None] - scenery.ROWS).min(axis=1).max() < 0.01
+    assert scenery.ROWS[0] < across[:-1].min() < across[:-1].max() < scenery.ROWS[1]
