@@ -1,4 +1,4 @@
-"""Mud, stickers and automatic exposure, put on any picture."""
+"""Simulated streets, and mud, stickers and automatic exposure to put on any picture."""
 
 from functools import cache
 
@@ -7,6 +7,12 @@ import numpy as np
 
 from pcd_ros.simulation.image_weather import add_noise
 
+STREETS = {
+    "town": {"seed": 1, "traffic": {"parked": 35, "oncoming": 25, "pedestrians": 50}},
+    "hedges": {"seed": 5, "traffic": {"parked": 55, "crossing": 7, "hedges": 25}},
+    "empty": {"poles": False},
+    "behind a truck": {"actors": [{"kind": "truck", "x": 9, "speed": 12}]},
+}
 MUD = (50, 60, 70)
 # Name: where it lies, in shares of the width and height; its colour; the blur of its rim; how uneven it is.
 COVERS = {

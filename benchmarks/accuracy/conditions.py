@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.spoilt_views import COVERS, covered, exposed
+from benchmarks.spoilt_views import COVERS, STREETS, covered, exposed
 from benchmarks.timing import DATA
 from pcd_ros.envelope.conditions import ViewWatch, departure, difference
 from pcd_ros.recordings.bag import Bag
@@ -35,12 +35,6 @@ CHANGES = {
 }
 FIRST, EVERY = 0.7, 4.0  # s into a drive at which something sets in
 CHANGE_WITHIN, COVER_WITHIN = 0.5, 2.0  # s
-STREETS = {
-    "town": {"seed": 1, "traffic": {"parked": 35, "oncoming": 25, "pedestrians": 50}},
-    "busy": {"seed": 5, "traffic": {"parked": 55, "oncoming": 22, "crossing": 7, "pedestrians": 40, "hedges": 25}},
-    "empty": {"poles": False},
-    "behind a truck": {"actors": [{"kind": "truck", "x": 14, "speed": 12}]},
-}
 
 
 class Camera:

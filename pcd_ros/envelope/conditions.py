@@ -22,6 +22,7 @@ class Cue(NamedTuple):
 
     floor: float  # added before the logarithm, so that a change among very small values counts little
     factor: float  # by which it changes in another condition, and not just in another street
+    worse: int  # the sign of a change for the worse; 0 if it may be either
     fall: str
     rise: str
 
@@ -30,19 +31,20 @@ _DARKER, _BRIGHTER = "it has become darker", "it has become brighter"
 _VEILED, _CLEARED = "fog, rain or glare veils the view", "the air has cleared"
 _BLURRED, _SHARPER = "the image is blurred, as by a wet or dirty lens", "the image has become sharper"
 CUES = {
-    "skylight": Cue(0.03, 1.8, _DARKER, _BRIGHTER),
-    "optical_depth": Cue(1.0, 1.28, _CLEARED, _VEILED),
-    "edge_height": Cue(0.05, 2.5, _VEILED, _CLEARED),
-    "edge_width": Cue(0.01, 1.5, _SHARPER, _BLURRED),
-    "noise": Cue(2.0, 1.65, "the image has become less noisy", "the image is noisy, as in poor light"),
+    "skylight": Cue(0.03, 1.8, -1, _DARKER, _BRIGHTER),
+    "optical_depth": Cue(1.0, 1.28, 1, _CLEARED, _VEILED),
+    "edge_height": Cue(0.05, 2.5, 0, _VEILED, _CLEARED),
+    "edge_width": Cue(0.01, 1.5, 1, _SHARPER, _BLURRED),
+    "noise": Cue(2.0, 1.65, 1, "the image has become less noisy", "the image is noisy, as in poor light"),
     # A profile of format 1 has only these three. They also follow the scenery, so nothing else is matched by them.
-    "brightness": Cue(0.01, 2.0, _DARKER, _BRIGHTER),
-    "contrast": Cue(0.001, 1.85, _VEILED, _CLEARED),
-    "sharpness": Cue(0.01, 1.5, _BLURRED, "the image has become sharper or noisier"),
+    "brightness": Cue(0.01, 2.0, -1, _DARKER, _BRIGHTER),
+    "contrast": Cue(0.001, 1.85, -1, _VEILED, _CLEARED),
+    "sharpness": Cue(0.01, 1.5, 0, _BLURRED, "the image has become sharper or noisier"),
 }
 _FORMAT_1 = np.isin(list(CUES), ("brightness", "contrast", "sharpness"))
 _FLOORS = np.array([cue.floor for cue in CUES.values()])
 _TOLERANCES = np.log([cue.factor for cue in CUES.values()])
+_WORSE = np.array([cue.worse for cue in CUES.values()])
 
 THICKEST_VEIL = 0.97  # beyond it, what is left of the scene is a few grey levels
 WINDOW = 0.55  # s of frames whose median is taken: a wiper or a flash fills less than half of it
@@ -78,9 +80,11 @@ def departure(present: np.ndarray, known: np.ndarray) -> float:
 def between(present: np.ndarray, one: np.ndarray, other: np.ndarray) -> bool:
     """Whether conditions lie on the way from one known condition to another, as dusk does from day to night.
 
-    It is not enough that each cue lies between its two values: a foggy night is worse than fog and than night.
+    One of the two must be the worse in every respect. Fog and night are not so, and a foggy night is worse than both.
     """
     gone, way = _changes(one, present, other)
+    if (way * _WORSE).max() > 1 and (way * _WORSE).min() < -1:
+        return False
     share = np.clip(gone @ way / (way @ way or 1.0), 0, 1)
     return _length(gone - share * way) < 1
 

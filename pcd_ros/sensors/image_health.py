@@ -20,6 +20,7 @@ FAR = (-0.25, 0.1)  # of the height, down from the horizon: the rows of far thin
 GROUND = 0.22  # of the height, down from the horizon: a row that shows no sky, even on a crest
 SKY_QUANTILE = 0.99  # of what is above the horizon; the gap above a narrow street is enough
 EDGE_QUANTILE = 0.95  # of the stretches near the horizon; more than one vehicle's lamps can fill
+NOISE_STEP = 5.0  # standard deviations by which noise alone seldom makes two pixels differ
 NOISE_ROWS, NOISE_TILES = 24, (32, 8)  # the rows that the noise is read from, and their tiles across and down
 QUIET_QUANTILE = 0.1  # of the tiles; so many have no texture of their own in any scene
 UNCLIPPED = (8, 235)  # grey levels between which a tile's noise is not cut off at black or white
@@ -56,7 +57,8 @@ class ImageMonitor:
         far = slice(top, bottom + 1)
         skylight = _quantile(thumbnail[: skyline + 1], SKY_QUANTILE)
         colours = _narrowed(bgr[far])
-        edge_height, edge_width = _edges(grey[far][::2])
+        noise = _noise(grey[:: max(len(grey) // NOISE_ROWS, 1)], thumbnail)
+        edge_height, edge_width = _edges(grey[far][::2], noise)
         return ImageHealth(
             stamp=frame.stamp,
             frame_id=frame.frame_id,
@@ -73,7 +75,7 @@ class ImageMonitor:
             veil=min(_dark_channel(colours) / (skylight + BLACK), 1.0),
             edge_height=min(edge_height / (skylight + BLACK), 1.0),
             edge_width=edge_width,
-            noise=_noise(grey[:: max(len(grey) // NOISE_ROWS, 1)], thumbnail),
+            noise=noise,
             covered=self._cover.find(colours, thumbnail[ground], skylight),
         )
 
@@ -118,15 +120,16 @@ def _dark_channel(colours: np.ndarray) -> float:
     return _quantile(colours.min(axis=0).min(axis=1), 0.5)
 
 
-def _edges(rows: np.ndarray) -> tuple[float, float]:
+def _edges(rows: np.ndarray, noise: float) -> tuple[float, float]:
     """The height of the strong edges in grey levels, and their width in pixels: height over steepest slope.
 
-    The width is weighted by the square of the height, so that noise counts little.
+    An edge counts by how far it stands out from the noise, which would otherwise pass for sharp edges.
     """
     if rows.shape[1] <= 2 * COARSE_LAG:
         return 0.0, FINE_LAG
     rise, slope = _highest_steps(rows, COARSE_LAG), _highest_steps(rows, FINE_LAG)
-    return _quantile(rise, EDGE_QUANTILE), FINE_LAG * float((np.vdot(rise, rise) + 1) / (np.vdot(rise, slope) + 1))
+    weight = np.maximum(rise - NOISE_STEP * noise, 0)
+    return _quantile(rise, EDGE_QUANTILE), FINE_LAG * float((np.vdot(weight, rise) + 1) / (np.vdot(weight, slope) + 1))
 
 
 def _highest_steps(rows: np.ndarray, lag: int) -> np.ndarray:

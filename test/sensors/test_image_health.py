@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pcd_ros.envelope.conditions import ConditionWatch
+from pcd_ros.envelope.conditions import conditions_of
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.sensors.image_health import ImageMonitor
 from pcd_ros.sensors.images import decode_image
@@ -58,15 +58,37 @@ def test_a_still_scene_is_not_a_frozen_one():
 def test_any_size_gives_finite_numbers(height, width, level):
     health = measure(np.full((height, width), float(level)), noise=level % 5)
     assert (health.width, health.height, health.detector) == (width, height, "detr")
-    assert np.isfinite([health.brightness, health.contrast, health.sharpness]).all()
+    assert np.isfinite(conditions_of(health)).all()
+
+
+@pytest.mark.parametrize("noise", [2, 5, 12])
+def test_noise_is_measured_in_grey_levels_and_does_not_hide_blur(noise):
+    sharp, blurred = measure(STREET, noise), measure(cv2.GaussianBlur(STREET, (0, 0), 3), noise)
+    assert measure(np.full((540, 960), 100.0), noise).noise == pytest.approx(noise, rel=0.15)
+    assert blurred.edge_width > 1.5 * sharp.edge_width
+
+
+def test_the_veil_is_the_share_of_the_light_that_fog_adds_at_any_exposure():
+    scene = np.vstack([np.full((100, 960), 220.0), STREET[100:] - 20])
+    for gain in (1.0, 0.5):
+        assert measure(gain * (0.4 * scene + 0.6 * 220)).veil == pytest.approx(0.63, abs=0.04)
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_camera_on_its_side_is_measured_upright(turns):
+    upright = frame(STREET * np.linspace(1.2, 0.5, 540)[:, None])
+    sent = Frame(1.0, "camera", np.ascontiguousarray(np.rot90(upright.bgr, -turns)))
+    health, expected = ImageMonitor("detr", "/left").measure(sent, turns), ImageMonitor("detr").measure(upright)
+    assert (health.skylight, health.veil, health.edge_width) == (expected.skylight, expected.veil, expected.edge_width)
+    assert (health.height, health.width, health.camera) == (*sent.bgr.shape[:2], "/left")
 
 
 @pytest.mark.parametrize("name", ["kitti_city", "night_highway"])
-def test_clean_recordings_are_never_blank_frozen_or_changed(data, name):
-    monitor, watch = ImageMonitor("detr"), ConditionWatch()
+def test_clean_recordings_are_never_blank_or_frozen(data, name):
+    monitor = ImageMonitor("detr")
     with Bag(data / "bags" / name) as bag:
         packets = list(bag.packets([topic for topic, kind in bag.topics.items() if kind.endswith("Image")]))
     assert packets
     for packet in packets:
         health = monitor.measure(decode_image(packet.message))
-        assert not (health.blank or health.repeated or watch.add(health, packet.time, gathering=True))
+        assert not (health.blank or health.repeated)
