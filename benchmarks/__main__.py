@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 
 from benchmarks import speed
-from pcd_ros.nodes.environment import tuned
+from pcd_ros.environment import tuned
 
 os.environ.update(tuned(os.environ), ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 

@@ -2,6 +2,7 @@
 <!--
   Fast DDS with room for camera frames and point clouds: shared memory on one host, UDP between hosts.
   It matters most on the publisher, so set it for your sensor drivers too (docs/vehicle.md).
+  With ROS_LOCALHOST_ONLY=1 use fastdds_localhost.xml: this one listens on every interface in spite of it.
 -->
 <profiles xmlns="http://www.eprosima.com">
   <transport_descriptors>

@@ -8,7 +8,7 @@ from typing import Any
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
 
-from pcd_ros.nodes.environment import tuned
+from pcd_ros.environment import tuned
 from pcd_ros.nodes.supervisor import RESPAWN_DELAY, nodes_for
 from pcd_ros.outputs.topics import NAMESPACE
 from pcd_ros.resources import share
@@ -39,7 +39,7 @@ def _nodes(context: Any) -> list[Any]:
             name=name,
             namespace=given["namespace"],
             parameters=[parameters_of(settings) | clock | {"autostart": True}],
-            additional_env={name: value for name, value in tuned(os.environ).items() if name not in os.environ},
+            additional_env={name: value for name, value in tuned(os.environ).items() if os.environ.get(name) != value},
             respawn=True,
             respawn_delay=RESPAWN_DELAY,
             output="screen",

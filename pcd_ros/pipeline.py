@@ -57,17 +57,24 @@ class _Item(NamedTuple):
     answer: Callable[[], Detections] | None = None
 
 
+class Beat(NamedTuple):
+    """One beat of a timer."""
+
+    number: int
+    time: float
+
+
 class Timer:
     """Beats on whole fractions of a second of a recording's clock."""
 
     def __init__(self, rate: int, start: float) -> None:
         self._rate, self._next = rate, math.ceil((start - SAME_TIME) * rate)
 
-    def due(self, before: float) -> Iterator[tuple[int, float]]:
-        """The number and the time of each beat that is still to come before a time."""
+    def due(self, before: float) -> Iterator[Beat]:
+        """The beats that are still to come before a time."""
         while (now := self._next / self._rate) < before - SAME_TIME:
             self._next += 1
-            yield self._next - 1, now
+            yield Beat(self._next - 1, now)
 
 
 class Pipeline:

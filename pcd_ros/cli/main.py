@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from pcd_ros.environment import tuned
 from pcd_ros.errors import BAD_INPUT, InputError, one_line
-from pcd_ros.nodes.environment import tuned
 
 COMMANDS = (
     "demo",

@@ -27,7 +27,7 @@ def settings(args: argparse.Namespace) -> Settings:
 
 def add_window(parser: argparse.ArgumentParser) -> None:
     """--start and --end."""
-    parser.add_argument("--start", type=float, metavar="S", help="begin this many seconds into the recording")
+    parser.add_argument("--start", type=not_negative, metavar="S", help="begin this many seconds into the recording")
     parser.add_argument("--end", type=positive, metavar="S", help="stop this many seconds into the recording")
 
 
@@ -35,6 +35,13 @@ def positive(text: str) -> float:
     """An argparse type."""
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"{text} is not above 0")
+    return float(text)
+
+
+def not_negative(text: str) -> float:
+    """An argparse type."""
+    if not 0 <= float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not 0 or more")
     return float(text)
 
 

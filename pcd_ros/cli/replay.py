@@ -43,12 +43,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run_fleet(args: argparse.Namespace) -> int:
+    from pcd_ros.recordings.results import require_folder
     from pcd_ros.replay.fleet import folders_for, replay_fleet
     from pcd_ros.replay.pool import pool
     from pcd_ros.report.replay_text import fleet_text
 
     if args.save_profile:
         raise InputError("--save-profile takes one drive; to add another, replay it with --profile and save again")
+    require_folder(args.out)
     jobs = [job.anywhere() for job in _jobs(args, folders_for(args.inputs, args.out))]
     drives = replay_fleet(jobs, args.scheduler, args.workers)
     finished = [drive.summary for drive in drives if drive.summary]
@@ -71,4 +73,7 @@ def _jobs(args: argparse.Namespace, folders: list[Path]) -> list[Job]:
 
 
 def _status(summaries: list[dict[str, Any]]) -> int:
-    return int(any(check["outcome"] == "fail" for summary in summaries for check in summary["checks"]))
+    from pcd_ros.checks.outputs import exit_status
+    from pcd_ros.checks.result import Result
+
+    return exit_status([Result(**check) for summary in summaries for check in summary["checks"]])

@@ -26,11 +26,11 @@ from pcd_ros.nodes.player import DISCOVERY_TIME, Player
 from pcd_ros.nodes.session import ros_session
 from pcd_ros.outputs import topics
 from pcd_ros.outputs.unpack import envelope_of
+from pcd_ros.progress import with_progress
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.sensors.topics import choose_inputs
 from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
-from pcd_ros.simulation.drive import with_progress
 from pcd_ros.simulation.faults import inject
 
 _POLL = 0.05  # s
@@ -49,11 +49,11 @@ def run_bench(bag: Bag, settings: Settings, namespace: str, patience: float) -> 
     packets = inject(bag.packets(), settings, selection.roles, selection.cameras)
     with ros_session():
         node = rclpy.create_node("pcd_bench", namespace=namespace)
-        bench = _Bench(node, selection.topics(Role.IMAGE)[0], judge)
+        bench = _Bench(node, selection.cameras[0].image, judge)
         with _spinning(node):
             player = Player(node, bag.topics)
             bench.wait_for_nodes(patience)
-            player.play(bench.timed(with_progress(packets, bag.span[1] - bag.span[0], "playing")))
+            player.play(bench.timed(with_progress(packets, bag.span[1] - bag.span[0], "Playing")))
             time.sleep(_LAST_ANSWERS)
     return judge.results(bench.transport), bench.transport
 
@@ -111,7 +111,8 @@ class _Bench:
             self._judge.add(now - self._began, envelope_of(message))
 
     def _on_answer(self, topic: str, message: Any, now: float) -> None:
-        if topic != topics.SAMPLES or message.is_frame:
+        """Of the first camera, whose images are the ones that are timed."""
+        if getattr(message, "camera", self._image_topic) == self._image_topic and getattr(message, "is_frame", True):
             self.transport.answered(topic, seconds_of(message.header.stamp), now)
 
 

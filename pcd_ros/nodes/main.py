@@ -5,8 +5,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from pcd_ros.environment import tuned
 from pcd_ros.errors import BAD_INPUT, InputError, one_line
-from pcd_ros.nodes.environment import tuned
 from pcd_ros.nodes.signals import interrupt_on_signals
 
 

@@ -6,12 +6,11 @@ import ctypes
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 from pcd_ros.errors import BAD_INPUT
+from pcd_ros.files import scratch_folder
 from pcd_ros.nodes.signals import interrupt_on_signals
 from pcd_ros.settings import Settings
 from pcd_ros.settings.file import parameters_of, write_parameters
@@ -31,8 +30,8 @@ def supervise(settings: Settings, namespace: str, use_sim_time: bool) -> int:
     """Run the nodes until a stop signal, respawning any that ends. One that refuses its input ends them all."""
     interrupt_on_signals()
     children: dict[str, subprocess.Popen[bytes]] = {}
-    with tempfile.TemporaryDirectory(prefix="pcd-run-") as folder:
-        file = Path(folder, "settings.yaml")
+    with scratch_folder() as folder:
+        file = folder / "settings.yaml"
         write_parameters(file, parameters_of(settings) | {"autostart": True, "use_sim_time": use_sim_time})
         arguments = ["--ros-args", "--params-file", str(file), "-r", f"__ns:=/{namespace.strip('/')}"]
         due = dict.fromkeys(nodes_for(settings), 0.0)

@@ -12,6 +12,7 @@ from pcd_ros.envelope.types import Envelope
 from pcd_ros.errors import InputError
 from pcd_ros.outputs import pack, topics
 from pcd_ros.pipeline import Event, Pipeline
+from pcd_ros.progress import with_progress
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.replay.detection_cache import DetectionCache
@@ -19,7 +20,6 @@ from pcd_ros.replay.detectors import Detectors
 from pcd_ros.replay.job import Job
 from pcd_ros.replay.labels import LabelScorer
 from pcd_ros.replay.outcome import Outcome
-from pcd_ros.replay.progress import Progress
 from pcd_ros.replay.timeline import Timeline
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import InputHealth, QualityReport
@@ -30,8 +30,8 @@ from pcd_ros.steps import Shot, needs_detector
 from pcd_ros.timing import Timings
 
 
-def replay_bag(job: Job, outputs: BagWriter, timings: Timings, progress: Progress, cache: Path) -> Outcome:
-    """Find the bag's topics by type and run the pipeline over them."""
+def replay_bag(job: Job, outputs: BagWriter, timings: Timings, doing: str, cache: Path) -> Outcome:
+    """Find the bag's topics by type and run the pipeline over them. `doing` is the title of the progress bar."""
     with ExitStack() as stack:
         bag = stack.enter_context(Bag(job.path, job.start, job.end))
         selection = choose_inputs(bag.topics, job.settings.inputs, bag.peek)
@@ -46,12 +46,11 @@ def replay_bag(job: Job, outputs: BagWriter, timings: Timings, progress: Progres
         scorer = LabelScorer(job, cameras) if job.labels else None
         record = _Record(job, Timeline(job.settings, pipeline.envelope.stage, bag.span, outputs))
         packets = inject(bag.packets(selection.roles), job.settings, selection.roles, selection.cameras)
+        packets = stack.enter_context(closing(with_progress(packets, bag.span[1] - bag.span[0], doing)))
         for event in pipeline.run(packets, bag.span[1]):
             record.add(event)
             if scorer:
                 scorer.receive(event)
-            if isinstance(event.data, Envelope):
-                progress.show(event.time, bag.span)
     record.require_usable_inputs(selection, pipeline)
     outcome = record.outcome(selection, pipeline, detectors, bag.warnings)
     if scorer:

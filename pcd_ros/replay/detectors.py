@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import os
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from pcd_ros.settings import Settings
 from pcd_ros.steps import Shot
 from pcd_ros.timing import Timings
 
-MAX_LANES = 4  # each holds a copy of the model
+MAX_LANES = 4  # beyond these, the other stages cannot keep up, and each lane gets more threads
 
 
 class Detectors:
@@ -71,7 +72,8 @@ class Detectors:
         try:
             stage = self._idle.get_nowait()
         except Empty:
-            stage = DetectorStage(self._settings)
+            # Copies share the loaded model, and with it any threads of its own.
+            stage = copy.copy(self.stage) if self._settings.detector.threads == 1 else DetectorStage(self._settings)
         found = stage.detect(shot.frame, shot.view), dict(stage.timing_ms)
         self._idle.put(stage)
         return found

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,6 @@ from pcd_ros.replay.bag import replay_bag
 from pcd_ros.replay.folder import OPTIONAL_OUTPUTS, OUTPUTS, REPORT, SAMPLES, move_aside, write_summary
 from pcd_ros.replay.job import Job
 from pcd_ros.replay.outcome import Outcome
-from pcd_ros.replay.progress import Progress
 from pcd_ros.replay.summary import evaluations, summarise
 from pcd_ros.replay.table import replay_table
 from pcd_ros.replay.timeline import write_history
@@ -57,12 +55,13 @@ def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> 
 
 
 def _run(job: Job, folder: Path, timings: Timings, progress: bool) -> Outcome:
-    with BagWriter(folder / "envelope") as outputs, closing(Progress(progress)) as bar:
+    doing = "Replaying" if progress else ""
+    with BagWriter(folder / "envelope") as outputs:
         if job.is_table:
-            return replay_table(job, outputs, timings, bar)
+            return replay_table(job, outputs, timings, doing)
         if not job.cache and (earlier := job.out / detection_cache.FILE_NAME).is_file():
             shutil.copy(earlier, folder)
-        return replay_bag(job, outputs, timings, bar, job.cache or folder)
+        return replay_bag(job, outputs, timings, doing, job.cache or folder)
 
 
 def _refuse_to_lose_input(job: Job) -> None:

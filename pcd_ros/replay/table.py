@@ -10,11 +10,11 @@ import numpy as np
 from pcd_ros.errors import InputError
 from pcd_ros.outputs.topics import ENVELOPE_RATE
 from pcd_ros.pipeline import SAME_TIME, Timer
+from pcd_ros.progress import with_progress
 from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.recordings.tables import read_samples
 from pcd_ros.replay.job import Job
 from pcd_ros.replay.outcome import Outcome
-from pcd_ros.replay.progress import Progress
 from pcd_ros.replay.timeline import Timeline
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import QualityReport
@@ -23,7 +23,7 @@ from pcd_ros.steps import EnvelopeStep
 from pcd_ros.timing import Timings
 
 
-def replay_table(job: Job, outputs: BagWriter, timings: Timings, progress: Progress) -> Outcome:
+def replay_table(job: Job, outputs: BagWriter, timings: Timings, doing: str) -> Outcome:
     """Release each row at its `scored_at`, or else at its `time`."""
     samples, skipped = _in_our_classes(read_samples(job.path, need_time=True), job.settings, job.path)
     since_start = samples.time - samples.time.min()
@@ -35,14 +35,13 @@ def replay_table(job: Job, outputs: BagWriter, timings: Timings, progress: Progr
     step = EnvelopeStep(job.settings, first, watch_inputs=False)
     timeline = Timeline(job.settings, step.stage, (first, last), outputs)
     released = 0
-    for _, now in Timer(ENVELOPE_RATE, first).due(last + 1 / ENVELOPE_RATE):
+    for _, now in with_progress(Timer(ENVELOPE_RATE, first).due(last + 1 / ENVELOPE_RATE), last - first, doing):
         due = int(np.searchsorted(samples.scored_at, now + SAME_TIME, side="right"))
         if due > released:
             timings.call("envelope", step.receive, QualityReport(now, samples[released:due], is_frame=True), now)
             released = due
         timeline.add(now, timings.call("envelope", step.stage.update, now))
         timings.end_frame("envelope")
-        progress.show(now, (first, last))
     return Outcome(samples, timeline, skipped)
 
 

@@ -11,7 +11,7 @@ from pcd_ros.msg import SafetyEnvelope
 from support.replays import approach, rows
 from support.ros import Domain
 
-from pcd_ros.nodes.environment import PROFILE
+from pcd_ros.environment import PROFILE
 
 pytestmark = pytest.mark.packaging
 

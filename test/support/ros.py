@@ -16,7 +16,7 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
-from pcd_ros.nodes.environment import tuned
+from pcd_ros.environment import tuned
 
 PATIENCE = 60.0  # s; a test waits this long for what should happen, so that a busy machine does not fail it
 _domains = itertools.cycle(range(20, 100))

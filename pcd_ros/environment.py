@@ -13,9 +13,15 @@ THREADS = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 
 def tuned(environment: Mapping[str, str]) -> dict[str, str]:
-    """`environment` with our DDS profile and allocator settings, wherever it has none of its own."""
-    ours = ALLOCATOR | THREADS
+    """`environment` with our DDS profiles and allocator settings, wherever it has none of its own."""
+    config = share() / "config"
+    result = ALLOCATOR | THREADS | {"CYCLONEDDS_URI": f"file://{config / 'cyclonedds.xml'}"} | dict(environment)
     if PROFILE not in environment and FAST_DDS_2_PROFILE not in environment:
         name = FAST_DDS_2_PROFILE if environment.get("ROS_DISTRO") in WITH_FAST_DDS_2 else PROFILE
-        ours[name] = str(share() / "config" / "fastdds.xml")
-    return ours | dict(environment)
+        result[name] = str(config / "fastdds.xml")
+    # On Humble this variable only adds a loopback transport, and leaves a profile's own open on every interface.
+    if environment.get("ROS_LOCALHOST_ONLY") == "1":
+        for name in (PROFILE, FAST_DDS_2_PROFILE):
+            if result.get(name) == str(config / "fastdds.xml"):
+                result[name] = str(config / "fastdds_localhost.xml")
+    return result
