@@ -11,6 +11,7 @@ from pcd_ros.sensors.types import Cloud
 
 _DATATYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 8: "f8", 9: "i8", 10: "u8"}
 _FARTHEST = 1e4  # m; no sensor sees so far, so beyond it is a driver's mark for no return
+_BLOCK = 32_768  # points that stay in the processor's cache while their fields are read in turn
 _TIME_FIELDS = ("t", "time", "timestamp", "time_stamp", "offset_time")  # Ouster, Velodyne, Hesai and Livox, Autoware
 _TIME_UNITS = (1.0, 1e-3, 1e-6, 1e-9)  # s
 _LONGEST_SWEEP = 1.0  # s; sweeps take 0.02 to 0.2 s, so only one of the units makes a sweep's times fit
@@ -19,14 +20,22 @@ _LONGEST_SWEEP = 1.0  # s; sweeps take 0.02 to 0.2 s, so only one of the units m
 def decode_cloud(message: Any) -> Cloud:
     """The real returns of a PointCloud2. Each column of `points` is contiguous."""
     stamp, frame_id = stamp_and_frame(message)
-    xyz = read_fields(message, ("x", "y", "z"))
-    real = is_return(xyz)
-    name = next((name for name in field_names(message) if name in _TIME_FIELDS), "")
-    times = _view(message, name).ravel() if name and real.any() else None
-    if not real.all():
-        kept = np.flatnonzero(real)
-        xyz, times = xyz.take(kept, axis=1), None if times is None else times.take(kept)
-    return Cloud(stamp, frame_id, xyz.T, None if times is None else _after_stamp(times, stamp))
+    columns = _columns(message, ("x", "y", "z", *[name for name in field_names(message) if name in _TIME_FIELDS][:1]))
+    xyz = np.empty((3, len(columns[0])), np.float32)
+    times = np.empty(len(columns[0]), columns[-1].dtype) if len(columns) > 3 else None
+    count = 0
+    for start in range(0, len(columns[0]), _BLOCK):
+        block = _as_floats([column[start : start + _BLOCK] for column in columns[:3]])
+        real = np.flatnonzero(is_return(block))
+        end = count + len(real)
+        for values, out in zip(block, xyz, strict=True):
+            values.take(real, out=out[count:end], mode="clip")  # the default mode writes to a buffer first
+        if times is not None:
+            times[count:end] = columns[3][start : start + _BLOCK][real]
+        count = end
+    return Cloud(
+        stamp, frame_id, xyz[:, :count].T, _after_stamp(times[:count], stamp) if count and times is not None else None
+    )
 
 
 def is_return(xyz: np.ndarray) -> np.ndarray:
@@ -42,11 +51,18 @@ def field_names(message: Any) -> list[str]:
 
 def read_fields(message: Any, names: tuple[str, ...]) -> np.ndarray:
     """The named fields of every point as (len(names), N) float32."""
-    require_at_most(message.height * message.width, MAX_POINTS, "points in a cloud")
-    if not message.height * message.width:
-        return np.empty((len(names), 0), np.float32)
+    return _as_floats(_columns(message, names))
+
+
+def _as_floats(columns: list[np.ndarray]) -> np.ndarray:
     with np.errstate(over="ignore", invalid="ignore"):
-        return np.array([_view(message, name) for name in names], np.float32).reshape(len(names), -1)
+        return np.array(columns, np.float32)
+
+
+def _columns(message: Any, names: tuple[str, ...]) -> list[np.ndarray]:
+    """The named fields as (N,) arrays, which are views unless the cloud's rows are padded."""
+    require_at_most(message.height * message.width, MAX_POINTS, "points in a cloud")
+    return [_view(message, name).reshape(-1) if message.height * message.width else np.empty(0) for name in names]
 
 
 def _view(message: Any, name: str) -> np.ndarray:

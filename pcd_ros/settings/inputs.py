@@ -51,6 +51,11 @@ class InputSettings(Group):
             raise ValueError("name the topic of every camera, or of none")
         return topics if any(topics) else ()
 
+    @field_validator("image_bits", mode="before")
+    @classmethod
+    def _number_in_quotes(cls, bits: object) -> object:
+        return int(bits) if isinstance(bits, str) and bits.isdecimal() else bits
+
     @field_validator("objects")
     @classmethod
     def _unused_unless_named(cls, topic: str) -> str:

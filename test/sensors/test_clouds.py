@@ -90,3 +90,11 @@ def test_each_points_time_becomes_seconds_after_the_stamp(name, kind, values, ex
     points[2] = 0
     time = decode(Role.LIDAR, cloud(xyz(points) | {name: values}, XYZ | {name: (kind, 12)}, 20)).time
     assert time is None if expected is None else time == pytest.approx(np.delete(expected, 2), abs=1e-6)
+
+
+def test_a_large_cloud_keeps_each_point_with_its_time():
+    points, time = np.random.default_rng(0).uniform(1, 9, (100_000, 3)), np.linspace(0, 0.1, 100_000)
+    sky = points[:, 0] < 2
+    points[sky] = np.nan
+    found = decode(Role.LIDAR, cloud(xyz(points) | {"time": time}, XYZ | {"time": ("f4", 12)}, 16, rows=100))
+    assert np.allclose(np.c_[found.points, found.time], np.c_[points, time][~sky])

@@ -72,5 +72,10 @@ def test_the_shipped_file_holds_the_defaults():
     assert load_settings(share() / "config" / "vehicle.yaml") == Settings(required_classes=["vehicle", "pedestrian"])
 
 
+def test_inputs_take_one_topic_or_a_list_and_numbers_in_quotes(tmp_path):
+    inputs = loaded(tmp_path, "inputs: {image: /a, detections: [/b], camera_info: '', image_bits: '12'}").inputs
+    assert (inputs.image, inputs.detections, inputs.camera_info, inputs.image_bits) == (("/a",), ("/b",), (), 12)
+
+
 def test_every_setting_is_described():
     assert [name for name, field in declared(Settings) if not field.description] == []
