@@ -24,11 +24,11 @@ def page_size(path: Path) -> int:
 
 
 def runs_of_pages(path: Path) -> Iterator[list[int]]:
-    """The offsets of the pages that hold rows, in runs that are near each other."""
+    """The offsets of the whole pages that hold rows, in runs that are near each other."""
     size = page_size(path)
     with path.open("rb") as stream:
         for start in range(0, path.stat().st_size if size else 0, _RUN_BYTES):
-            kinds = stream.read(_RUN_BYTES)[::size]
+            kinds = stream.read(_RUN_BYTES)[: 1 - size : size]
             yield [start + number * size for number, kind in enumerate(kinds) if kind == _PAGE_OF_ROWS]
 
 

@@ -48,6 +48,14 @@ def test_a_cut_that_takes_the_upper_pages_of_a_table_keeps_the_rows_before_it(tm
     assert packets[:-1] == PACKETS[: len(packets) - 1]
 
 
+def test_a_page_that_is_cut_through_gives_no_message_with_a_wrong_end(tmp_path):
+    twists = [packet for packet in PACKETS if packet.topic == "/twist"]
+    data = write_sqlite(tmp_path / "whole.db3", twists).read_bytes()
+    for lost in range(10, 400, 30):
+        (tmp_path / "cut.db3").write_bytes(data[:-lost])
+        assert set(read(tmp_path / "cut.db3")[0]) < set(twists)
+
+
 def test_a_damaged_message_in_sqlite_loses_only_itself(tmp_path):
     path = write_sqlite(tmp_path / "bag.db3", PACKETS)
     large = max(PACKETS[40:80], key=lambda packet: len(packet.raw))
