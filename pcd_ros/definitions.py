@@ -94,6 +94,7 @@ def store_of(type_name: str, types: Mapping[str, Any]) -> Typestore:
         return typestore()
     store = Typestore()
     store.register(needed)
+    store.get_msgdef(type_name)  # fails now for a field that rosbags cannot read, such as a wstring
     return store
 
 

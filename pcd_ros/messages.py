@@ -149,14 +149,14 @@ class Packet:
             return bytes(self.raw)
         sent, wanted = candidates(self.type_name, self.definition), candidates(self.type_name, definition)[:1]
         if wanted and sent != wanted:
-            with suppress(SerdeError):
+            with suppress(SerdeError, struct.error):
                 return bytes(wanted[0].serialize_cdr(self._migrate(self._as_sent()[0], wanted[0]), self.type_name))
         return bytes(self.raw)
 
     def _migrate(self, message: Any, store: Typestore) -> Any:
         try:
             return _migrated(message, (Nodetype.NAME, self.type_name), store)
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             raise SerdeError(f"a field of {self.type_name} has another type in this release") from error
 
     def _as_sent(self) -> tuple[Any, bool]:

@@ -33,6 +33,7 @@ def register(commands: argparse._SubParsersAction) -> None:
 def run(args: argparse.Namespace) -> int:
     """Say what is in the download, then convert it."""
     from pcd_ros.errors import InputError
+    from pcd_ros.recordings.results import require_folder
     from pcd_ros.recordings.sensorrainfall.conditions import left_out, read_conditions
     from pcd_ros.recordings.sensorrainfall.convert import convert
     from pcd_ros.recordings.sensorrainfall.survey import survey
@@ -41,6 +42,7 @@ def run(args: argparse.Namespace) -> int:
     layout = label_options.layout(args)
     if args.out.resolve().is_relative_to(args.folder.resolve()):
         raise InputError(f"{args.out} is inside the download; choose an --out beside it")
+    require_folder(args.out)
     download = survey(args.folder, layout)
     print(*map(printable, download.describe()), sep="\n", flush=True)
     conditions = read_conditions(download, args.annotations, layout, args.rate)

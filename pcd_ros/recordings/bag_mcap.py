@@ -1,7 +1,7 @@
 """MCAP files, whole or cut short.
 
 The mcap library reads the summary and the definitions. The messages are taken from their chunks here: its readers
-and rosbags' refuse a file without its end, stop at the first damaged chunk, and take several times as long.
+and rosbags' refuse a file without its end, stop at the first damaged chunk, and are slower.
 """
 
 import io

@@ -48,7 +48,7 @@ def plain_text(cell: str) -> str:
 def read_samples(path: str | Path, need_time: bool = False) -> Samples:
     """A sample table, in the file's order. `quality` counts where the table also has `iou` and `confidence`."""
     numbers = ("distance", "quality", "iou", "confidence", "time", "scored_at", *CORNERS, "bearing", "height")
-    table = read_table(path, numbers, ("track", "class", "camera", "evidence"), ALIASES)
+    table = read_table(path, numbers, ("track", "class", "camera", "evidence", "width"), ALIASES)
     table.require("distance")
     if need_time:
         table.require("time", hint="; a replay needs each sample's time")
@@ -78,7 +78,7 @@ def read_samples(path: str | Path, need_time: bool = False) -> Samples:
         box=boxes_of(table, 0.0),
         camera=cameras_of(table),
         bearing=table.within("bearing", -math.tau, math.tau, "; bearings are in radians", np.nan),
-        height=table.within("height", 0, MAX_HEIGHT, "; heights are in metres", 0.0),
+        height=_heights_of(table),
         evidence=_evidence_of(table),
     )
 
@@ -132,7 +132,7 @@ def distances_of(table: Table, empty_is: float | None = None) -> np.ndarray:
 
 def boxes_of(table: Table, empty_is: float | None = None) -> np.ndarray:
     """(N, 4) boxes from the columns x1, y1, x2 and y2."""
-    return np.stack([table.within(name, -MAX_PIXEL, MAX_PIXEL, "", empty_is) for name in CORNERS]).T
+    return np.stack([table.within(name, -MAX_PIXEL, MAX_PIXEL, "", empty_is) for name in CORNERS], axis=1)
 
 
 def cameras_of(table: Table) -> np.ndarray:
@@ -142,6 +142,12 @@ def cameras_of(table: Table) -> np.ndarray:
     _refuse_long(table, "camera", MAX_TOPIC_LENGTH)
     values, code = table.texts["camera"]
     return _spread([plain_text(value) for value in values], code, str)
+
+
+def _heights_of(table: Table) -> np.ndarray:
+    if "width" in table:  # then `height` is that of a box, in pixels
+        return np.zeros(len(table))
+    return table.within("height", 0, MAX_HEIGHT, "; it is the object's, in metres", 0.0)
 
 
 def _evidence_of(table: Table) -> np.ndarray:
@@ -197,7 +203,7 @@ def _refuse_long(table: Table, name: str, limit: int) -> None:
 
 def _spread(values: Sequence[object], code: np.ndarray, dtype: type = bool) -> np.ndarray:
     """Each row's value. Where all rows share one, as they do a single camera's name, it is held once."""
-    distinct = np.array(values, dtype)
+    distinct: np.ndarray = np.array(values, dtype)
     return np.broadcast_to(distinct[0], code.shape) if len(set(values)) == 1 else distinct.take(code)
 
 

@@ -106,7 +106,7 @@ def test_another_release_of_a_known_type_is_not_filled_up_with_zeros(tmp_path):
 def test_a_definition_in_idl_is_used_and_a_damaged_one_is_passed_over():
     idl = "=" * 80 + "\nIDL: acme_msgs/msg/Count\nmodule acme_msgs { module msg { struct Count { uint32 n; }; }; };\n"
     assert Packet("", "acme_msgs/msg/Count", 0, b"\0\1\0\0\7\0\0\0", idl).message.n == 7
-    for damaged in ("uint32 \0?", "Header itself", "absent_msgs/Absent field"):
+    for damaged in ("uint32 \0?", "Header itself", "wstring frame_id", "absent_msgs/Absent field"):
         packet = Packet.of("", 0, build("std_msgs/msg/Header", frame_id="map"))
         assert replace(packet, definition=damaged).message.frame_id == "map"
 

@@ -62,6 +62,7 @@ SAVED = {
     "remarks": HEADER.replace("\n", ",remark\n") + ROWS.replace("\n", ',"wet, dark\nroad"\n', 1),
     "text in quotes": CLEAN.replace("vehicle", '"vehicle"').replace("time", '"time"'),
     "quotes after a space": CLEAN.replace("vehicle", ' "vehicle"'),
+    "a box's size": HEADER.replace("\n", ",width,height\n") + ROWS.replace("\n", ",60,45\n"),
     "short rows": HEADER.replace("\n", ",remark\n") + ROWS,
     "typeset numbers": CLEAN.replace("12.5", "\xa0+\uff112.5"),
     "tracks as floats": CLEAN.replace(",4,", ",4.0,").replace(",7,", ",7e0,"),
