@@ -90,6 +90,12 @@ def time_of(seconds: float) -> dict[str, int]:
     return {"sec": whole, "nanosec": min(round((seconds - whole) * 1e9), 999_999_999)}
 
 
+def nanoseconds(seconds: float) -> int:
+    """A time as bags store it. Multiplying the whole time would round it to a few hundred ns."""
+    whole, part = divmod(seconds, 1)
+    return int(whole) * 10**9 + round(part * 1e9)
+
+
 def header(seconds: float, frame_id: str) -> dict[str, Any]:
     """The fields of a Header."""
     return {"stamp": time_of(seconds), "frame_id": frame_id}

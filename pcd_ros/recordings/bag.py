@@ -14,7 +14,7 @@ from typing import Any
 import zstandard
 
 from pcd_ros.errors import InputError
-from pcd_ros.messages import Packet
+from pcd_ros.messages import Packet, nanoseconds
 from pcd_ros.recordings import bag_mcap, bag_ros1, bag_sqlite
 from pcd_ros.recordings.bag_files import ZSTD_MAGIC, starts_with, storage_files, unpacked
 from pcd_ros.recordings.bag_index import Channel, FileIndex, Part, Query, Record, read_parts
@@ -24,6 +24,8 @@ from pcd_ros.sensors.topics import TYPES
 from pcd_ros.sensors.types import Role
 
 _NS = 10**9
+_FLOAT_STEP = 500  # ns; a packet's time, as a float, is within this of what was stored
+_LATEST = 9e9  # s; in ns, near the most that sqlite holds
 _NO_CLOCK_GAP = 60  # s of silence after time 0; a simulation that really starts at 0 has none
 _PEEK_DEPTH = 50  # messages searched for one with content; a sensor that is starting up sends empty ones
 
@@ -64,8 +66,8 @@ class Bag:
         """
         channels = frozenset(channel for channel in self._channels if topics is None or channel.topic in topics)
         if between:
-            first, last = (round(min(max(time * _NS, self._first), self._last + 1)) for time in between)
-            return self._packets(read_parts(self._parts, Query(channels, first, last)))
+            first, last = (nanoseconds(min(max(time, -1), _LATEST)) for time in between)
+            return self._packets(read_parts(self._parts, Query(channels, first - _FLOAT_STEP, last + _FLOAT_STEP)))
         latched = Query(frozenset(filter(self._is_latched, channels)), self._first, self._start - 1)
         early = ((self._start, channel, raw) for _, channel, raw in read_parts(self._parts, latched))
         return self._packets(chain(early, read_parts(self._parts, Query(channels, self._start, self._end))))

@@ -7,14 +7,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import zstandard
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from pcd_ros.errors import InputError
 from pcd_ros.files import scratch_folder
-from pcd_ros.settings.file import read_yaml
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _STORAGE_NAME = re.compile(r"(?P<recording>[^.].*?)(_(?P<split>\d+))?\.(mcap|db3|bag)(\.zstd?)?")
 _METADATA = "metadata.yaml"
+# Most of the metadata, and not needed. Parsing it takes longer than reading a short bag.
+_TOPIC_LIST = re.compile(r"^  topics_with_message_count:\n(?:  [ -] .*\n)*", re.MULTILINE)
 
 
 def storage_files(path: Path, warn: Callable[[str], None]) -> list[Path]:
@@ -50,9 +53,9 @@ def storage_files(path: Path, warn: Callable[[str], None]) -> list[Path]:
 
 def _listed(folder: Path, warn: Callable[[str], None]) -> list[str]:
     try:
-        metadata = read_yaml(folder / _METADATA)
+        metadata = YAML(typ="safe").load(_TOPIC_LIST.sub("", (folder / _METADATA).read_text(encoding="utf-8")))
         return [Path(name).name for name in metadata["rosbag2_bagfile_information"]["relative_file_paths"]]
-    except (OSError, InputError, KeyError, TypeError):
+    except (OSError, YAMLError, ValueError, KeyError, TypeError):
         warn(f"{_METADATA} is missing or incomplete; the storage files are read without it")
         return []
 

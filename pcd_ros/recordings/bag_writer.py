@@ -10,7 +10,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer, WriterError
 
 from pcd_ros.definitions import candidates, definition_in
 from pcd_ros.errors import InputError
-from pcd_ros.messages import Packet
+from pcd_ros.messages import Packet, nanoseconds
 
 _VERSION: Final = 8  # of the metadata; Humble cannot read the QoS of version 9
 _LATCHED = Qos(
@@ -55,8 +55,7 @@ class BagWriter:
                 packet.topic, packet.type_name, typestore=stores[0], offered_qos_profiles=qos
             )
             self._definitions[packet.topic] = definition_in(stores[0], packet.type_name)
-        whole, part = divmod(packet.time, 1)
-        if whole < 0:
+        if packet.time < 0:
             raise InputError(f"a bag cannot hold the negative time {packet.time}")
         raw = packet.raw_as(self._definitions[packet.topic])
-        self._writer.write(self._connections[packet.topic], int(whole) * 10**9 + round(part * 1e9), raw)
+        self._writer.write(self._connections[packet.topic], nanoseconds(packet.time), raw)

@@ -1,5 +1,6 @@
 """Every form of a bag gives the packets of the clean one."""
 
+import math
 import shutil
 import sqlite3
 import tracemalloc
@@ -169,6 +170,14 @@ def test_a_start_and_end_keep_what_was_latched(tmp_path, storage):
     for window in ({"start": 11}, {"start": 3, "end": 2}, {"start": -1}, {"start": float("nan")}):
         with pytest.raises(InputError, match=r"is 9\.9 s long"):
             Bag(path, **window)
+
+
+@each_storage
+def test_an_open_bag_gives_any_stretch_of_its_time(tmp_path, storage):
+    with Bag(WRITERS[storage](tmp_path / f"bag.{storage}", PACKETS), end=1) as bag:
+        for first, last in ((2, 3), (0, 0.5), (9, math.inf), (-math.inf, -1), (20, 30)):
+            expected = [packet for packet in PACKETS if first <= packet.time - EPOCH <= last]
+            assert list(bag.packets(between=(EPOCH + first, EPOCH + last))) == expected
 
 
 @each_storage
