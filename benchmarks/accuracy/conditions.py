@@ -10,10 +10,12 @@ import numpy as np
 
 from benchmarks.spoilt_views import COVERS, STREETS, covered, exposed
 from benchmarks.timing import DATA
+from pcd_ros.detector.views import Views
 from pcd_ros.envelope.conditions import ViewWatch, departure, difference
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.sensors.image_health import ImageMonitor
 from pcd_ros.sensors.images import decode_image
+from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.types import Frame, Role
 from pcd_ros.settings import Settings
 from pcd_ros.settings.faults import Fault
@@ -40,19 +42,19 @@ CHANGE_WITHIN, COVER_WITHIN = 0.5, 2.0  # s
 class Camera:
     """A monitor and its watch."""
 
-    def __init__(self):
-        self.monitor, self.watch = ImageMonitor(""), ViewWatch()
+    def __init__(self, horizon):
+        self.monitor, self.watch, self.horizon = ImageMonitor(""), ViewWatch(), horizon
 
     def see(self, time, bgr):
-        self.watch.add(self.monitor.measure(Frame(time, "", bgr)), time)
+        self.watch.add(self.monitor.measure(Frame(time, "", bgr), horizon=self.horizon), time)
         return self.watch
 
 
 class Drive:
     """One camera's clean pictures, as (time, BGR), and its state before each."""
 
-    def __init__(self, shots):
-        self.shots, self.before, camera = shots, {}, Camera()
+    def __init__(self, shots, horizon=0.5):
+        self.shots, self.before, camera = shots, {}, Camera(horizon)
         present, obscured = [], 0
         for time, bgr in shots:
             self.before[time] = deepcopy(camera)
@@ -83,15 +85,27 @@ def recorded(name):
             yield f"{name} {camera.split('/')[-2]}", list(bag.packets(list(own))), own
 
 
+def clean(packets, roles):
+    """A recorded camera's drive, with the horizon that its calibration gives."""
+    intake, views, shots = Intake(Settings()), Views(Settings()), []
+    for packet in (packet for packet in packets if roles[packet.topic] is not Role.LIDAR):
+        data = intake.decode(roles[packet.topic], packet)
+        if isinstance(data, Frame):
+            shots.append((packet.time, data))
+        else:
+            views.receive(data)
+    return Drive([(time, frame.bgr) for time, frame in shots], views.of(shots[-1][1]).horizon)
+
+
 def spoiler(name, drive, packets, roles):
     """A function that gives the pictures after each onset with one of `CHANGES` injected."""
     starts = [onset - packets[0].time - 1e-3 for onset in drive.onsets(CHANGE_WITHIN)]
     faults = {f"f{i}": Fault(start=at, end=at + CHANGE_WITHIN + 0.01, **CHANGES[name]) for i, at in enumerate(starts)}
     images = {p.time: p for p in inject(packets, Settings(faults=faults), roles) if roles[p.topic] is Role.IMAGE}
 
-    def picture(time, clean):
+    def picture(time, original):
         bgr = decode_image(images[time].message).bgr
-        return exposed(bgr, clean.mean()) if name == AUTO_EXPOSURE else bgr
+        return exposed(bgr, original.mean()) if name == AUTO_EXPOSURE else bgr
 
     return picture
 
@@ -137,7 +151,7 @@ def main():
     parser.add_argument("--frames", type=Path, help="a folder of PNG frames at 15 Hz, to hold against each camera")
     folder, columns, usual = parser.parse_args().frames, {}, {}
     for label, packets, roles in (camera for name in BAGS for camera in recorded(name)):
-        drive = Drive([(p.time, decode_image(p.message).bgr) for p in packets if roles[p.topic] is Role.IMAGE])
+        drive = clean(packets, roles)
         columns[label], usual[label] = column(drive, packets, roles), drive.usual
     streets = {name: simulated(street) for name, street in STREETS.items()}
     columns["simulated town"] = column(streets["town"])
