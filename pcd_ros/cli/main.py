@@ -17,6 +17,7 @@ COMMANDS = (
     "evaluate",
     "compare",
     "export",
+    "watch",
     "run",
     "play",
     "simulate",

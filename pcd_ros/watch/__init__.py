@@ -1,0 +1,1 @@
+"""`pcd watch`: a running chain as text."""
