@@ -36,11 +36,13 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Choose the frames, read them from the bag and write them."""
+    import numpy as np
     from tqdm import tqdm
 
     from pcd_ros.export import choice, coco
     from pcd_ros.replay.finished import cameras_of, input_of, read_finished, settings_of
     from pcd_ros.replay.frames import images_at
+    from pcd_ros.report.incidents import during_faults
 
     coco.earlier_files(args.out)
     summary, samples = read_finished(args.replay)
@@ -52,7 +54,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"the replayed bag is not at {source}; say where it is with --bag")
 
     wanted = choice.Wanted(args.classes, args.min_distance, args.max_distance, args.quality)
-    failed = choice.failures(samples, wanted, settings) & choice.in_sound_frames(samples, summary)
+    samples = samples[np.isin(samples.camera, cameras) & ~during_faults(samples, summary.get("incidents", ()))]
+    failed = choice.failures(samples, wanted, settings)
     chosen = list(islice(choice.varied_frames(samples[failed], args.per_object), args.max_frames + 1))
     more, chosen = len(chosen) > args.max_frames, chosen[: args.max_frames]
     pictures = tqdm(images_at(source, summary, chosen), "Exporting", len(chosen), False, unit="frame", disable=None)

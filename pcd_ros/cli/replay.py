@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     if len(args.inputs) > 1 or args.scheduler:
         return _run_fleet(args)
     from pcd_ros.replay.run import replay
-    from pcd_ros.report.replay_text import replay_text
+    from pcd_ros.replay.text import replay_text
 
     summary = replay(_jobs(args, [args.out])[0], progress=True, profile_to=args.save_profile)
     print(replay_text(summary), f"Report: {args.out / 'report.html'}", sep="\n")
@@ -46,7 +46,7 @@ def _run_fleet(args: argparse.Namespace) -> int:
     from pcd_ros.recordings.results import require_folder
     from pcd_ros.replay.fleet import folders_for, replay_fleet
     from pcd_ros.replay.pool import pool
-    from pcd_ros.report.replay_text import fleet_text
+    from pcd_ros.replay.text import fleet_text
 
     if args.save_profile:
         raise InputError("--save-profile takes one drive; to add another, replay it with --profile and save again")

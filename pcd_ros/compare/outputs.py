@@ -12,9 +12,11 @@ from pcd_ros.checks.result import Result
 from pcd_ros.compare import tables
 from pcd_ros.compare.result import ClassChanges, Compared
 from pcd_ros.compare.verdict import WORSE
-from pcd_ros.metric import evaluate
+from pcd_ros.metric import Evaluation, evaluate
 from pcd_ros.recordings.results import require_folder, staged
 from pcd_ros.report.page import PAGE, refuse_to_replace, render
+from pcd_ros.report.quality_charts import object_by_object, splines
+from pcd_ros.samples import Samples
 
 NUMBERS, JUNIT = "compare.json", "compare.xml"
 
@@ -60,14 +62,21 @@ def _test_case(name: str, each: ClassChanges) -> Result:
 
 
 def _page(compared: Compared) -> str:
-    from pcd_ros.report import charts  # matplotlib takes as long to load as all the rest
+    sections = [
+        {
+            "name": name,
+            "result": each,
+            "change": tables.with_margin(each.whole.apcd),
+            "tables": tables.of_class(each),
+            "curves": splines(
+                {"baseline": _evaluated(each.pairs.baseline), "candidate": _evaluated(each.pairs.candidate)}
+            ),
+            "objects": object_by_object(each.pairs.baseline, each.pairs.candidate),
+        }
+        for name, each in compared.classes.items()
+    ]
+    return render("compare.html", compared=compared, headline=tables.headline(compared), sections=sections)
 
-    sections = []
-    for name, each in compared.classes.items():
-        runs = each.pairs.baseline, each.pairs.candidate
-        curves = charts.splines([evaluate(run.distance, run.quality, run.track) for run in runs])
-        drawn = {"curves": curves, "objects": charts.object_by_object(*runs)}
-        change = tables.with_margin(each.whole.apcd)
-        sections.append({"name": name, "result": each, "change": change, "tables": tables.of_class(each), **drawn})
-    key = list(zip(("baseline", "candidate"), charts.line_styles(2), strict=True))
-    return render("compare.html", compared=compared, headline=tables.headline(compared), sections=sections, key=key)
+
+def _evaluated(samples: Samples) -> Evaluation:
+    return evaluate(samples.distance, samples.quality, samples.track)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from pcd_ros.compare.changes import Change, Changes
 from pcd_ros.compare.result import ClassChanges, Compared
-from pcd_ros.report.text_table import NONE, TextTable, aligned, printable
+from pcd_ros.report.text_table import NONE, TextTable, aligned, printable, span
 
 
 def headline(compared: Compared) -> str:
@@ -65,7 +65,7 @@ def worst(each: ClassChanges) -> TextTable:
             ),
             f"{of.time:.3f} {of.camera}".strip(),
             f"{of.samples:,}",
-            f"{of.near:.0f} to {of.far:.0f}",
+            span(of.near, of.far),
             f"{of.baseline_quality:.2f}",
             f"{of.candidate_quality:.2f}",
         ]

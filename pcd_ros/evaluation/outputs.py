@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from pcd_ros.evaluation.comparison import Comparison, Result
+from pcd_ros.evaluation.page import comparison_page
 from pcd_ros.evaluation.types import CLASSIC_TITLES, Run
 from pcd_ros.metric import ESTIMATORS
 from pcd_ros.recordings.results import require_folder, staged
@@ -56,8 +57,6 @@ def check_folder(out: Path) -> None:
 
 def write_folder(out: Path, comparison: Comparison, scored: Sequence[Run]) -> None:
     """The page, the numbers as JSON and CSV, and the samples of the runs that were `scored` from images."""
-    from pcd_ros.evaluation.page import comparison_page  # matplotlib takes as long to load as all the rest
-
     with staged(out) as folder:
         (folder / PAGE).write_text(comparison_page(comparison), encoding="utf-8")
         (folder / SUMMARY).write_text(as_json(comparison) + "\n", encoding="utf-8")

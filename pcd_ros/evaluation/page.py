@@ -8,7 +8,7 @@ from typing import Any
 from pcd_ros.evaluation import tables
 from pcd_ros.evaluation.comparison import Comparison, Result
 from pcd_ros.evaluation.types import CLASSIC_TITLES
-from pcd_ros.report import charts
+from pcd_ros.report import charts, quality_charts
 from pcd_ros.report.page import render
 
 
@@ -56,7 +56,9 @@ def _groups(results: list[Result]) -> Iterator[dict[str, Any]]:
             }
             for at, (result, style) in enumerate(zip(group, charts.line_styles(len(group)), strict=True))
         ]
-        chart = charts.splines([result.evaluation for result in group])
+        chart = quality_charts.splines(
+            {str(row["name"]): each.evaluation for row, each in zip(rows, group, strict=True)}
+        )
         yield {"title": title, "chart": chart, "rows": rows, "ranked_by": list(scores)}
 
 
@@ -66,8 +68,8 @@ def _details(results: list[Result]) -> list[dict[str, Any]]:
         {
             "name": _name(result),
             "evaluation": result.evaluation,
-            "quality": charts.quality_over_distance(result.samples, result.evaluation),
-            "surface": charts.surface(result.evaluation, farthest),
+            "quality": quality_charts.quality_over_distance(result.samples, result.evaluation),
+            "surface": quality_charts.surface(result.evaluation, farthest),
         }
         for result in results
     ]

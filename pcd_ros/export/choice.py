@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from pcd_ros import boxes
 from pcd_ros.errors import InputError
-from pcd_ros.replay.finished import cameras_of
+from pcd_ros.report.parts import fails_braking
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
 
@@ -39,22 +38,9 @@ def failures(samples: Samples, wanted: Wanted, settings: Settings) -> np.ndarray
         )
     if wanted.near > wanted.far:
         raise InputError("--min-distance is beyond --max-distance")
-    failed = np.zeros(len(samples), bool)
-    for name in classes or settings.classes:
-        limit = settings.rules_of(name)["braking"].quality if wanted.quality is None else wanted.quality
-        failed |= (samples.class_name == name) & (samples.quality <= limit)
+    failed = fails_braking(samples, settings) if wanted.quality is None else samples.quality <= wanted.quality
+    failed &= np.isin(samples.class_name, classes or list(settings.classes))
     return failed & (wanted.near <= samples.distance) & (samples.distance <= wanted.far) & (boxes.area(samples.box) > 0)
-
-
-def in_sound_frames(samples: Samples, summary: dict[str, Any]) -> np.ndarray:
-    """(N,) bool: False during a fault, when the picture may be blank or the reference's boxes askew."""
-    sound = np.isin(samples.camera, [camera["image"] for camera in cameras_of(summary)])
-    for incident in summary.get("incidents", ()):
-        if incident["kind"] == "fault":
-            first, last = incident["stamps"]
-            in_camera = np.isin(samples.camera, incident["cameras"]) if incident["cameras"] else True
-            sound &= ~((first <= samples.time) & (samples.time <= last) & in_camera)
-    return sound
 
 
 def varied_frames(failed: Samples, per_object: int) -> Iterator[tuple[str, float]]:

@@ -23,6 +23,7 @@ class History:
     top_speed: np.ndarray  # (T,) m/s, the top level's max_speed
     speed: np.ndarray  # (T,) m/s of the vehicle; NaN where unknown
     reason: np.ndarray  # (T,) str objects
+    stamps: dict[str, np.ndarray]  # by camera, (T,) its latest frame's stamp, NaN before the first
     coverage: tuple[tuple[float, tuple[Sector, ...]], ...]  # once a second, the time and the range all around
     events: tuple[tuple[float, Status, str], ...]  # each change of the top-level status or regime, with its reason
     last: Envelope

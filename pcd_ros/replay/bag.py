@@ -77,6 +77,8 @@ class _Record:
         elif isinstance(data, QualityReport):
             self._timeline.record(topic, now, pack.report_message(data, self._job.settings.base_frame))
             self._judged += data.is_frame
+            if data.is_frame:
+                self._timeline.note_frame(data.camera, data.stamp)
             self._inputs[data.camera] = data.inputs
             if len(data.samples):
                 self._samples.append(data.samples)

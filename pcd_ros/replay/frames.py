@@ -8,9 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from pcd_ros import boxes
 from pcd_ros.messages import Packet
+from pcd_ros.outputs.overlay import draw
 from pcd_ros.recordings.bag import Bag
-from pcd_ros.replay.finished import cameras_of, settings_of
+from pcd_ros.replay.finished import cameras_of, input_of, settings_of
+from pcd_ros.samples import Samples
+from pcd_ros.scoring.types import ReferenceView
 from pcd_ros.sensors.headers import UNREADABLE, stamp_and_frame
 from pcd_ros.sensors.images import is_video
 from pcd_ros.sensors.intake import Intake
@@ -43,7 +47,29 @@ def images_at(
         yield from _among(packets, wanted, Role.IMAGE, intake)
 
 
-def detections_at(
+def overlays_at(
+    summary: dict[str, Any], samples: Samples, outputs: Path, frames: Collection[tuple[str, float]]
+) -> Iterator[tuple[tuple[str, float], np.ndarray]]:
+    """Those of `frames` that have an image, drawn with their samples. `outputs` is the bag that the replay wrote."""
+    topic_of = {camera["image"]: camera["detections"] for camera in cameras_of(summary) if camera["image"]}
+    if not (frames := [frame for frame in frames if frame[0] in topic_of]):
+        return
+    source, found = input_of(summary), {}
+    for camera in dict(frames):
+        topic, stamps = topic_of[camera], [stamp for each, stamp in frames if each == camera]
+        found[camera] = _detections_at(source if topic in summary["topics"] else outputs, summary, topic, stamps)
+    for camera, stamp, _, frame in images_at(source, summary, frames):
+        here = samples[(samples.time == stamp) & (samples.camera == camera)]
+        detections = found[camera].get(stamp) or Detections(stamp, "", np.zeros((0, 4)), np.zeros(0), np.zeros(0, str))
+        # A sample keeps its detection's confidence. One that the bag no longer shows has a row past the end.
+        match = boxes.match(boxes.iou(here.box, detections.box) * (here.confidence[:, None] == detections.confidence))
+        match[(match < 0) & (here.quality > 0)] = len(detections.box)
+        columns = here.track, here.class_name, here.distance, here.box, match, here.quality
+        views = [ReferenceView(*row) for row in zip(*columns, [""] * len(here), strict=True)]
+        yield (camera, stamp), draw(frame.bgr, detections, views)
+
+
+def _detections_at(
     source: Path, summary: dict[str, Any], topic: str, stamps: Iterable[float]
 ) -> dict[float, Detections]:
     """One topic's detections by stamp, where they are quickly found."""

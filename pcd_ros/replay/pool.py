@@ -14,7 +14,7 @@ from pcd_ros.recordings.tables import read_samples, write_samples
 from pcd_ros.replay.fleet import Drive
 from pcd_ros.replay.folder import FLEET_OUTPUTS, FORMAT, POOLED, REPORT, SAMPLES, move_aside, write_summary
 from pcd_ros.replay.summary import class_results, evaluations
-from pcd_ros.report.replay import fleet_page
+from pcd_ros.report.fleet import fleet_page
 from pcd_ros.samples import Samples
 
 
@@ -52,6 +52,7 @@ def _with_distinct_tracks(parts: Sequence[Samples]) -> Samples:
 def _entry(drive: Drive) -> dict[str, Any]:
     entry = {"name": drive.name, "input": str(drive.job.path), "error": drive.error, "reused": drive.reused}
     if drive.summary:
-        entry |= {key: drive.summary[key] for key in ("start", "end", "classes", "checks", "warnings")}
+        entry |= {key: drive.summary[key] for key in ("start", "end", "classes", "checks", "warnings", "planner")}
+        entry["faults"] = sum(incident["kind"] == "fault" for incident in drive.summary["incidents"])
         entry["status_share"] = drive.summary["envelope"]["status_share"]
     return entry

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,14 @@ from pcd_ros.recordings.tables import write_samples
 from pcd_ros.replay import detection_cache
 from pcd_ros.replay.bag import replay_bag
 from pcd_ros.replay.folder import OPTIONAL_OUTPUTS, OUTPUTS, REPORT, SAMPLES, move_aside, write_summary
+from pcd_ros.replay.frames import overlays_at
 from pcd_ros.replay.job import Job
 from pcd_ros.replay.outcome import Outcome
 from pcd_ros.replay.summary import evaluations, summarise
 from pcd_ros.replay.table import replay_table
+from pcd_ros.replay.text import agreement
 from pcd_ros.replay.timeline import write_history
+from pcd_ros.report.drive import Drive
 from pcd_ros.report.replay import replay_page
 from pcd_ros.timing import Timings
 
@@ -45,7 +49,10 @@ def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> 
             summary |= outcome.agreement
         if checks:
             write_junit(checks, folder / "checks.xml")
-        page = replay_page(summary, outcome.samples, history, measured, outcome.labelled)
+        drive = Drive(job.settings, outcome.samples, history)
+        summary |= drive.findings()
+        paint = partial(overlays_at, summary, outcome.samples, folder / "envelope")
+        page = replay_page(summary, drive, measured, paint, outcome.labelled, agreement(summary))
         (folder / REPORT).write_text(page, encoding="utf-8")
         summary["warnings"] += move_aside(job.out, OUTPUTS + OPTIONAL_OUTPUTS)
         write_summary(folder, summary)

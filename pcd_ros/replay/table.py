@@ -40,6 +40,7 @@ def replay_table(job: Job, outputs: BagWriter, timings: Timings, doing: str) -> 
         if due > released:
             timings.call("envelope", step.receive, QualityReport(now, samples[released:due], is_frame=True), now)
             released = due
+        timeline.note_frame("", now)
         timeline.add(now, timings.call("envelope", step.stage.update, now))
         timings.end_frame("envelope")
     return Outcome(samples, timeline, skipped)

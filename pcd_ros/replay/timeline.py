@@ -43,6 +43,8 @@ class Timeline:
         self._first, self._bag = first, bag
         self._top, self._estimates = array("d"), array("d")
         self._reasons: list[str] = []
+        self._frames: dict[str, float] = {}
+        self._stamps: dict[str, array[float]] = {}
         self._coverage: list[tuple[float, tuple[Sector, ...]]] = []
         self._events: list[tuple[float, Status, str]] = []
 
@@ -54,6 +56,8 @@ class Timeline:
             self._coverage.append((now, self._outputs.coverage))
         speed = envelope.speed if envelope.speed_known else math.nan
         self._top.extend((now, envelope.regime, envelope.status, envelope.assured_range, envelope.max_speed, speed))
+        for camera, stamp in self._frames.items():
+            self._stamps[camera].append(stamp)
         self._reasons.append(sys.intern(envelope.reason))
         for each in envelope.estimates:
             self._estimates.extend((each.status, each.pcd, each.assured_range, each.max_speed))
@@ -61,6 +65,12 @@ class Timeline:
             self._events.append((now, envelope.status, envelope.reason))
         self.judge.add(max(now - self._first, 0.0), envelope)
         self._latest = envelope
+
+    def note_frame(self, camera: str, stamp: float) -> None:
+        """Tie a camera's clock to the recording's, so that the report can find the frames of an incident."""
+        if camera not in self._stamps:
+            self._stamps[camera] = array("d", [math.nan] * len(self._reasons))
+        self._frames[camera] = stamp
 
     def record(self, topic: str, now: float, message: Any) -> None:
         """Add a message to the bag of outputs."""
@@ -85,6 +95,7 @@ class Timeline:
             top_speed=top_speed,
             speed=speed,
             reason=np.array(self._reasons, object),
+            stamps={camera: np.array(stamps) for camera, stamps in self._stamps.items()},
             coverage=tuple(self._coverage),
             events=tuple(self._events),
             last=self._latest,

@@ -8,19 +8,22 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pcd_ros.errors import InputError
+from pcd_ros.report.text_table import duration, percent
 
 PAGE = "report.html"
 
 
 @cache
 def _environment() -> Environment:
-    return Environment(
+    environment = Environment(
         loader=PackageLoader("pcd_ros.report", ""),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters.update(percent=percent, duration=duration)
+    return environment
 
 
 def render(template_name: str, **context: Any) -> str:

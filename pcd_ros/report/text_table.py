@@ -34,6 +34,26 @@ def metres(pcd: float, limited: bool = False) -> str:
     return f"{AT_LEAST if limited else ''}{pcd:.1f}"
 
 
+def span(first: float, last: float) -> str:
+    """From one distance to another, in whole metres, as a cell."""
+    return " to ".join(dict.fromkeys((f"{first:.0f}", f"{last:.0f}")))
+
+
+def percent(share: float | None) -> str:
+    """A share as a cell. Only none and all of the time round to 0 and 100."""
+    if share is None:
+        return NONE
+    return "<1 %" if 0 < share < 0.01 else ">99 %" if 0.99 < share < 1 else f"{100 * share:.0f} %"
+
+
+def duration(seconds: float) -> str:
+    """A length of time, or a time since the start."""
+    whole = round(seconds)
+    if seconds < 100:
+        return f"{seconds:.1f} s"
+    return f"{whole // 3600} h {whole // 60 % 60:02} min {whole % 60:02} s".removeprefix("0 h ").lstrip("0")
+
+
 def printable(text: str) -> str:
     """`text` with its control characters spelt out, so that a name cannot steer a terminal."""
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)

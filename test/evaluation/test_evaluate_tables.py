@@ -108,9 +108,9 @@ def test_inputs_that_are_no_samples_are_refused_by_name(capsys, tmp_path):
     assert "more than 100 classes" in refusal(capsys, "evaluate", many)
 
 
-def test_a_table_loads_neither_charts_nor_the_detector(tmp_path):
+def test_a_table_loads_neither_bags_nor_the_detector(tmp_path):
     code = "import sys; from pcd_ros.cli.main import main; main(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"
     done = subprocess.run([sys.executable, "-c", code, "evaluate", table(tmp_path / "a.csv")], capture_output=True)
     loaded = set(done.stderr.decode().split())
     assert "pcd_ros.metric" in loaded
-    assert not loaded & {"matplotlib", "onnxruntime", "cv2", "rosbags", "scipy.stats"}
+    assert not loaded & {"onnxruntime", "cv2", "rosbags", "scipy.stats"}

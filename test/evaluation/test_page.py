@@ -1,8 +1,5 @@
-from markupsafe import escape
 from support.browser import opened, scrolls_sideways
 from support.labelled_images import coco, draw, numbers, results, write_json
-
-from pcd_ros.report import charts
 
 NAME = "<img src=x onerror=alert(1)> $x_{$ 雨"
 
@@ -25,18 +22,11 @@ def test_the_page_compares_models_conditions_and_classes_in_a_browser(capsys, tm
         assert page.locator("img").count() == 0
         assert page.locator("table.ranks").first.locator("mark").count() == 8  # AP ranks the two the other way
 
-        drawn = page.get_by_role("img", name="PCD by quality threshold")
+        drawn = page.locator("table.surface")
         assert drawn.count() == page.get_by_role("img", name="Quality over distance", exact=True).count() == 8
-        cells = [text.lstrip(">") for text in drawn.first.locator("text").all_text_contents()[-82:-1]]
+        cells = [text.lstrip(">") for text in drawn.first.locator("td").all_text_contents()]
         assert cells == [f"{pcd:.0f}" for row in printed[0]["surface"] for pcd in row]
         assert drawn.first.bounding_box()["width"] > 400
         for width in (1280, 380):
             page.set_viewport_size({"width": width, "height": 800})
             assert not scrolls_sideways(page)
-
-
-def test_a_name_in_a_chart_is_neither_markup_nor_mathematics():
-    figure, _ = charts.new_axes(NAME, "range (m)")
-    drawn = charts.svg(figure)
-    assert str(escape(NAME)) in drawn
-    assert "<img" not in drawn

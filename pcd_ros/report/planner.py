@@ -1,0 +1,88 @@
+"""What the planner got over a drive, as the `planner` of summary.json."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from pcd_ros.envelope.braking import STANDING
+from pcd_ros.outputs.history import History
+from pcd_ros.outputs.topics import ENVELOPE_RATE
+
+SHARP_DROP = 3.0  # m/s that the limit loses within a second
+_NUMBER = re.compile(r"(?<![\w/.])(\d+(?:\.\d+)?)(?![\w/])")  # not a digit in a topic's name
+
+
+def planner_figures(history: History) -> dict[str, Any]:
+    """Shares are of the drive's time. What needs the vehicle's speed is None where that is unknown."""
+    known = ~np.isnan(history.speed)
+    ahead, usable = outrunning(history), history.top_speed > 0
+    return {
+        "usable_share": round(float(usable.mean()), 4),
+        "usable_range": _course(history.top_range[usable])["median"] if usable.any() else 0.0,
+        "assured_range": _course(history.top_range),
+        "max_speed": _course(history.top_speed),
+        "speed": _course(history.speed[known]) if known.any() else None,
+        "outrunning_seconds": np.count_nonzero(ahead) / ENVELOPE_RATE if known.any() else None,
+        "outrunning_share": round(float(ahead.mean()), 4) if known.any() else None,
+        "sharp_drops": len(sharp_drops(history.top_speed)),
+        "limits": _limits(history),
+    }
+
+
+def outrunning(history: History) -> np.ndarray:
+    """(T,) bool: the vehicle moves, and faster than its limit."""
+    return (history.speed >= STANDING) & (history.speed > history.top_speed)
+
+
+def sharp_drops(max_speed: np.ndarray) -> np.ndarray:
+    """The tick at which each sharp drop begins. A fall that goes on counts once."""
+    padded = np.append(np.full(ENVELOPE_RATE, max_speed[0]), max_speed)
+    highest = np.lib.stride_tricks.sliding_window_view(padded, ENVELOPE_RATE + 1).max(axis=1)
+    return runs_of(highest - max_speed > SHARP_DROP)[:, 0]
+
+
+def runs_of(holds: np.ndarray) -> np.ndarray:
+    """(R, 2): the first index of each run of True, and the index after its last."""
+    return np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
+
+
+def alike(reasons: Iterable[str]) -> dict[str, list[str]]:
+    """Reasons that differ only in their numbers, under one text in which each number is the span that it covered.
+
+    So a reason is true of all the time that it stands for, and not only of its first moment.
+    """
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for reason in dict.fromkeys(reasons):
+        groups.setdefault(tuple(_NUMBER.split(reason)[::2]), []).append(reason)
+    merged = {}
+    for words, members in groups.items():
+        columns = zip(*map(_NUMBER.findall, members), strict=True)
+        spans = [" to ".join(dict.fromkeys((min(each, key=float), max(each, key=float)))) for each in columns]
+        merged["".join(word + span for word, span in zip(words, [*spans, ""], strict=True))] = members
+    return merged
+
+
+def _limits(history: History) -> list[dict[str, Any]]:
+    """The time under each limit, the longest first."""
+    groups = alike(history.reason)
+    group_of = {reason: at for at, members in enumerate(groups.values()) for reason in members}
+    group = np.fromiter(map(group_of.get, history.reason), int, len(history.reason))
+    limits = [
+        {
+            "reason": text,
+            "seconds": np.count_nonzero(group == at) / ENVELOPE_RATE,
+            "share": round(float(np.mean(group == at)), 4),
+            "assured_range": round(float(np.median(history.top_range[group == at])), 2),
+        }
+        for at, text in enumerate(groups)
+    ]
+    return sorted(limits, key=lambda limit: limit["seconds"], reverse=True)  # type: ignore[arg-type,return-value]
+
+
+def _course(values: np.ndarray) -> dict[str, float]:
+    low, median, peak = np.quantile(values, [0.1, 0.5, 1]).round(2).tolist()
+    return {"tenth_percentile": low, "median": median, "peak": peak}
