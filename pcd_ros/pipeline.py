@@ -12,7 +12,7 @@ same order and at the same rates, with a packet's time for the time of receipt a
 from __future__ import annotations
 
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
@@ -54,7 +54,8 @@ class _Item(NamedTuple):
     topic: str
     time: float
     data: Any
-    answer: Callable[[], Detections] | None = None
+    answer: Callable[[], Detections] | None
+    findings: tuple[dict[str, str], dict[str, str]]  # the intake's, before it read on ahead
 
 
 class Beat(NamedTuple):
@@ -89,7 +90,7 @@ class Pipeline:
         timings: Timings | None = None,
     ) -> None:
         self.intake = Intake(settings, selection.cameras)
-        self.quality = QualityStep(settings, self.intake, start, topics.absolute)
+        self.quality = QualityStep(settings, start, topics.absolute)
         self.envelope = EnvelopeStep(settings, start)
         self.timings = timings or Timings()
         self._cameras = CameraStep(settings, detector.identity if detector else "")
@@ -99,6 +100,11 @@ class Pipeline:
         # In a log without images, a camera's frames are its detections.
         self._frame_topics = {camera.image or camera.detections for camera in selection.cameras}
         self._now, self._timer = start, Timer(POLL_RATE, start)
+
+    @property
+    def skipped(self) -> Counter[str]:
+        """What could not be used, by cause."""
+        return self.intake.skipped + self.quality.skipped
 
     def run(self, packets: Iterable[Packet], end: float = -math.inf) -> Iterator[Event]:
         """Feed the stages with packets of the selected topics, and run on to `end`. A tick knows only its past."""
@@ -116,7 +122,7 @@ class Pipeline:
             self.timings.end_frame("decode")
             self.timings.end_frame("reference")
         answer = self._detector.submit(packet, shot) if self._detector and shot and shot.view else None
-        return _Item(packet.topic, packet.time, shot or data, answer)
+        return _Item(packet.topic, packet.time, shot or data, answer, (dict(self.intake.problems), self.intake.faults))
 
     def _ahead(self, items: Iterable[_Item]) -> Iterator[_Item]:
         """The same items, read far enough ahead that the detector always has its next frames."""
@@ -132,6 +138,7 @@ class Pipeline:
         yield from waiting
 
     def _take(self, item: _Item) -> Iterator[Event]:
+        self.quality.learn(*item.findings)
         yield Event(self._now, item.topic, item.data)
         if isinstance(shot := item.data, Shot):
             self.timings.call("envelope", self.envelope.receive, shot.health, self._now)

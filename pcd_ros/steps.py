@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +16,6 @@ from pcd_ros.scoring.per_camera import QualityStage
 from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.image_health import ImageMonitor
-from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import CameraTopics, Detections, Frame, ImageHealth, Links, Role
 from pcd_ros.settings import Settings
@@ -73,16 +72,18 @@ class CameraStep:
 class QualityStep:
     """The quality stage, whose reports here gain what only the choice of topics and their decoding can tell."""
 
-    def __init__(self, settings: Settings, intake: Intake, now: float, resolve: Callable[[str], str]) -> None:
+    def __init__(self, settings: Settings, now: float, resolve: Callable[[str], str]) -> None:
         """`resolve` gives the full name of one of our own topics."""
-        self._stage, self._intake, self._resolve = QualityStage(settings, now), intake, resolve
+        self._stage, self._resolve = QualityStage(settings, now), resolve
+        self._refusals: Mapping[str, str] = {}
+        self._faults: Mapping[str, str] = {}
         self._frame_ids: dict[str, str] = {}  # of each camera's latest image
         self.expect(Selection())
 
     @property
     def skipped(self) -> Counter[str]:
-        """What could not be used, by cause."""
-        return self._intake.skipped + self._stage.skipped
+        """What was decoded but could not be used, by cause."""
+        return self._stage.skipped
 
     def expect(self, selection: Selection) -> None:
         """Take the choice of topics, whenever it changes."""
@@ -101,6 +102,10 @@ class QualityStep:
         }
         self._roles = selection.roles | dict.fromkeys(self.own_detections, Role.DETECTIONS)
         self._stage.expect(self._roles, tuple(self.cameras.values()))
+
+    def learn(self, refusals: Mapping[str, str], faults: Mapping[str, str]) -> None:
+        """Take, by topic, why its latest message could not be decoded, and what misleads in those that can."""
+        self._refusals, self._faults = refusals, faults
 
     def receive(self, topic: str, data: Any, now: float) -> list[QualityReport]:
         """Take a decoded message, or an ImageHealth under its image topic, and give the reports that are now due."""
@@ -126,17 +131,17 @@ class QualityStep:
 
     def _explained(self, report: QualityReport) -> QualityReport:
         """With why an input was not found, why a silent one is of no use, and what misleads in one that decodes."""
-        intake, camera = self._intake, self.cameras.get(report.camera, CameraTopics())
-        if not (self._selection.problems or intake.problems or intake.faults):
+        camera = self.cameras.get(report.camera, CameraTopics())
+        if not (self._selection.problems or self._refusals or self._faults):
             return report
         inputs = [
             InputHealth(role.value, "", 0.0, 0.0, problem)
             for role, problem in self._selection.problems.items()
             if role not in CAMERA_ROLES or self._lacks(camera, role, problem)
         ]
-        faults = {topic: fault for topic, fault in intake.faults.items() if self._concerns(topic, camera)}
+        faults = {topic: fault for topic, fault in self._faults.items() if self._concerns(topic, camera)}
         for each in report.inputs:
-            refusal = intake.problems.get(each.topic, "") if is_overdue(each) else ""
+            refusal = self._refusals.get(each.topic, "") if is_overdue(each) else ""
             problem = faults.pop(each.topic, "") or refusal
             inputs.append(replace(each, problem=problem) if problem else each)
         inputs += [InputHealth(self._roles[topic].value, topic, 0.0, 0.0, fault) for topic, fault in faults.items()]

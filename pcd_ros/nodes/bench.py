@@ -19,13 +19,14 @@ from rosbags.serde import SerdeError
 from pcd_ros.checks.judge import Judge
 from pcd_ros.checks.result import Result
 from pcd_ros.checks.transport import ANSWERS, Transport
+from pcd_ros.envelope.types import Sector
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet, seconds_of
 from pcd_ros.nodes import wire
 from pcd_ros.nodes.player import DISCOVERY_TIME, Player
 from pcd_ros.nodes.session import ros_session
 from pcd_ros.outputs import topics
-from pcd_ros.outputs.unpack import envelope_of
+from pcd_ros.outputs.unpack import coverage_of, envelope_of
 from pcd_ros.progress import with_progress
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.sensors.topics import choose_inputs
@@ -67,6 +68,8 @@ class _Bench:
         self._began = self._ended = math.inf
         self._heard_envelope = False
         self._subscribe(topics.ENVELOPE, self._on_envelope)
+        self._coverage: tuple[Sector, ...] = ()
+        self._subscribe(topics.COVERAGE, self._on_coverage)
         for topic in ANSWERS:
             self._subscribe(topic, partial(self._on_answer, topic))
 
@@ -108,7 +111,10 @@ class _Bench:
         self._heard_envelope = True
         if self._began <= now <= self._ended:
             self.transport.envelopes += 1
-            self._judge.add(now - self._began, envelope_of(message))
+            self._judge.add(now - self._began, envelope_of(message), self._coverage)
+
+    def _on_coverage(self, message: Any, now: float) -> None:
+        self._coverage = coverage_of(message)
 
     def _on_answer(self, topic: str, message: Any, now: float) -> None:
         """Of the first camera, whose images are the ones that are timed."""

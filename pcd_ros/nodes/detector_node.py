@@ -39,6 +39,7 @@ class DetectorNode(Shell):
     def _on_selection(self, selection: Selection) -> None:
         cameras = selection.cameras
         self._step.expect(cameras)
+        self._inputs.intake.expect(cameras)
         self._answer_on = {c.name: topics.of_camera(topics.DETECTIONS, c, cameras) for c in cameras if not c.detections}
         for topic in self._answer_on.values():
             self.offer(topic)

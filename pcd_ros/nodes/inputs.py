@@ -123,7 +123,6 @@ class Inputs:
             if self._reads("", role) and problem != self._selection.problems.get(role):
                 self._node.get_logger().warning(f"waiting: {problem}")
         self._selection = selection
-        self.intake.expect(selection.cameras)
         self._on_selection(selection)
 
     def _subscribe_to(self, wanted: Collection[tuple[str, Role | None, bool]]) -> None:

@@ -33,7 +33,7 @@ class Player:
 
     def __init__(self, node: Any, topics: Mapping[str, str]) -> None:
         self._clock = node.create_publisher(wire.ros_type(CLOCK_TYPE), CLOCK_TOPIC, 1)
-        self._next_clock = 0.0
+        self._node, self._next_clock = node, 0.0
         self._publishers = {}
         for topic, type_name in topics.items():
             if topic == CLOCK_TOPIC:
@@ -46,8 +46,12 @@ class Player:
 
     def wait_for_subscriber(self, topics: Collection[str]) -> None:
         """Return when one of these topics has had a subscriber for long enough that the other nodes have theirs."""
-        publishers = [self._publishers[topic] for topic in topics]
-        while publishers and not any(publisher.get_subscription_count() for publisher in publishers):
+
+        def readers() -> set[str]:
+            return {each.node_name for topic in topics for each in self._node.get_subscriptions_info_by_topic(topic)}
+
+        # The quality node looks at the cameras too, and is up long before a detector has loaded its model.
+        while topics and not readers() - {"quality_node"}:
             time.sleep(CLOCK_PERIOD)
         time.sleep(DISCOVERY_TIME)
 

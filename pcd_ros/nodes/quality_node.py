@@ -15,6 +15,7 @@ from pcd_ros.outputs.scenes import RecentFrames
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.headers import UNREADABLE
 from pcd_ros.sensors.images import is_video
+from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import Detections, Frame, Role
 from pcd_ros.steps import POLL_RATE, QualityStep, is_overdue
@@ -26,14 +27,18 @@ class QualityNode(Shell):
     """Reads a camera's images only while somebody watches its overlay, or to learn why they cannot be used."""
 
     def start(self) -> None:
-        self._overlays: dict[str, str] = {}  # by image topic, as are the next two
+        self._overlays: dict[str, str] = {}  # by image topic, as are the next three
         self._frames: defaultdict[str, RecentFrames] = defaultdict(RecentFrames)
         self._probe_at: dict[str, float] = {}
+        self._refusals: dict[str, str] = {}
+        self._images = Intake(
+            self.settings
+        )  # apart from the other inputs: it sees only some, and must not judge their rate
         self._followed: set[str] = set()
         self.offer(topics.SAMPLES)
         self.offer(topics.OVERLAY)
         self._inputs = Inputs(self, self._reads, self._on_packet, self._on_selection)
-        self._step = QualityStep(self.settings, self._inputs.intake, time.monotonic(), self.resolve_topic_name)
+        self._step = QualityStep(self.settings, time.monotonic(), self.resolve_topic_name)
         self.follow(topics.IMAGE_HEALTH, self._on_image_health)
         self.every(1 / POLL_RATE, lambda: self._publish(self._step.poll(time.monotonic())))
         self.diagnose(self._components)
@@ -47,6 +52,7 @@ class QualityNode(Shell):
     def _on_selection(self, selection: Selection) -> None:
         cameras = selection.cameras
         self._step.expect(selection)
+        self._inputs.intake.expect(self._step.cameras.values())
         self._overlays = {each.image: topics.of_camera(topics.OVERLAY, each, cameras) for each in cameras if each.image}
         for topic in self._overlays.values():
             self.offer(topic)
@@ -56,20 +62,26 @@ class QualityNode(Shell):
 
     def _on_image_health(self, packet: Packet, now: float) -> None:
         health = unpack.image_health_of(packet.message)
+        self._inputs.intake.observe(health.camera, health)
         self._probe_at.pop(health.camera, None)
+        self._refusals.pop(health.camera, None)
         self._publish(self._step.receive(health.camera, health, now))
 
     def _on_packet(self, role: Role, packet: Packet, now: float) -> None:
         if role is Role.IMAGE:
             self._on_image(packet, now)
-        elif (data := self._inputs.intake.decode(role, packet)) is not None:
+            return
+        intake = self._inputs.intake
+        data = intake.decode(role, packet)
+        self._step.learn(intake.problems | self._refusals, intake.faults)
+        if data is not None:
             for camera in self._step.cameras.values():
                 if isinstance(data, Detections) and camera.detections == packet.topic:
                     self._frames[camera.image].add_detections(data)
             self._publish(self._step.receive(packet.topic, data, now))
 
     def _on_image(self, packet: Packet, now: float) -> None:
-        decode = partial(self._inputs.intake.decode, Role.IMAGE, packet)
+        decode = partial(self._images.decode, Role.IMAGE, packet)
         if is_video(packet.type_name):  # each frame builds on the one before
             if isinstance(frame := decode(), Frame):
                 self._frames[packet.topic].add_image(frame.stamp, packet.message, lambda: frame)
@@ -80,6 +92,8 @@ class QualityNode(Shell):
             with suppress(*UNREADABLE):
                 stamp = seconds_of(packet.message.header.stamp)
                 self._frames[packet.topic].add_image(stamp, packet.message, decode)
+        if packet.topic in self._probe_at:
+            self._refusals[packet.topic] = self._images.problems.get(packet.topic, "")
 
     def _publish(self, reports: list[QualityReport]) -> None:
         for report in reports:
@@ -92,4 +106,4 @@ class QualityNode(Shell):
                 self.send(self._overlays[report.camera], overlay)
 
     def _components(self) -> dict[str, diagnostics.Component]:
-        return {"inputs": self._inputs.component({}, self._step.skipped)}
+        return {"inputs": self._inputs.component({}, self._inputs.intake.skipped + self._step.skipped)}

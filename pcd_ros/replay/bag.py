@@ -44,15 +44,15 @@ def replay_bag(job: Job, outputs: BagWriter, timings: Timings, doing: str, cache
         pipeline = Pipeline(job.settings, selection, bag.span[0], detectors, timings)
         cameras = tuple(pipeline.quality.cameras.values())
         scorer = LabelScorer(job, cameras) if job.labels else None
-        record = _Record(job, Timeline(job.settings, pipeline.envelope.stage, bag.span, outputs))
+        record = _Record(job, pipeline, Timeline(job.settings, pipeline.envelope.stage, bag.span, outputs))
         packets = inject(bag.packets(selection.roles), job.settings, selection.roles, selection.cameras)
         packets = stack.enter_context(closing(with_progress(packets, bag.span[1] - bag.span[0], doing)))
         for event in pipeline.run(packets, bag.span[1]):
             record.add(event)
             if scorer:
                 scorer.receive(event)
-    record.require_usable_inputs(selection, pipeline)
-    outcome = record.outcome(selection, pipeline, detectors, bag.warnings)
+    record.require_usable_inputs(selection)
+    outcome = record.outcome(selection, detectors, bag.warnings)
     if scorer:
         labelled, agreement = scorer.results(outcome.samples)
         return replace(outcome, labelled=labelled, agreement=agreement)
@@ -62,8 +62,9 @@ def replay_bag(job: Job, outputs: BagWriter, timings: Timings, doing: str, cache
 class _Record:
     """Writes what the nodes would have sent, and keeps what the results need."""
 
-    def __init__(self, job: Job, timeline: Timeline) -> None:
-        self._job, self._timeline = job, timeline
+    def __init__(self, job: Job, pipeline: Pipeline, timeline: Timeline) -> None:
+        self._job, self._pipeline, self._timeline = job, pipeline, timeline
+        self._warnings: dict[str, str] = {}  # by topic, the last that stood
         self._samples: list[Samples] = []
         self._decoded: Counter[str] = Counter()  # messages by topic
         self._inputs: dict[str, tuple[InputHealth, ...]] = {}  # by camera, as of its latest report
@@ -74,6 +75,7 @@ class _Record:
         self._decoded[topic] += data is not None
         if isinstance(data, Envelope):
             self._timeline.add(now, data)
+            self._warnings |= self._pipeline.intake.warnings
         elif isinstance(data, QualityReport):
             self._timeline.record(topic, now, pack.report_message(data, self._job.settings.base_frame))
             self._judged += data.is_frame
@@ -87,12 +89,12 @@ class _Record:
         elif answered:
             self._timeline.record(topic, now, pack.detections_message(data, answered.header))
 
-    def require_usable_inputs(self, selection: Selection, pipeline: Pipeline) -> None:
+    def require_usable_inputs(self, selection: Selection) -> None:
         """A bag is bad input if no frame could be used, or no message of a topic that the settings name."""
-        job, skipped = self._job, pipeline.quality.skipped
+        job, pipeline = self._job, self._pipeline
         if not any(self._decoded[camera.image or camera.detections] for camera in selection.cameras):
             kind = "image" if selection.topics(Role.IMAGE) else "detections"
-            raise InputError(f"{job.path}: no {kind} can be used: {'; '.join(skipped) or 'there is none'}")
+            raise InputError(f"{job.path}: no {kind} can be used: {'; '.join(pipeline.skipped) or 'there is none'}")
         # The quality stage knows an input's period once it has used two of its messages.
         refused = {each.topic: each.problem for each in self._health() if not each.period}
         for topic, role in selection.roles.items():
@@ -100,11 +102,10 @@ class _Record:
             if problem and getattr(job.settings.inputs, role.value, None):
                 raise InputError(f"{job.path}: no message of {topic} (inputs.{role.value}) can be used: {problem}")
 
-    def outcome(
-        self, selection: Selection, pipeline: Pipeline, detectors: Detectors | None, warnings: list[str]
-    ) -> Outcome:
+    def outcome(self, selection: Selection, detectors: Detectors | None, warnings: list[str]) -> Outcome:
+        pipeline = self._pipeline
         remarks = [(each.topic or each.role, each.problem) for each in self._health() if each.problem]
-        remarks += [*pipeline.intake.faults.items(), *pipeline.intake.warnings.items()]
+        remarks += [*pipeline.intake.faults.items(), *self._warnings.items()]
         remarks += [(f"{topic} is left out", why) for topic, why in selection.left_out.items()]
         used = [camera.detections or (detectors and detectors.identity) or "" for camera in selection.cameras]
         detector: dict[str, Any] = {"detector": ", ".join(dict.fromkeys(used))}
@@ -115,7 +116,7 @@ class _Record:
         return Outcome(
             samples=Samples.join(self._samples),
             timeline=self._timeline,
-            skipped=dict(pipeline.quality.skipped),
+            skipped=dict(pipeline.skipped),
             warnings=[*warnings, *(f"{subject}: {remark}" for subject, remark in dict.fromkeys(remarks))],
             inputs={topic: role.value for topic, role in selection.roles.items()},
             detector=detector,

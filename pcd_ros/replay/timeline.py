@@ -63,7 +63,7 @@ class Timeline:
             self._estimates.extend((each.status, each.pcd, each.assured_range, each.max_speed))
         if not self._latest or (self._latest.status, self._latest.regime) != (envelope.status, envelope.regime):
             self._events.append((now, envelope.status, envelope.reason))
-        self.judge.add(max(now - self._first, 0.0), envelope)
+        self.judge.add(max(now - self._first, 0.0), envelope, self._outputs.coverage)
         self._latest = envelope
 
     def note_frame(self, camera: str, stamp: float) -> None:

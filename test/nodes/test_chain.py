@@ -5,7 +5,6 @@ import signal
 from pathlib import Path
 
 import pytest
-from diagnostic_msgs.msg import DiagnosticArray
 from pcd_ros.msg import QualityReport, SafetyEnvelope
 from sensor_msgs.msg import Image
 from support.rig import CAR_AHEAD, Rig
@@ -64,20 +63,14 @@ def test_a_real_bag_goes_through_pcd_run_with_no_settings(domain, data):
     assert not any(Path(f"/proc/{pid}").exists() for pid in children.values())
 
 
-def test_with_two_cameras_the_nodes_name_them_and_wait_unless_one_is_remapped(domain):
-    domain.listen("/diagnostics", DiagnosticArray)
+def test_a_remapped_image_leaves_the_other_cameras_out(domain):
     domain.listen("/left/samples", QualityReport)
     domain.node.create_publisher(Image, "/rear/image_raw", 1)
     with Rig(domain) as rig:
         camera = rig.topic[Role.IMAGE]
-        for name in ("quality_node", "envelope_node"):
-            domain.node_process(name)
         for name in ("quality_node", "detector_node"):
             domain.node_process(name, "-r", "__ns:=/left", "-r", f"image:={camera}")
-        domain.next(
-            "/pcd/envelope", lambda e: all(word in e.reason for word in (camera, "/rear/image_raw", "inputs.image"))
-        )
-        domain.next("/left/samples", lambda report: len(report.samples.distance))
+        assert domain.next("/left/samples", lambda report: len(report.samples.distance))[1].cameras == [camera]
 
 
 def test_pcd_run_refuses_a_broken_model(domain, tmp_path):

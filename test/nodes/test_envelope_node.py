@@ -78,7 +78,7 @@ def test_lifecycle_and_parameters(domain):
         parameters = [Parameter(name, value=value).to_parameter_msg()]
         return domain.call("/pcd/envelope_node/set_parameters", SetParameters, parameters=parameters).results[0]
 
-    domain.node_process("envelope_node", autostart=False, envelope__deceleration=5)
+    node = domain.node_process("envelope_node", autostart=False, envelope__deceleration=5)
     assert assign("envelope.reaction_time", 1).successful
     assert "envelope.deceleration" in assign("envelope.deceleration", -1.0).reason
     assert change(Transition.TRANSITION_CONFIGURE)
@@ -86,14 +86,23 @@ def test_lifecycle_and_parameters(domain):
     assert not domain.received[ENVELOPE]
     assert change(Transition.TRANSITION_ACTIVATE)
     _, envelope = domain.next(ENVELOPE, lambda e: e.status == SafetyEnvelope.FAULT)
-    assert (envelope.assured_range, len(envelope.estimates)) == (0, 6)
+    assert (envelope.assured_range, len(envelope.estimates)) == (0, 9)
     assert "silent" in envelope.reason
     stamp, until = (t.sec + 1e-9 * t.nanosec for t in (envelope.header.stamp, envelope.valid_until))
     assert until - stamp == pytest.approx(0.3, abs=1e-5)
+    assert "boat" in assign("required_classes", ["boat"]).reason
+    assert assign("required_classes", ["vehicle"]).successful
+    domain.next(ENVELOPE, lambda e: e.required_classes == ["vehicle"])
     assert change(Transition.TRANSITION_DEACTIVATE)
     wait_for(lambda: not domain.node.count_publishers(ENVELOPE), "the publisher to go")
     assert change(Transition.TRANSITION_ACTIVATE)
     domain.next(ENVELOPE)
+
+    wait_for(lambda: '["vehicle"]' in next(domain.folder.rglob("memory-*.json")).read_text(), "the classes to be kept")
+    node.kill()
+    wait_for(lambda: not domain.received[ENVELOPE][-1][0] > time.monotonic() - 0.3, "the node to go")
+    domain.node_process("envelope_node", envelope__deceleration=5, envelope__reaction_time=1)
+    assert domain.next(ENVELOPE)[1].required_classes == ["vehicle"]
 
 
 def test_a_misspelt_parameter_ends_the_node_with_one_line(domain):
@@ -123,7 +132,7 @@ def test_consumers_follow_the_envelope_and_stop_when_its_node_dies(domain):
     consumer = domain.start(sys.executable, Path(__file__).parents[2] / "examples" / "consumer.py")
     with healthy_chain(domain):
         domain.next(ENVELOPE, lambda e: e.status == SafetyEnvelope.OK and e.max_speed > 4)
-        assert not domain.next("/speed_limit", lambda limit: limit.speed_limit == 4)[1].percentage
+        assert not domain.next("/speed_limit", lambda limit: 3.99 < limit.speed_limit < 4)[1].percentage
         assert domain.next(AUTOWARE, lambda limit: limit.max_velocity == 4)[1].sender == "/pcd/planner_node"
         wait_for(lambda: "m/s: vehicle" in consumer.log.read_text(), "the example to follow")
         events.clear()

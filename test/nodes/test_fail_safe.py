@@ -89,9 +89,9 @@ def test_a_frozen_or_covered_camera_is_a_fault(chain, picture, cause):
     assert_recovers(chain)
 
 
-def test_images_that_cannot_be_decoded_are_a_fault_whose_cause_is_diagnosed(chain):
+def test_images_that_cannot_be_decoded_are_a_fault_that_names_its_cause(chain):
     chain.rig.picture = "undecodable"
-    assert_fault(chain, "camera silent")
+    assert_fault(chain, "h264")
     _, diagnostics = chain.domain.next("/diagnostics", lambda d: "h264" in d.status[0].message)
     assert diagnostics.status[0].level == DiagnosticStatus.WARN
 

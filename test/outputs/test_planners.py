@@ -40,7 +40,7 @@ class Controller:
 class Selector:
     """The lowest limit of all senders, with the constraints of the one that allows the highest jerk."""
 
-    MAXIMUM, NORMAL = 20.0, (-1.0, -1.0, 1.0)
+    MAXIMUM, NORMAL = 40.0, (-1.0, -1.0, 1.0)
 
     def __init__(self, **others):
         self.table = {sender: (speed, self.NORMAL) for sender, speed in others.items()}
@@ -120,7 +120,7 @@ def test_autoware_stops_within_the_range_and_uses_most_of_it(package, braking, a
     unaware = Braking.of(Settings(), QualityReport(0.0)).max_speed(assured_range)
     speed = limiter_after(settings, unaware, assured_range).speed(5.0, 0.0)
     assert speed == pytest.approx(Braking.of(settings, QualityReport(0.0)).max_speed(assured_range))
-    adapter, selector = Autoware(settings, "/pcd/planner_node"), Selector(api=30.0)
+    adapter, selector = Autoware(settings, "/pcd/planner_node"), Selector(api=40.0)
     selector.take(delivered(adapter, adapter.limit(speed, 1.0), package))
     driven = selector.speed()
     selector.take(delivered(adapter, adapter.limit(0, 1.1), package))
