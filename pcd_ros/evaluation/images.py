@@ -43,10 +43,8 @@ def image_runs(label_files: Sequence[Path], judged: Judged, layout: Layout) -> I
     for annotations in sets.values():
         _refuse_unscorable(annotations, judged.with_masks)
     models = judged.models or (() if judged.results else (DEFAULT_MODEL,))
-    names = distinct_names([*judged.results, *map(Path, models)])
+    names = model_names(models, judged.results)
     # Everything that can be refused comes before the first model runs, which may take an hour.
-    if missing := [model for model in models if model != DEFAULT_MODEL and not Path(model).is_file()]:
-        raise InputError(f"{missing[0]}: no such model")
     paths = {name: files.locate(each, judged.images or each.path.parent) for name, each in sets.items() if models}
     for name, results in zip(names, judged.results, strict=False):
         for condition, annotations in sets.items():
@@ -54,7 +52,7 @@ def image_runs(label_files: Sequence[Path], judged: Judged, layout: Layout) -> I
             found = read_results(file, annotations, layout, judged.with_masks, judged.coco_ids)
             yield _run(name, condition, annotations, found, layout, judged.with_masks)
     for name, model in zip(names[len(judged.results) :], models, strict=True):
-        detector = DetectorStage(_with_model(layout.settings, model))
+        detector = DetectorStage(with_model(layout.settings, model))
         for condition, annotations in sets.items():
             found = run_detector(detector, annotations, paths[condition], judged.with_masks)
             _, typical = files.load(paths[condition][len(found) // 2], 0.0)
@@ -62,6 +60,13 @@ def image_runs(label_files: Sequence[Path], judged: Judged, layout: Layout) -> I
             yield replace(
                 run, camera=ImageMonitor(detector.identity).measure(replace(typical, frame_id=judged.frame_id))
             )
+
+
+def model_names(models: Sequence[str], results: Sequence[Path] = ()) -> list[str]:
+    """A name for each file of results and each model. A model that does not exist is refused."""
+    if missing := [model for model in models if model != DEFAULT_MODEL and not Path(model).is_file()]:
+        raise InputError(f"{missing[0]}: no such model")
+    return distinct_names([*results, *map(Path, models)])
 
 
 def _refuse_unscorable(annotations: Annotations, with_masks: bool) -> None:
@@ -85,7 +90,8 @@ def _results_file(results: Path, condition: str, conditions: int) -> Path:
     return results
 
 
-def _with_model(settings: Settings, model: str) -> Settings:
+def with_model(settings: Settings, model: str) -> Settings:
+    """The settings with one of the command's models."""
     if model == DEFAULT_MODEL:
         return settings
     return settings.model_copy(update={"detector": settings.detector.model_copy(update={"model": model})})

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pcd_ros.errors import InputError
@@ -12,21 +14,65 @@ from pcd_ros.recordings.table_file import columns_in
 from pcd_ros.recordings.tables import read_samples
 
 REPLAY_SAMPLES = "samples.csv"
-_BAG_FILES = (".mcap", ".db3")
+LABELS = ".labels.csv"  # after a bag's name, as `pcd simulate` and `pcd import` write it
+_BAG_FILES = (".mcap", ".db3", ".bag", ".zstd")
 
 
-def has_images(path: Path, aliases: Mapping[str, str]) -> bool:
-    """Whether an input describes labelled images, rather than samples."""
-    if path.is_dir() and (path / REPLAY_SAMPLES).exists():
-        return False
-    if path.suffix.lower() in _BAG_FILES or (path / "metadata.yaml").exists():
-        raise InputError(f"{path} is a bag; evaluate the folder that `pcd replay` makes of it")
-    if path.is_dir():
-        raise InputError(f"{path} has no {REPLAY_SAMPLES}, as a replay's folder does; name a table or a label file")
-    if path.suffix.lower() == ".json":
-        return True
-    columns = columns_in(path, ("distance", "quality", "iou", "confidence", "image"), aliases)
-    return "image" in columns and not columns & {"quality", "iou"}
+@dataclass
+class Inputs:
+    """The command's inputs by kind, each kind in the order given."""
+
+    tables: list[Path] = field(default_factory=list)  # sample tables and replay folders
+    image_labels: list[Path] = field(default_factory=list)
+    bags: dict[Path, list[Path]] = field(default_factory=dict)  # with their label tables
+
+
+def sort_inputs(paths: Sequence[Path], label_tables: Sequence[Path], aliases: Mapping[str, str]) -> Inputs:
+    """A bag's label tables may be among `paths`, in `label_tables`, or beside it under its name."""
+    inputs, loose = Inputs(), list(label_tables)
+    for path in paths:
+        if (path / REPLAY_SAMPLES).exists():
+            inputs.tables.append(path)
+        elif _is_bag(path):
+            inputs.bags[path] = []
+        elif path.is_dir():
+            raise InputError(f"{path} is no bag, and has no {REPLAY_SAMPLES} as a replay's folder does")
+        elif path.suffix.lower() == ".json":
+            inputs.image_labels.append(path)
+        else:
+            columns = columns_in(path, ("distance", "quality", "iou", "confidence", "image", "time", "x1"), aliases)
+            is_scored = columns & {"quality", "iou"} or not ("image" in columns or {"time", "x1"} <= columns)
+            (inputs.tables if is_scored else inputs.image_labels if "image" in columns else loose).append(path)
+    _give_labels(inputs.bags, loose)
+    return inputs
+
+
+def _is_bag(path: Path) -> bool:
+    return any(each.suffix.lower() in _BAG_FILES for each in (path, *path.glob("*")))
+
+
+def _give_labels(bags: dict[Path, list[Path]], tables: list[Path]) -> None:
+    for place, table in enumerate(tables):
+        named = [bag for bag in bags if table.resolve() in map(Path.resolve, _beside(bag))]
+        if not bags:
+            raise InputError(f"{table} has boxes but no quality, like a label table; name its bag too")
+        if not named and len(bags) not in (1, len(tables)):
+            raise InputError(f"which bag is {table} for? Name it BAG{LABELS}, or give one table for each bag in order")
+        bags[named[0] if named else list(bags)[place % len(bags)]].append(table)
+    for bag, own in bags.items():
+        own += [] if own else _beside(bag)
+        if not own and bag.exists():
+            raise InputError(
+                f"{bag} is a bag with no {bag.absolute().name}{LABELS} beside it; name its label table with --labels, "
+                "or evaluate the folder that `pcd replay` makes of it"
+            )
+
+
+def _beside(bag: Path) -> list[Path]:
+    """BAG.labels.csv, or for several cameras BAG.CAMERA.labels.csv."""
+    bag = bag.absolute()
+    name = glob.escape(bag.name if bag.is_dir() else bag.stem)
+    return sorted(bag.parent.glob(name + LABELS)) or sorted(bag.parent.glob(f"{name}.*{LABELS}"))
 
 
 def table_runs(paths: Sequence[Path]) -> Iterator[Run]:
@@ -40,4 +86,5 @@ def table_runs(paths: Sequence[Path]) -> Iterator[Run]:
         samples = read_samples(table)
         if not len(samples):
             raise InputError(f"{table} has no samples")
-        yield Run(model, condition, samples)
+        # A replay's own misses are all there. Somebody's table without any has probably lost them.
+        yield Run(model, condition, samples, complete=path.is_dir() or bool((samples.quality == 0).any()))

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from pcd_ros.checks.outputs import write_junit
+from pcd_ros.checks.result import Result as Check
 from pcd_ros.evaluation.comparison import Comparison, Result
 from pcd_ros.evaluation.page import comparison_page
 from pcd_ros.evaluation.types import CLASSIC_TITLES, Run
@@ -19,7 +21,7 @@ from pcd_ros.recordings.results import require_folder, staged
 from pcd_ros.recordings.tables import write_samples, write_table
 from pcd_ros.report.page import PAGE, refuse_to_replace
 
-SUMMARY, TABLE = "evaluation.json", "evaluation.csv"
+SUMMARY, TABLE, CHECKS = "evaluation.json", "evaluation.csv", "checks.xml"
 _LONGEST_NAME = 50  # characters of a model and condition in a file's name, which may have 255 bytes
 
 
@@ -52,15 +54,17 @@ def _numbers(result: Result) -> dict[str, Any]:
 def check_folder(out: Path) -> None:
     """Refuse a folder in which we would replace another's files, such as the page of a replay."""
     require_folder(out)
-    refuse_to_replace(out, (SUMMARY, TABLE, "scored-*.csv"), "evaluate")
+    refuse_to_replace(out, (SUMMARY, TABLE, CHECKS, "scored-*.csv"), "evaluate")
 
 
-def write_folder(out: Path, comparison: Comparison, scored: Sequence[Run]) -> None:
-    """The page, the numbers as JSON and CSV, and the samples of the runs that were `scored` from images."""
-    with staged(out) as folder:
-        (folder / PAGE).write_text(comparison_page(comparison), encoding="utf-8")
+def write_folder(out: Path, comparison: Comparison, scored: Sequence[Run], checks: Sequence[Check]) -> None:
+    """The page, the numbers as JSON and CSV, the verdicts, and the samples that were `scored` from labels."""
+    with staged(out, [CHECKS]) as folder:
+        (folder / PAGE).write_text(comparison_page(comparison, checks), encoding="utf-8")
         (folder / SUMMARY).write_text(as_json(comparison) + "\n", encoding="utf-8")
         write_table(folder / TABLE, _columns(comparison))
+        if checks:
+            write_junit(checks, folder / CHECKS)
         for run in scored:
             name = re.sub(r"[^\w.-]+", "_", f"{run.model}-{run.condition}")[-_LONGEST_NAME:]
             while (folder / f"scored-{name}.csv").exists():

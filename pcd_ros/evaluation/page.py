@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
 from typing import Any
 
+from pcd_ros.checks.result import Result as Check
 from pcd_ros.evaluation import tables
 from pcd_ros.evaluation.comparison import Comparison, Result
 from pcd_ros.evaluation.types import CLASSIC_TITLES
 from pcd_ros.report import charts, quality_charts
 from pcd_ros.report.page import render
+from pcd_ros.report.text_table import checks_table
 
 
-def comparison_page(comparison: Comparison) -> str:
+def comparison_page(comparison: Comparison, checks: Iterable[Check]) -> str:
     """One self-contained HTML page."""
     classes = _grouped(comparison.results, lambda result: result.class_name)
     return render(
@@ -20,6 +23,7 @@ def comparison_page(comparison: Comparison) -> str:
         comparison=comparison,
         overview=tables.overview(comparison),
         by_rule=tables.by_rule(comparison),
+        checks=checks_table(map(asdict, checks)),
         remarks=tables.remarks(comparison),
         classes={name: {"groups": list(_groups(each)), "details": _details(each)} for name, each in classes.items()},
     )

@@ -31,3 +31,4 @@ class Run:
     classic: dict[str, ClassicScores] = field(default_factory=dict)  # by class; from labelled images only
     camera: ImageHealth | None = None  # a typical frame, where we ran the model ourselves
     notes: tuple[str, ...] = ()
+    complete: bool = True  # the misses are known to be among the samples

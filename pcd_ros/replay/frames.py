@@ -60,13 +60,18 @@ def overlays_at(
         found[camera] = _detections_at(source if topic in summary["topics"] else outputs, summary, topic, stamps)
     for camera, stamp, _, frame in images_at(source, summary, frames):
         here = samples[(samples.time == stamp) & (samples.camera == camera)]
-        detections = found[camera].get(stamp) or Detections(stamp, "", np.zeros((0, 4)), np.zeros(0), np.zeros(0, str))
+        detections = found[camera].get(stamp) or no_detections(stamp)
         # A sample keeps its detection's confidence. One that the bag no longer shows has a row past the end.
         match = boxes.match(boxes.iou(here.box, detections.box) * (here.confidence[:, None] == detections.confidence))
         match[(match < 0) & (here.quality > 0)] = len(detections.box)
         columns = here.track, here.class_name, here.distance, here.box, match, here.quality
         views = [ReferenceView(*row) for row in zip(*columns, [""] * len(here), strict=True)]
         yield (camera, stamp), draw(frame.bgr, detections, views)
+
+
+def no_detections(stamp: float) -> Detections:
+    """Those of a frame in which nothing was found."""
+    return Detections(stamp, "", np.zeros((0, 4)), np.zeros(0), np.zeros(0, str))
 
 
 def _detections_at(

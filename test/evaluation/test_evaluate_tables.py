@@ -101,7 +101,7 @@ def test_inputs_that_are_no_samples_are_refused_by_name(capsys, tmp_path):
     (tmp_path / "empty.csv").write_text("distance,quality\n")
     assert "has no samples" in refusal(capsys, "evaluate", tmp_path / "empty.csv")
     assert "has no samples.csv" in refusal(capsys, "evaluate", tmp_path)
-    assert "is a bag" in refusal(capsys, "evaluate", tmp_path / "drive.mcap")
+    assert "drive.mcap" in refusal(capsys, "evaluate", tmp_path / "drive.mcap")
     assert "for labelled images" in refusal(capsys, "evaluate", table(tmp_path / "a.csv"), "--model", "x.onnx")
     many = table(tmp_path / "many.csv")
     write_samples(many, Samples.of(np.arange(200.0), 1.0, class_name=np.arange(200).astype(str)))
