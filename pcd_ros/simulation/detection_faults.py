@@ -17,8 +17,8 @@ from pcd_ros.settings import Settings
 from pcd_ros.settings.faults import Fault
 
 # A broken network still puts its boxes where its training had them: around the horizon, in every size.
-_HEIGHTS = (0.02, 0.3)  # shares of the picture's height
-_ASPECTS = (0.3, 2.0)
+_HEIGHTS = np.geomspace(0.02, 0.3)  # shares of the picture's height
+_ASPECTS = np.geomspace(0.3, 2.0)
 _FLOOD_CONFIDENCE = 0.9
 
 
@@ -53,8 +53,8 @@ def with_detection_faults(
 
 def _random_boxes(count: int, lens: Camera, classes: list[str], random: np.random.Generator) -> Detections:
     width, height = lens.width or 2 * lens.centre[0], lens.height or 2 * lens.centre[1]
-    tall = height * np.exp(random.uniform(*np.log(_HEIGHTS), count))
-    size = np.column_stack([tall * np.exp(random.uniform(*np.log(_ASPECTS), count)), tall])
+    tall = height * random.choice(_HEIGHTS, count)
+    size = np.column_stack([tall * random.choice(_ASPECTS, count), tall])
     middle = np.column_stack([random.uniform(0, width, count), lens.centre[1] + tall * random.normal(0.4, 0.2, count)])
     box = np.clip(np.hstack([middle - size / 2, middle + size / 2]), 0, (width, height) * 2)
     return Detections(lens.stamp, lens.frame_id, box, np.full(count, _FLOOD_CONFIDENCE), random.choice(classes, count))

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pcd_ros.simulation import people
 from pcd_ros.simulation.materials import Material
@@ -66,7 +67,7 @@ def motorcyclist() -> Shape:
 def _bicycle() -> list[Part]:
     rear, front, seat = (-0.54, 0, 0.35), (0.54, 0, 0.35), (-0.25, 0, 0.8)
     crown, stem = (0.42, 0, 0.72), (0.33, 0, 1.05)
-    tubes = [(_BOTTOM_BRACKET, end) for end in (rear, crown, (-0.29, 0, 0.93))]
+    tubes: list[tuple[ArrayLike, ArrayLike]] = [(_BOTTOM_BRACKET, end) for end in (rear, crown, (-0.29, 0, 0.93))]
     tubes += [(seat, rear), (seat, (0.38, 0, 0.86)), (crown, stem), (seat, (-0.69, 0, 0.75))]
     tubes += [(np.add(front, (0, y, 0)), np.add(crown, (0, y, 0))) for y in (-0.05, 0.05)]
     return [
