@@ -8,7 +8,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from pcd_ros.messages import build, header
 from pcd_ros.simulation.lidar import Lidar
@@ -120,7 +119,9 @@ def _transform(stamp: float, parent: str, child: str, position: Any, rotation: A
 
 
 def _box(body: Body) -> dict[str, Any]:
-    quaternion = Rotation.from_matrix(body.rotation).as_quat()
+    turn = cv2.Rodrigues(body.rotation)[0].ravel()
+    angle = math.hypot(*turn)
+    quaternion = (*(turn * (math.sin(angle / 2) / (angle or 1))).tolist(), math.cos(angle / 2))
     return {
         "id": str(body.track),
         "results": [{"hypothesis": {"class_id": body.actor.class_name, "score": 1.0}}],

@@ -16,6 +16,7 @@ from pcd_ros.simulation.materials import Material
 DECAL_RESOLUTION = 160  # pixels per metre
 BARE = 255  # a decal's pixel that leaves the part's own material
 SIDE, FRONT, REAR = range(3)
+_FEW_RAYS = 150  # below this the cost is that of the calls, and one call for all parts is the quicker
 _FACING_UP = 0.95  # above this z of the normal a surface is a roof or a bonnet, which no decal reaches
 
 
@@ -49,17 +50,6 @@ class Part:
         return Part.around(
             (self.corners - pivot) @ matrix.T + (pivot if to is None else to), self.material, self.rounding
         )
-
-    def nearness(self, origin: np.ndarray, rays: np.ndarray) -> np.ndarray:
-        """1 / t at which each of the (3, N) rays enters, or 0. For rays of one origin that is linear in the ray."""
-        gap = self.offsets - self.normals @ origin
-        facing = gap < 0
-        if not facing.any():
-            return np.zeros(rays.shape[1], np.float32)
-        scaled = self.normals / np.where(facing, gap, np.maximum(gap, 1e-6))[:, None]
-        enters = (scaled[facing] @ rays).min(axis=0)
-        leaves = (scaled[~facing] @ rays).max(axis=0, initial=0)
-        return enters * (enters > leaves)
 
     def smooth_normals(self, points: np.ndarray) -> np.ndarray:
         """(3, N) blends of the faces that lie near each of the (3, N) surface points, not yet of unit length."""
@@ -111,22 +101,42 @@ class Shape:
         self.decals = decals
         self.corners = np.concatenate([part.corners for part in parts])
         self.low, self.high = self.corners.min(axis=0), self.corners.max(axis=0)
+        self._normals = np.concatenate([part.normals for part in parts])
+        self._offsets = np.concatenate([part.offsets for part in parts])
+        self._part_of_face = np.repeat(np.arange(len(parts)), [len(part.offsets) for part in parts])
+
+    def _nearness(self, origin: np.ndarray, rays: np.ndarray) -> np.ndarray:
+        """(parts, N) 1 / t at which each ray enters each part, or 0. For rays of one origin that is linear in the ray.
+
+        A ray enters a part at the last of the faces that look at the origin, if it has not left by another one.
+        """
+        gap = self._offsets - self._normals @ origin
+        behind = gap >= 0
+        group = 2 * self._part_of_face + behind
+        order = np.argsort(group, kind="stable")
+        faces = (self._normals / np.where(behind, -np.maximum(gap, 1e-6), gap)[:, None])[order]
+        counts = np.bincount(group, minlength=2 * len(self.parts))
+        starts = np.cumsum(counts) - counts
+        if rays.shape[1] < _FEW_RAYS:
+            least = np.minimum.reduceat(faces @ rays, starts)
+        else:
+            least = np.array(
+                [(faces[at : at + max(n, 1)] @ rays).min(axis=0) for at, n in zip(starts, counts, strict=True)]
+            )
+        enters = least[::2]
+        return enters * ((enters > np.maximum(-least[1::2], 0)) & (counts[::2, None] > 0))
 
     def cast(self, origin: np.ndarray, rays: np.ndarray) -> Surface:
         """The first hit of (3, N) float32 rays from `origin`."""
-        nearness = np.zeros(rays.shape[1], np.float32)
-        nearest_part = np.zeros(rays.shape[1], np.uint8)
-        for index, part in enumerate(self.parts):
-            candidate = part.nearness(origin, rays)
-            np.putmask(nearest_part, candidate > nearness, index)
-            np.maximum(nearness, candidate, out=nearness)
-
+        by_part = self._nearness(origin, rays)
+        nearness = by_part.max(axis=0)
         hit = np.flatnonzero(nearness)
-        hit = hit[np.argsort(nearest_part[hit], kind="stable")]
+        nearest_part = by_part.take(hit, axis=1).argmax(axis=0).astype(np.uint8)
+        hit = hit[np.argsort(nearest_part, kind="stable")]
         t = 1 / nearness[hit]
         point = origin[:, None] + rays.take(hit, axis=1) * t
         normal, material = np.empty_like(point), np.empty(len(hit), np.uint8)
-        ends = np.cumsum(np.bincount(nearest_part[hit], minlength=len(self.parts))).tolist()
+        ends = np.cumsum(np.bincount(nearest_part, minlength=len(self.parts))).tolist()
         for part, start, end in zip(self.parts, [0, *ends], ends, strict=False):
             if end > start:
                 normal[:, start:end] = part.smooth_normals(point[:, start:end])

@@ -38,9 +38,11 @@ class View:
 
     def detections(self, scene: Scene, stamp: float) -> Detections:
         """The exact box of each road user that is in the picture, within reach, and not behind mud or a cover."""
-        labels = label(self._shown(scene), self.lens, Road.of(self._scenario), stamp)
+        reach = (self._scenario.detector or DetectorSpec()).model_dump()
+        near = [body for body in self._shown(scene).bodies if body.distance < max(reach.values())]
+        labels = label(replace(scene, bodies=near), self.lens, Road.of(self._scenario), stamp)
         weather = Weather.at([*self._scenario.weather.values(), *self._faults], scene.time)
-        by_day = np.array([getattr(self._scenario.detector or DetectorSpec(), name) for name in labels.class_name])
+        by_day = np.array([reach[name] for name in labels.class_name])
         found = labels.distance < by_day * np.interp(weather.daylight, (0, 0.5), (_REACH_BY_NIGHT, 1))
         found &= np.exp(-weather.extinction * labels.distance) > _LEAST_CONTRAST
         middle = (labels.box[:, :2] + labels.box[:, 2:]) / 2 / (self.lens.width, self.lens.height)

@@ -4,7 +4,7 @@ duration: 44
 speed: [[0, 12], [30, 12], [32, 0], [36, 0], [37, -1], [42, -1], [43, 0]]
 camera: {rate: 3}
 cameras: {front: {}, rear: {yaw: 180}}
-traffic: {parked: 60, oncoming: 25, pedestrians: 100, since: -60}
+traffic: {parked: 60, oncoming: 25, pedestrians: 100, since: -60, until: 345}
 lidar: {step: 0.3}
 actors:
   - {kind: pedestrian, x: 360, y: -8.4, heading: 90, speed: 0.2}
