@@ -121,7 +121,7 @@ class Pipeline:
         if data is not None and packet.topic in self._frame_topics:
             self.timings.end_frame("decode")
             self.timings.end_frame("reference")
-        answer = self._detector.submit(packet, shot) if self._detector and shot and shot.view else None
+        answer = self._detector.submit(packet, shot) if self._detector and shot and not shot.camera.detections else None
         return _Item(packet.topic, packet.time, shot or data, answer, (dict(self.intake.problems), self.intake.faults))
 
     def _ahead(self, items: Iterable[_Item]) -> Iterator[_Item]:

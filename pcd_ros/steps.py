@@ -38,7 +38,7 @@ class Shot:
     frame: Frame
     health: ImageHealth
     header: Any  # of the messages about this frame
-    view: View | None  # None where the user's own detector looks at this camera
+    view: View
 
 
 class CameraStep:
@@ -64,8 +64,8 @@ class CameraStep:
             return None
         if camera.name not in self._monitors:
             self._monitors[camera.name] = ImageMonitor(camera.detections or self._detector, camera.name)
-        view = None if camera.detections else self._views.of(data, camera.camera_info)
-        health = self._monitors[camera.name].measure(data)
+        view = self._views.of(data, camera.camera_info)
+        health = self._monitors[camera.name].measure(data, view.turns, view.horizon)
         return Shot(camera, data, health, pack.image_header(packet.message, data), view)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 FORMAT = 1  # of the summary
 SAMPLES, SUMMARY, REPORT, POOLED = "samples.csv", "summary.json", "report.html", "pooled.csv"
 ENVELOPE, PLANNER, COVERAGE = "envelope.csv", "planner.csv", "coverage.csv"
+EVIDENCE = "evidence.yaml"  # the profile of this drive alone
 OUTPUTS = (SAMPLES, ENVELOPE, PLANNER, COVERAGE, SUMMARY, REPORT, "envelope")
 OPTIONAL_OUTPUTS = ("labelled.csv", "checks.xml")
 FLEET_OUTPUTS = (SUMMARY, REPORT, POOLED)
@@ -29,9 +30,12 @@ def read_summary(folder: Path) -> dict[str, Any] | None:
 
 
 def move_aside(out: Path, names: Collection[str]) -> list[str]:
-    """Rename what has one of these names in a folder that no replay wrote, and say so."""
+    """Rename what has one of these names and is not from a replay, and say so."""
     notes = []
-    for path in [] if read_summary(out) else [out / name for name in names if (out / name).exists()]:
+    if summary := read_summary(out):
+        is_of_first_release = not {"input_path", "drives"} & summary.keys()
+        names = {*names} & {PLANNER, COVERAGE, EVIDENCE} if is_of_first_release else ()
+    for path in [out / name for name in sorted(names) if (out / name).exists()]:
         numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(1))
         kept = path.rename(next(each for each in numbered if not each.exists()))
         notes.append(f"{path} was not from a replay, and is now {kept.name}")

@@ -31,7 +31,7 @@ from pcd_ros.timing import Timings
 
 def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> dict[str, Any]:
     """Replay one input and return its summary. Earlier results in `job.out` are replaced only on success."""
-    _refuse_to_lose_input(job)
+    _refuse_to_lose_input(job, profile_to)
     if job.labels and job.is_table:
         raise InputError(f"{job.path} is a sample table, and labels need the images of a bag")
     if profile_to:
@@ -71,10 +71,10 @@ def _run(job: Job, folder: Path, timings: Timings, progress: bool) -> Outcome:
         return replay_bag(job, outputs, timings, doing, job.cache or folder)
 
 
-def _refuse_to_lose_input(job: Job) -> None:
+def _refuse_to_lose_input(job: Job, profile_to: Path | None) -> None:
     if not job.path.exists():
         raise InputError(f"{job.path} does not exist")
     replaced = {(job.out / name).resolve() for name in OUTPUTS + OPTIONAL_OUTPUTS}
-    for path in (job.path, *job.labels):
+    for path in map(Path, filter(None, (job.path, *job.labels, job.settings.envelope.profile, profile_to))):
         if replaced & {path.resolve(), *path.resolve().parents}:
             raise InputError(f"the results would replace {path}; choose another --out")

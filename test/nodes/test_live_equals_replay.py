@@ -7,31 +7,19 @@ import pytest
 from pcd_ros.msg import Coverage, QualityReport
 from sensor_msgs.msg import Image
 from support.detector import detr_model
-from support.replays import pcd
+from support.replays import BETWEEN_TWO_CARS, FRONT, REAR, pcd
 from support.ros import Domain, wait_for
 
 from pcd_ros.recordings.tables import read_samples
 from pcd_ros.simulation.drive import write_bag
 from pcd_ros.simulation.scenario import Scenario
 
-FRONT, REAR = "/camera/front/image_raw/compressed", "/camera/rear/image_raw/compressed"
-BETWEEN_TWO_CARS = {
-    "duration": 3,
-    "speed": 0,
-    "poles": False,
-    "camera": {"rate": 5, "width": 320, "height": 180},
-    "cameras": {"front": {}, "rear": {"yaw": 180, "phase": 0.05}},
-    "lidar": {"rate": 5, "beams": 32, "step": 0.5},
-    "radar": {"rate": 0},
-    "detector": {},
-    "actors": [{"kind": "sedan", "x": 18}, {"kind": "sedan", "x": -15}],
-}
 CAR = 3  # COCO's id
 
 
 def test_a_bag_played_slowly_gives_the_samples_of_its_replay(tmp_path):
     write_bag(Scenario.model_validate(BETWEEN_TWO_CARS), tmp_path / "bag")
-    model = detr_model(tmp_path / "model.onnx", [({CAR: 0.9}, (0.5, 0.57, 0.13, 0.2))], shape=(1, 3, 180, 320))
+    model = detr_model(tmp_path / "model.onnx", [({CAR: 0.9}, (0.72, 0.57, 0.2, 0.2))], shape=(1, 3, 180, 320))
     inputs = f"{{image: [{FRONT}, {REAR}], detections: [/camera/front/detections, none], lidar: /lidar/points}}"
     (tmp_path / "s.yaml").write_text(f"inputs: {inputs}\ndetector: {{model: {model}, threads: 1}}")
     assert pcd("replay", tmp_path / "bag", "--out", tmp_path / "out", "--config", tmp_path / "s.yaml") == 0

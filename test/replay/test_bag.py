@@ -39,33 +39,20 @@ def without(bag, path, kind):
 
 def test_it_writes_the_files_of_the_contract(first):
     samples, envelope, results = rows(first / "samples.csv"), rows(first / "envelope.csv"), summary(first)
-    columns = [
-        "time",
-        "scored_at",
-        "track",
-        "class",
-        "distance",
-        "iou",
-        "confidence",
-        "quality",
-        "x1",
-        "y1",
-        "x2",
-        "y2",
-    ]
-    assert list(samples[0]) == list(rows(first / "labelled.csv")[0]) == columns
+    columns = ["time", "scored_at", "track", "class", "distance", "iou", "confidence", "quality", "x1", "y1", "x2", "y2", "camera", "bearing"]
+    assert list(samples[0])[:14] == list(rows(first / "labelled.csv")[0])[:14] == columns
     assert max(float(row["quality"]) for row in samples) > 0.6
     assert list(envelope[0]) == ["time", "class", "rule", "status", "pcd", "assured_range", "max_speed", "regime"]
-    assert float(envelope[6]["time"]) - float(envelope[0]["time"]) == pytest.approx(0.1, abs=1e-4)
+    assert float(envelope[9]["time"]) - float(envelope[0]["time"]) == pytest.approx(0.1, abs=1e-4)
     assert "FAULT" not in {row["status"] for row in envelope}
     assert list(results["timing_ms"]) == STEPS
     assert all(results["timing_ms"].values())
     assert results["provenance"]["provider"].endswith("ExecutionProvider")
     assert results["labels"]["vehicle"]["median_distance_error"] < 1
     with Bag(first / "envelope") as recorded:
-        assert recorded.counts["/pcd/envelope"] == len(envelope) / 6
+        assert recorded.counts["/pcd/envelope"] == len(envelope) / 9
         assert recorded.counts["/pcd/detections"] == results["frames"]["images"]
-        assert {"/pcd/samples", "/pcd/model", "/pcd/markers", "/diagnostics"} <= set(recorded.topics)
+        assert {"/pcd/samples", "/pcd/coverage", "/pcd/model", "/pcd/markers", "/diagnostics"} <= set(recorded.topics)
 
 
 def test_the_page_shows_charts_and_frames_and_keeps_names_as_text(first):

@@ -3,6 +3,10 @@
 import pytest
 from support.replays import passing_cars, pcd, rows, summary
 
+from pcd_ros.replay.job import Job
+from pcd_ros.replay.run import replay
+from pcd_ros.settings import Settings
+
 
 def nominal(out):
     return [row for row in rows(out / "envelope.csv") if (row["class"], row["rule"]) == ("vehicle", "nominal")]
@@ -74,3 +78,15 @@ def test_files_that_no_replay_wrote_are_kept_under_another_name(tmp_path, capsys
     kept = {path.name: path.read_text() for path in out.glob("*-*")}
     assert kept == {"samples-2.csv": "a", "samples-1.csv": "b", "summary-1.json": "[]", "checks-1.xml": "c"}
     assert "is now samples-2.csv" in capsys.readouterr().out
+
+
+def test_a_profile_that_cannot_be_written_is_refused_before_the_work_by_its_name(tmp_path, capsys):
+    (tmp_path / "file").write_text("")
+    table, profile = passing_cars(tmp_path / "t.csv"), tmp_path / "file" / "profile.yaml"
+    assert pcd("replay", table, "--out", tmp_path / "out", "--save-profile", profile) == 2
+    assert f"{profile} cannot be written" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_end_of_zero_is_an_end(tmp_path):
+    assert replay(Job(passing_cars(tmp_path / "t.csv"), tmp_path / "out", Settings(), end=0.0))["samples"] == 1

@@ -18,6 +18,18 @@ APPROACH = {
     "lidar": {"beams": 32},
     "actors": [{"kind": "sedan", "x": 32}],
 }
+BETWEEN_TWO_CARS = {
+    "duration": 4,
+    "speed": 0,
+    "poles": False,
+    "camera": {"rate": 5, "width": 320, "height": 180},
+    "cameras": {"front": {}, "rear": {"yaw": 180}},
+    "lidar": {"rate": 5, "beams": 32, "step": 0.5},
+    "radar": {"rate": 0},
+    "detector": {},
+    "actors": [{"kind": "sedan", "x": 18, "y": 3}, {"kind": "sedan", "x": -15, "y": 3}],
+}
+FRONT, REAR = (f"/camera/{name}/image_raw/compressed" for name in ("front", "rear"))
 
 
 def pcd(*arguments):
