@@ -134,5 +134,4 @@ def _save_profile(measured: Run, args: argparse.Namespace, layout: Layout) -> No
 
     profile = profile_of(measured.samples, layout.settings, measured.camera)
     save_profile(profile, args.save_profile)
-    holds_for = f"the camera {profile.camera!r}" if profile.camera else "replays of sample tables only"
-    print(f"Profile: {args.save_profile}, for {holds_for}", file=sys.stderr)
+    print(f"Profile: {args.save_profile}, for {profile.describe()}", file=sys.stderr)

@@ -15,6 +15,7 @@ COMMANDS = (
     "demo",
     "replay",
     "evaluate",
+    "profile",
     "compare",
     "export",
     "watch",

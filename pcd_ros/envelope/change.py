@@ -1,7 +1,7 @@
-"""The sequential test for a change of quality over time.
+"""The model of change: whether the detector has left the state that was measured, when, and for which other.
 
-Each object contributes the mean log-likelihood ratio of its frames since a candidate onset. By Jensen's inequality
-that is a fair bet however its frames are correlated, so the sum over objects can be held against a fixed threshold.
+It weighs every pair of an onset and a state. Each object contributes the mean log-likelihood ratio of its frames since
+the onset. By Jensen's inequality that is a fair bet however its frames are correlated, so objects can be added up.
 """
 
 from __future__ import annotations
@@ -10,91 +10,130 @@ import math
 
 import numpy as np
 
-from pcd_ros.envelope.baseline import SHIFTS
-from pcd_ros.envelope.evidence import OBJECT, TIME
+from pcd_ros.envelope.evidence import SERIAL, TIME
+from pcd_ros.envelope.expectation import STATES, UNCHANGED, range_factors
+from pcd_ros.metric.bound import RISK
 
-CANDIDATES = 16  # onsets, dense in the recent past and sparse in the distant one
+ONSETS = 16  # candidates, dense in the recent past and sparse in the distant one
 SPACING = 0.25  # s between new candidates
-MEMORY = 300  # candidates that an onset outlives: time with objects in view, so an empty road forgets nothing
-SLOTS = 128  # objects this far apart in number count as one, which only makes the test more cautious
-DROP_THRESHOLD = 8.0  # log-likelihood ratios
-RISE_THRESHOLD = 6.0  # lower, because a false rise discards nothing that is still needed
-# For each size of drop: the log-likelihood ratio at which suspicion begins, and the share of the range that each
-# further unit takes off. A slow slide outruns any test, so the smallest drop is heeded from its first sign.
-SUSPECT_FROM = np.array([0.3, 1.5, 1.5, 1.5])
-SUSPICION_RATE = np.array([0.2, 0.15, 0.35, 0.35])
-MAX_SUSPICION = 0.8  # only an established change takes the whole range
+MEMORY = 400  # candidates that an onset outlives: time with objects in view, so an empty road forgets nothing
+LONGEST_GAP = 10.0  # s without objects that count towards the chance of a change
+SLOTS = 128  # objects this far apart in number count as one, which only makes the model more cautious
+DRIFT_RATE = 1 / 1000  # a second, with which each slightly poorer state is expected to begin
+JUMP_RATE = 1 / 20000  # and each other state
+JUMP = 0.7  # a state that leaves no more than this share of the range is another regime
+ESTABLISHED = 5.0  # odds at which a jump is taken for a fact
 
-_ROWS = np.arange(1 + len(SHIFTS))[:, None] * (CANDIDATES + 1) * SLOTS
+_LEVEL = np.maximum(range_factors(0.0), 1e-3)
+_RATIO = _LEVEL / _LEVEL[:, None]  # from each state to each
+_IS_JUMP = (_RATIO <= JUMP) | (_RATIO >= 1 / JUMP - 0.05)
+_RATES = np.where(_IS_JUMP | (_RATIO > 1), JUMP_RATE, DRIFT_RATE) * (1 - np.eye(len(STATES)))
+_CERTAIN = np.eye(len(STATES))[UNCHANGED]
 
 
-class ChangeTest:
-    """The evidence for a drop or a rise since each candidate onset."""
+class Change:
+    """For one class in one camera. Times are the camera's. Beliefs are (STATES,) probabilities."""
 
     def __init__(self) -> None:
-        self._onsets = np.full(CANDIDATES, np.inf)  # infinite while unused
-        self._born = np.full(CANDIDATES, -np.inf)  # how many candidates there had been
-        self._candidates = 0
-        self._latest = -math.inf
-        self._sums = np.zeros((CANDIDATES, 1 + len(SHIFTS), SLOTS))
-        self._ratios = np.zeros((CANDIDATES, len(SHIFTS)))
+        self.onset: float | None = None  # of the established regime; None while the detector is as it was
+        self.established = _CERTAIN  # the state of that regime
+        self.suspected = _CERTAIN  # the state now, with the changes that are not established and the provisional misses
+        self._regime = -1  # its candidate
+        self._onsets = np.full(ONSETS, np.inf)  # infinite while unused
+        self._spans = np.zeros(ONSETS)  # s for which each stands
+        self._born = np.full(ONSETS, -np.inf)  # how many candidates there had been
+        self._proposed, self._latest = 0, -math.inf
+        self._sums = np.zeros((SLOTS, ONSETS, 1 + len(STATES)))
+        self._ratios = np.zeros((ONSETS, len(STATES)))
 
-    def add(self, evidence: np.ndarray, scores: np.ndarray) -> None:
-        """Count samples, hindsight ones too, for each onset at or before their frame."""
-        self._keep_up(evidence[TIME])
-        self._sums += self._summed(evidence, scores)
-        self._ratios = _ratios(self._sums)
+    @property
+    def dropped(self) -> bool:
+        """Whether the established regime is poorer than the evidence before it."""
+        return self.onset is not None and _LEVEL[self.established.argmax()] < 1
 
-    def drop(self) -> float | None:
-        """The onset of a drop that the evidence has established."""
-        return self._onset(self._ratios[:, :-1], DROP_THRESHOLD)
+    def add(self, evidence: np.ndarray, scores: np.ndarray) -> bool:
+        """Count samples, hindsight ones too, for each onset at or before their frame. True if they establish a drop."""
+        slots, sums, self._ratios = self._with(evidence, scores)
+        self._sums[slots] = sums
+        state = int(self.established.argmax())
+        jumps = self._odds(self._ratios) * _IS_JUMP[state]
+        if jumped := jumps.sum() > ESTABLISHED:
+            self._regime = int(jumps.sum(1).argmax())
+            self.onset = float(self._onsets[self._regime])
+            self._forget(self._onsets < self.onset)
+        if self.onset is None:
+            return False
+        self.established = _weighted(np.ones(len(STATES)), self._ratios[self._regime])
+        fell = bool(jumped and _LEVEL[self.established.argmax()] < min(_LEVEL[state], 1))
+        if not jumped and self.established @ _IS_JUMP[UNCHANGED] < RISK:
+            self.onset, self.established, self._regime = None, _CERTAIN, -1
+        return fell
 
-    def rise(self) -> float | None:
-        """The onset of a rise that the evidence has established."""
-        return self._onset(self._ratios[:, -1:], RISE_THRESHOLD)
+    def suspect(self, provisional: np.ndarray, scores: np.ndarray) -> None:
+        """Bring `suspected` up to date, given these provisional misses."""
+        odds = self._odds(self._with(provisional, scores)[2] if provisional.size else self._ratios).sum(0)
+        self.suspected = (self.established + odds) / (1 + odds.sum())
 
-    def suspicion(self, provisional: np.ndarray, scores: np.ndarray) -> float:
-        """The share of the range to give up before any drop is established, given also the provisional misses."""
-        ratios = self._ratios
-        if provisional.size:
-            self._keep_up(provisional[TIME])
-            ratios = _ratios(self._sums + self._summed(provisional, scores))
-        suspicion = (SUSPICION_RATE * (ratios[:, :-1] - SUSPECT_FROM)).max()
-        return min(max(float(suspicion), 0.0), MAX_SUSPICION)
+    def given(self, other: Change) -> np.ndarray:
+        """The belief if another class's drop is as likely as not to be ours too, until our own objects tell."""
+        since = np.where(self._onsets >= other.onset, self._onsets, np.inf)
+        ratios = self._ratios[since.argmin()] * math.isfinite(since.min())
+        return _weighted(other.established + self.established, ratios)
 
-    def _onset(self, ratios: np.ndarray, threshold: float) -> float | None:
-        return float(self._onsets[ratios.max(1).argmax()]) if ratios.max() > threshold else None
+    def forget_suspicions(self) -> None:
+        """Keep only what is established."""
+        self._forget(np.arange(ONSETS) != self._regime)
+        self.suspected = self.established
 
-    def _summed(self, evidence: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """Like `_sums`, for these samples alone."""
-        onsets = np.sort(self._onsets)
-        latest = onsets.searchsorted(evidence[TIME], side="right")  # how many onsets a sample counts for
-        place = (latest * SLOTS + evidence[OBJECT].astype(np.intp) % SLOTS) + _ROWS
-        sums = np.bincount(place.ravel(), scores.ravel(), len(scores) * (CANDIDATES + 1) * SLOTS)
-        counts_for = np.arange(CANDIDATES + 1) > onsets.searchsorted(self._onsets)[:, None]
-        return (counts_for @ sums.reshape(len(scores), CANDIDATES + 1, SLOTS)).swapaxes(0, 1)
+    def _odds(self, ratios: np.ndarray) -> np.ndarray:
+        """(ONSETS, STATES) of a change to each state at each onset, against none since the established one."""
+        state = self.established.argmax()
+        spans = np.where(np.arange(ONSETS) == self._regime, 0, self._spans)
+        return spans[:, None] * _RATES[state] * np.exp(np.minimum(ratios - ratios[:, state, None], 200))
 
-    def _keep_up(self, time: np.ndarray) -> None:
-        newest = time.max()
-        if newest >= self._latest + SPACING:
-            self._propose(time.min() if math.isinf(self._latest) else newest)
+    def _with(self, evidence: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The slots of these samples, and what their sums and all ratios would be with them."""
+        if (newest := evidence[TIME].max()) >= self._latest + SPACING:
+            onset = evidence[TIME].min() if math.isinf(self._latest) else newest
+            self._propose(onset, min(newest - self._latest, LONGEST_GAP))
             self._latest = newest
+        slot = evidence[SERIAL].astype(np.intp) % SLOTS
+        slots = np.flatnonzero(np.bincount(slot))
+        counts = (slots[:, None, None] == slot) & (self._onsets[:, None] <= evidence[TIME])
+        before = self._sums[slots]
+        after = before + counts @ scores
+        return slots, after, self._ratios + _added_up(after) - _added_up(before)
 
-    def _propose(self, onset: float) -> None:
+    def _propose(self, onset: float, span: float) -> None:
         """A new candidate replaces one that is too old, or else the one whose neighbours stand in best for it."""
-        self._candidates += 1
+        self._proposed += 1
         order = self._born.argsort()
-        ages = self._candidates - self._born[order]
-        if ages[0] > MEMORY:
-            place = order[0]
-        else:
+        order = order[order != self._regime]
+        ages = self._proposed - self._born[order]
+        place = order[0]
+        if ages[0] <= MEMORY:
             gaps = (ages[:-2] + 1) / (ages[2:] + 1)
-            gaps[(order[1:-1, None] == self._ratios.argmax(0)[-2:]).any(1)] = np.inf  # the likeliest onsets stay
+            gaps[order[1:-1] == self._odds(self._ratios).max(1).argmax()] = np.inf  # the likeliest onset stays
             place = order[1 + gaps.argmin()]
-        self._onsets[place], self._born[place], self._sums[place] = onset, self._candidates, 0
-        self._ratios[place] = 0
+            self._spans[order[gaps.argmin()]] += self._spans[place]
+        self._forget(place)
+        self._onsets[place], self._spans[place], self._born[place] = onset, span, self._proposed
+
+    def _forget(self, which: np.ndarray) -> None:
+        self._onsets[which], self._born[which] = np.inf, -np.inf
+        self._spans[which] = self._sums[:, which] = self._ratios[which] = 0
 
 
-def _ratios(sums: np.ndarray) -> np.ndarray:
-    """(CANDIDATES, SHIFTS) the objects' mean log-likelihood ratios, added up."""
-    return (sums[:, 1:] @ (1 / (sums[:, 0, :, None] + 1e-6)))[:, :, 0]
+def lower_bound(belief: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    """(R,) the factor that holds but for RISK, given each state's (R, STATES) factors on the range."""
+    return np.where(belief @ (factors[:, :, None] <= factors[:, None, :]) > RISK, factors, np.inf).min(1)
+
+
+def _added_up(sums: np.ndarray) -> np.ndarray:
+    """(ONSETS, STATES) the objects' mean log-likelihood ratios, added up."""
+    return (sums[:, :, 1:] / (sums[:, :, :1] + 1e-6)).sum(0)
+
+
+def _weighted(prior: np.ndarray, ratios: np.ndarray) -> np.ndarray:
+    belief = prior * np.exp(np.maximum(ratios - ratios.max(), -200))
+    return belief / belief.sum()

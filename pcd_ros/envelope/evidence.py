@@ -1,26 +1,80 @@
-"""The samples of one class in the current regime, in bounded memory."""
+"""Evidence: the frames of objects, in the one form that the live model, a profile and a fleet share."""
 
 from __future__ import annotations
 
+import hashlib
+from collections import OrderedDict
+
 import numpy as np
 
-from pcd_ros.metric.tally import Tally, cell_of
+from pcd_ros.metric.objects import REMEMBERED_TRACKS, TrackJoiner
+from pcd_ros.metric.parts import SECTORS, sector_of
+from pcd_ros.metric.tally import cell_of
+from pcd_ros.samples import Samples
 
 FARTHEST = 300.0  # m; farther samples share the last cell
-CELLS = 256  # 0.6 m wide at 20 m and 1.2 m at 80 m
-CAPACITY = 16384  # samples
-FRAMES_PER_VISIT = 4  # kept of one object in one cell when room is short; more add next to nothing
-MAX_OBJECTS = 256  # the latest ones; their bound is already within a few per cent of the PCD
+CELLS = 128  # 1.2 m wide at 20 m and 2.4 m at 80 m
+FRAMES_PER_VISIT = 3  # kept of one object in one cell and sector; more add next to nothing
+MAX_OBJECTS = 2048  # of a class in one condition; their bound is within a few per cent of the PCD
+KEYS = 2**48  # an object's key is under this, so that a float holds it
 
-# Evidence is a (5, N) array with these rows. CLOCK is the ageing clock when the frame was taken.
-TIME, CLOCK, OBJECT, DISTANCE, QUALITY = range(5)
-NO_EVIDENCE = np.empty((5, 0))
+# Evidence is a (5, N) array with the first five of these rows. That of the present drive has all eight.
+# OBJECT is the object's key and SERIAL its number in this drive. TIME is the frame's stamp and CLOCK the ageing clock.
+OBJECT, DISTANCE, QUALITY, BEARING, HEIGHT, SERIAL, TIME, CLOCK = range(8)
+NO_EVIDENCE, NO_LIVE_EVIDENCE = np.empty((5, 0)), np.empty((8, 0))
 
 
-def tally(evidence: np.ndarray, cells: int = CELLS) -> Tally:
-    """At least one sample, by cell and object."""
-    objects = (evidence[OBJECT] - evidence[OBJECT].min()).astype(np.intp)
-    return Tally(evidence[DISTANCE], evidence[QUALITY], objects, cell_of(evidence[DISTANCE], FARTHEST, cells))
+class Recorder:
+    """Turns the samples of one class into evidence.
+
+    An object's key comes from when and where it was first seen, so it is the same whenever its drive is replayed.
+    """
+
+    def __init__(self, join_tracks: bool) -> None:
+        """`join_tracks` is for tables, whose ids may keep changing."""
+        self.count = 0  # objects so far
+        self._joiner = TrackJoiner() if join_tracks else None
+        self._known: OrderedDict[int, tuple[int, int]] = OrderedDict()  # key and serial number by track
+        self._keys: set[int] = set()
+        self._digest = 0
+
+    def evidence(self, samples: Samples, stamp: float, clock: float) -> np.ndarray:
+        """(8, N) for samples that came with the frame that was taken at `stamp`, or `clock` on the ageing clock."""
+        if not len(samples):
+            return NO_LIVE_EVIDENCE
+        tracks = (self._joiner.objects(samples) if self._joiner else samples.track).tolist()
+        first_rows = {tracks[row]: row for row in samples.time.argsort(kind="stable")[::-1].tolist()}
+        names = {track: self._name(track, samples, row) for track, row in reversed(first_rows.items())}
+        key, serial = np.array([names[track] for track in tracks]).T
+        if self._joiner:
+            self._digest += int(np.rint(1e2 * samples.distance + 1e4 * samples.quality).sum())
+        taken = clock - np.maximum(stamp - samples.time, 0)
+        measured = samples.distance, samples.quality, samples.bearing, samples.height
+        return np.array([key, *measured, serial, samples.time, taken])
+
+    def lasting(self, evidence: np.ndarray) -> np.ndarray:
+        """(5, N) for a profile. Tables often share their times, so the keys of a table depend on all of it."""
+        kept = thinned(evidence[:SERIAL])
+        return np.concatenate([(kept[:DISTANCE] + self._digest % KEYS) % KEYS, kept[DISTANCE:]])
+
+    def forget_tracks(self) -> None:
+        """Track ids mean other objects from here on."""
+        self._known.clear()
+        self._keys.clear()
+
+    def _name(self, track: int, samples: Samples, row: int) -> tuple[int, int]:
+        if track not in self._known:
+            sighting = f"{samples.time[row]:.3f} {samples.distance[row]:.1f}"
+            key = int.from_bytes(hashlib.sha256(sighting.encode()).digest(), "big") % KEYS
+            while key in self._keys:  # side by side
+                key += 1
+            self._keys.add(key)
+            self._known[track] = key, self.count
+            self.count += 1
+            if len(self._known) > REMEMBERED_TRACKS:
+                self._keys.remove(self._known.popitem(last=False)[1][0])
+        self._known.move_to_end(track)
+        return self._known[track]
 
 
 def select(evidence: np.ndarray, keep: np.ndarray) -> np.ndarray:
@@ -28,49 +82,37 @@ def select(evidence: np.ndarray, keep: np.ndarray) -> np.ndarray:
     return evidence if keep.all() else evidence.compress(keep, axis=1)
 
 
-class Log:
-    """Samples in the order in which they were scored. It outlasts the maximum age, for the profile's sake."""
-
-    def __init__(self) -> None:
-        self._store = np.empty((5, CAPACITY))
-        self._count = 0
-
-    @property
-    def all(self) -> np.ndarray:
-        """Every sample kept; a view that the next change overwrites."""
-        return self._store[:, : self._count]
-
-    def young(self, oldest: float) -> np.ndarray:
-        """The samples since `oldest` on the ageing clock, of the latest objects."""
-        young = select(self.all, self.all[CLOCK] >= oldest)
-        if young.size and np.ptp(young[OBJECT]) >= MAX_OBJECTS:
-            objects = (young[OBJECT] - young[OBJECT].min()).astype(np.intp)
-            last_row = np.full(objects.max() + 1, -1)
-            last_row[objects] = np.arange(len(objects))
-            young = select(young, last_row[objects] >= np.partition(last_row, -MAX_OBJECTS)[-MAX_OBJECTS])
-        return young
-
-    def add(self, evidence: np.ndarray) -> None:
-        """Append, thinning long stays and then dropping the oldest samples when full."""
-        if self._count + evidence.shape[1] > CAPACITY:
-            self._replace(_thinned(np.concatenate([self.all, evidence], axis=1))[:, -CAPACITY * 7 // 8 :])
-        else:
-            self._store[:, self._count : self._count + evidence.shape[1]] = evidence
-            self._count += evidence.shape[1]
-
-    def discard_before(self, time: float) -> None:
-        """Forget the frames taken before `time`."""
-        self._replace(select(self.all, self.all[TIME] >= time))
-
-    def _replace(self, evidence: np.ndarray) -> None:
-        self._count = evidence.shape[1]
-        self._store[:, : self._count] = evidence
+def objects_of(evidence: np.ndarray) -> np.ndarray:
+    """(N,) each sample's object, numbered from 0. It is quick where an object's samples follow each other."""
+    begins = np.diff(evidence[OBJECT], prepend=-1) != 0
+    return np.unique(evidence[OBJECT][begins], return_inverse=True)[1][begins.cumsum() - 1]
 
 
-def _thinned(evidence: np.ndarray) -> np.ndarray:
-    """The latest frames of each object in each cell, so that a long stop does not push out what was driven."""
-    visit = evidence[OBJECT].astype(np.int64) * CELLS + cell_of(evidence[DISTANCE], FARTHEST, CELLS)
+def count(evidence: np.ndarray) -> int:
+    """The number of objects."""
+    return int(objects_of(evidence).max(initial=-1)) + 1
+
+
+def thinned(evidence: np.ndarray) -> np.ndarray:
+    """Object by object, with a few evenly spaced frames of each visit, so that a long stay takes no room."""
+    cell = objects_of(evidence) * CELLS + cell_of(evidence[DISTANCE], FARTHEST, CELLS)
+    visit = cell * (SECTORS + 1) + sector_of(evidence[BEARING])
     order = visit.argsort(kind="stable")
-    keep = np.ones(len(visit), bool)
-    keep[order[:-FRAMES_PER_VISIT]] = visit[order[:-FRAMES_PER_VISIT]] != visit[order[FRAMES_PER_VISIT:]]
-    return select(evidence, keep)
+    _, first, frames = np.unique(visit[order], return_index=True, return_counts=True)
+    places = first[:, None] + frames[:, None] * (2 * np.arange(FRAMES_PER_VISIT) + 1) // (2 * FRAMES_PER_VISIT)
+    return evidence.take(order[places[np.diff(places, prepend=-1) > 0]], axis=1)
+
+
+def union(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The objects of both. One that is in both counts once, as the side with more of its frames has it."""
+    if not (one.size and other.size):
+        return one if one.size else other
+    both = np.concatenate([one, other], axis=1)
+    objects, is_other = objects_of(both), np.arange(both.shape[1]) >= one.shape[1]
+    other_has_more = np.bincount(objects, np.where(is_other, 1, -1)) > 0
+    return select(both, is_other == other_has_more[objects])
+
+
+def capped(evidence: np.ndarray) -> np.ndarray:
+    """At most MAX_OBJECTS. Those with the lowest keys are a fair sample, in whatever order drives were added."""
+    return select(evidence, objects_of(evidence) < MAX_OBJECTS)

@@ -1,182 +1,222 @@
-"""The rolling model of one class: its evidence, its fit and its change test."""
+"""One class in one camera: its ranges, from what is known and from how the detector has changed since."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from pcd_ros.envelope.baseline import Baseline, frequencies, worth_at_most
-from pcd_ros.envelope.change import ChangeTest
-from pcd_ros.envelope.evidence import CAPACITY, CLOCK, DISTANCE, NO_EVIDENCE, TIME, Log, select, tally
-from pcd_ros.envelope.fit import Fit, fit
-from pcd_ros.envelope.objects import ObjectNumbers
-from pcd_ros.envelope.types import QualityCurve
+from pcd_ros.envelope.change import Change, lower_bound
+from pcd_ros.envelope.evidence import CLOCK, NO_EVIDENCE, NO_LIVE_EVIDENCE, SERIAL, TIME, Recorder, objects_of, select
+from pcd_ros.envelope.expectation import Expectation, frequencies, range_factors
+from pcd_ros.envelope.fit import Fit, fit, parts_of, tally_of
+from pcd_ros.envelope.ledger import Ledger
+from pcd_ros.envelope.limits import ALL_AROUND, Limit
+from pcd_ros.envelope.types import TOP_RULE, QualityCurve, Status
+from pcd_ros.metric.assessment import RuleResult
+from pcd_ros.metric.bound import objects_needed
 from pcd_ros.metric.curve import describe
-from pcd_ros.samples import Samples
+from pcd_ros.metric.parts import Failure
 from pcd_ros.settings import Settings
 
-FIT_PERIOD = 1.0  # s; between fits the change test alone shrinks the range, at once
-PATIENCE = 0.35  # s for which a fit or a baseline may be put off
-MANY_OBJECTS = 30  # with fewer, each one matters more and a fit costs less, so the period is shorter in proportion
-BASELINE_PERIOD = 2.0  # s
-# The latest frames are what is being tested. As part of the baseline they would make a slow slide look expected.
-BASELINE_LAG = 30.0  # s
-BASELINE_LAG_SHARE = 0.25  # of the evidence's span, at most
-PROFILE_WORTH = 30.0  # objects per band that a profile adds to the baseline
-EARLIER_WORTH = 3.0  # and that the time before a recovery adds
-RECOVERY_TIME = 30.0  # s after a rise in which no other is looked for
-FIRM_CONTRADICTION = 4.5  # log-likelihood ratio; above the metric's, since a profile is tested again at every fit
+RECENT_OBJECTS = 128  # that are also tested by themselves, so that a long past cannot hide what fails now
+RECENT_PERIOD = 1.0  # s between those tests
+SUPPORTED = 0.9  # share of a held range that live evidence must assure by itself to lift the hold
 CURVE_POINTS = 64
-# Shares of the range held back for a slide that the change test cannot have seen yet.
-SPARSE_TRAFFIC = 0.6  # objects a second, under which a slide outruns the test
-SPARSE_RESERVE = 0.1  # at half of that rate, and in proportion to the time between objects
-MAX_SPARSE_RESERVE = 0.2
-AFTER_DROP_RESERVE = 0.15  # the drop may not be over, and the new baseline is still thin
-AFTER_DROP_TIME = 90.0  # s over which that fades
+
+
+@dataclass(frozen=True)
+class Support:
+    """What the evidence supports under one rule."""
+
+    limits: list[Limit]  # the failing parts, and last the bound
+    pcd: float  # m
+    basis: Fit
+    age: float  # s that the live part of the basis spans
 
 
 class ClassModel:
     """Times are the camera's; `clock` is the ageing clock and `now` is steady time."""
 
-    def __init__(self, name: str, settings: Settings) -> None:
+    def __init__(self, name: str, settings: Settings, join_tracks: bool) -> None:
         self.name = name
-        self.log = Log()
-        self.test = ChangeTest()
-        self.fresh = False  # whether samples came since the caller last cleared this
-        self._rules = list(settings.rules_of(name).values())
+        self.titles, self.rules = zip(*settings.rules_of(name).items(), strict=True)
+        self.top = self.titles.index(TOP_RULE)
+        self.recorder = Recorder(join_tracks)
+        self.change = Change()
+        self.provisional = NO_LIVE_EVIDENCE
+        self.sampled_at = -math.inf  # on the ageing clock
+        self.refuted: Failure | None = None  # where the recent objects stop meeting the top rule
         self._max_age = settings.envelope.max_age
-        self._numbers = ObjectNumbers()
-        self._provisional = NO_EVIDENCE
-        self._profile = frequencies(NO_EVIDENCE)
-        self._baseline = Baseline(self._profile)
-        self._recovery: float | None = None  # the onset of a rise, until the frames since then stand on their own
-        self._stale = False
-        self._dropped_at = -math.inf
-        self._fitted_at = self._baseline_at = -math.inf
-        self.fit = fit(NO_EVIDENCE, self._rules)
-        self._firm: Fit | None = None
-        self.suspicion = 0.0
-        self.overtaken: float | None = None  # when set, the frames before this time are no longer needed
+        self._factors = np.array([range_factors(rule.probability) for rule in self.rules])
+        self._established = self._suspected = [1.0] * len(self.rules)
+        self._expectation = Expectation(frequencies(NO_EVIDENCE), 1.0)
+        self.held = [math.inf] * len(self.rules)
+        self._first_serial = 0  # of the objects since the last reset
+        self._left_at = math.inf  # when the detector left the state that the ledger describes
+        self._recent, self._own = NO_LIVE_EVIDENCE, fit(NO_EVIDENCE, self.rules)
+        self._failures = self._own.failures
+        self._stale, self._due = False, -math.inf
 
-    def add(self, samples: Samples, provisional: Samples, stamp: float, clock: float) -> None:
-        """One report's samples of this class. `stamp` is the frame that was taken at `clock`."""
-        # The provisional misses come whole with every report, and mostly as they were.
-        unchanged = np.array_equal(self._provisional[[TIME, DISTANCE]], (provisional.time, provisional.distance))
-        if unchanged and not len(samples):
-            return
-        self._stale = True
-        self.fresh |= len(samples) > 0 or len(provisional) < self._provisional.shape[1]
-        if not unchanged:
-            self._provisional = self._evidence(provisional, stamp, clock)
-        if len(samples):
-            evidence = self._evidence(samples, stamp, clock)
-            self.log.add(evidence)
-            evidence = evidence[:, -CAPACITY:]
-            self.test.add(evidence, self._baseline.scores(evidence))
-            rise = self.test.rise()
-            if rise is not None and (self._recovery is None or rise > self._recovery + RECOVERY_TIME):
-                self._recovery, self._dropped_at = rise, -math.inf
-                self._restart_test()
-        self.suspicion = self.test.suspicion(self._provisional, self._baseline.scores(self._provisional))
-
-    def expect(self, counts: np.ndarray | None) -> None:
-        """Hold samples against a profile's frequencies as well, or no longer."""
-        self._profile = frequencies(NO_EVIDENCE) if counts is None else worth_at_most(counts, PROFILE_WORTH)
-        self._baseline_at = -math.inf
-
-    def begin_regime(self, onset: float, clock: float) -> None:
-        """Discard the frames before `onset`."""
-        self.log.discard_before(onset)
-        self._provisional = select(self._provisional, self._provisional[TIME] >= onset)
-        self._recovery, self._dropped_at = None, clock
-        self._restart_test()
-
-    def refresh(self, clock: float, now: float, busy: bool) -> bool:
-        """Bring the fit and the baseline up to date, each when it is due, and say whether this update is `busy` now.
-
-        With many objects, work that falls into a busy update waits for the next, which keeps every update short.
-        """
-        oldest = clock - self._max_age
-        crowd = min(self.fit.objects / MANY_OBJECTS, 1)
-        patience = PATIENCE if crowd == 1 else 0.0
-        outdated = self._stale or (self.fit.samples and self.fit.oldest < oldest)
-        if outdated and now >= self._fitted_at + FIT_PERIOD * crowd + busy * patience:
-            self._refit(oldest)
-            self._fitted_at, self._stale, busy = now, False, True
-        if now >= self._baseline_at + BASELINE_PERIOD + busy * patience:
-            self._rebase(oldest, clock)
-            self._baseline_at, busy = now, True
-        return busy
-
-    def refutes(self, claimed: np.ndarray) -> bool:
-        """Whether any of (R,) ranges is firmly too long, without the provisional misses, which may yet be a hedge."""
-        if not (self.fit.refuted < claimed).any():
+    def add(self, ledger: Ledger, evidence: np.ndarray, provisional: np.ndarray, clock: float) -> bool:
+        """Weigh one report's evidence, which the ledger already has. True if it establishes a drop."""
+        if not np.array_equal(provisional[:CLOCK], self.provisional[:CLOCK], equal_nan=True):
+            self.provisional = provisional
+            ledger.add(NO_LIVE_EVIDENCE)
+        elif not evidence.size:
             return False
-        if self._firm is None:
-            self._firm = fit(self._since_recovery(self.log.young(self.fit.oldest)), self._rules, FIRM_CONTRADICTION)
-        return bool((self._firm.refuted < claimed).any())
+        onset, fell, self._stale = self.change.onset, False, True
+        if evidence.size:
+            fell, self.sampled_at = self.change.add(evidence, self._expectation.scores(evidence)), clock
+        if self.change.onset != onset:
+            self._due = -math.inf
+        self.change.suspect(provisional, self._expectation.scores(provisional))
+        self._note_beliefs()
+        return fell
 
-    def reserve(self, clock: float) -> float:
-        """The share of the measured range to hold back, since a slide that is under way shows only object by object."""
-        sparseness = SPARSE_TRAFFIC * (clock - self.fit.oldest) / max(self.fit.objects, 1)
-        sparse = min(max(SPARSE_RESERVE * (sparseness - 1), 0.0), MAX_SPARSE_RESERVE)
-        after_drop = AFTER_DROP_RESERVE * max(1 - (clock - self._dropped_at) / AFTER_DROP_TIME, 0.0)
-        return 1 - (1 - sparse) * (1 - after_drop)
+    def enter(self, explains_drop_since: float) -> None:
+        """Other conditions begin. A drop that began just before is their doing; an older one, such as mud, stays."""
+        if not self.change.dropped or self._left_at >= explains_drop_since:
+            self.change, self._left_at = Change(), math.inf
+        self.change.forget_suspicions()
+        self._note_beliefs()
+        self.provisional = NO_LIVE_EVIDENCE
+        self._stale, self._due = True, -math.inf
 
-    def curve(self, clock: float) -> QualityCurve | None:
-        """The spline and its spread; None without evidence."""
-        evidence = self._since_recovery(self._counted(clock - self._max_age))
-        if not evidence.size:
+    def reset(self, held: Sequence[float]) -> None:
+        """Stamps and track ids begin anew. Earlier evidence gives no more than `held` until new objects bear it out."""
+        self.recorder.forget_tracks()
+        self.held, self._first_serial = list(held), self.recorder.count
+        self.enter(-math.inf)
+
+    def refresh(self, ledger: Ledger, lenders: Sequence[Ledger], clock: float, now: float) -> None:
+        """Bring the fits up to date, each when it is due. `lenders` are of the conditions that these lie between."""
+        self._follow_change(ledger)
+        refitted = [lender.refresh(NO_LIVE_EVIDENCE, math.inf, clock, self._max_age, now) for lender in lenders]
+        refitted.append(ledger.refresh(self.provisional, self._left_at, clock, self._max_age, now))
+        if any(refitted) or math.isinf(self._due):
+            lender = min(lenders, key=lambda each: each.result(self.top).assured_range, default=None)
+            self._expectation = Expectation(
+                ledger.counts + (lender.counts if lender else 0), self.rules[self.top].quality
+            )
+            self._stale = True
+        if self._stale and now >= self._due:
+            self._test_recent(ledger, lenders)
+            self._stale, self._due = False, now + RECENT_PERIOD
+
+    def support(
+        self, ledger: Ledger, lenders: Sequence[Ledger], dropped: Sequence[ClassModel], clock: float
+    ) -> list[Support]:
+        """Under each rule. `dropped` are the other classes of this camera whose quality has dropped."""
+        suspected, cause = self._suspected, ["the latest objects were detected less well"] * len(self.rules)
+        for other in dropped:
+            shared = lower_bound(self.change.given(other.change), self._factors).tolist()
+            words = f"detection of {other.name} has become worse"
+            cause = [
+                words if theirs < ours else old for ours, theirs, old in zip(suspected, shared, cause, strict=True)
+            ]
+            suspected = list(map(min, suspected, shared))
+        return [self._support(ledger, lenders, rule, suspected[rule], cause[rule], clock) for rule in range(len(cause))]
+
+    def _support(
+        self, ledger: Ledger, lenders: Sequence[Ledger], rule: int, suspected: float, cause: str, clock: float
+    ) -> Support:
+        """What was known, times what the change leaves of it; or what the objects since the change show themselves."""
+        source, known = self._known(ledger, lenders, rule)
+        established, basis = self._established[rule], source.fit
+        status = Status.PRIOR if source.is_prior or source is not ledger else Status.OK
+        if not known.assured_range and (known.pcd or basis.objects < objects_needed(self.rules[rule].probability)):
+            status = Status.NO_EVIDENCE
+        bound = Limit(known.assured_range * min(suspected, 1), known.limited_by, status)
+        if known.assured_range and suspected < min(established, 1):
+            bound = bound._replace(words=cause)
+        elif known.assured_range and suspected < 1:
+            bound = bound._replace(words="detection has become worse", status=Status.OK, failed=True)
+        if bound.distance > self.held[rule]:
+            bound = bound._replace(distance=self.held[rule], words="held since a restart, until new objects show more")
+        pcd, failures, oldest = known.pcd * min(established, 1), basis.failures[rule], min(source.oldest, clock)
+        own, share = self._own.bounds[rule], min(suspected / established, 1) if established else 1
+        if own.assured_range * share > bound.distance:
+            bound = Limit(own.assured_range * share, cause if share < 1 else own.limited_by, Status.OK)
+            basis, pcd, failures, oldest = self._own, own.pcd, (), float(self._recent[CLOCK].min())
+        limits = [_limit_of(each, Status.OK) for each in self._failures[rule]]
+        limits += [_limit_of(each, Status.PRIOR if source.is_prior else Status.OK) for each in failures]
+        return Support([*limits, bound], pcd, basis, clock - oldest)
+
+    def curve(self) -> QualityCurve | None:
+        """The spline and its spread, of the recent objects; None without any."""
+        if not self._recent.size:
             return None
-        curve = describe(tally(evidence))
+        curve = describe(tally_of(self._recent, objects_of(self._recent)))
         distance = np.linspace(curve.spline.near, curve.spline.far, CURVE_POINTS)
         mean = np.clip(curve.spline(distance), 0, 1)
         return QualityCurve(self.name, distance, mean, curve.sigma(distance), curve.change_points)
 
-    def _evidence(self, samples: Samples, stamp: float, clock: float) -> np.ndarray:
-        if not len(samples):
-            return NO_EVIDENCE
-        taken = clock - np.maximum(stamp - samples.time, 0)
-        return np.array([samples.time, taken, self._numbers.of(samples), samples.distance, samples.quality])
+    def _note_beliefs(self) -> None:
+        self._suspected = lower_bound(self.change.suspected, self._factors).tolist()
+        self._established = lower_bound(self.change.established, self._factors).tolist()
 
-    def _counted(self, oldest: float) -> np.ndarray:
-        young = self.log.young(oldest)
-        if not self._provisional.size:
-            return young
-        return np.concatenate([young, select(self._provisional, self._provisional[CLOCK] >= oldest)], axis=1)
+    def _follow_change(self, ledger: Ledger) -> None:
+        """Keep the frames of a drop out of the ledger, so that its range is back as soon as the drop is over."""
+        onset = self.change.onset
+        if (
+            self.change.dropped
+            and self._own.bounds[self.top].assured_range
+            and not ledger.result(self.top).assured_range
+        ):
+            # Nothing is left to return to, so the present regime becomes what is known.
+            ledger.set_aside(ledger.live[TIME] < onset)
+            self.change = Change()
+            self._note_beliefs()
+        elif self.change.dropped and onset is not None and onset < self._left_at:
+            self._left_at = onset
+            ledger.hurry()
+        elif not self.change.dropped and onset is not None and onset > self._left_at:
+            ledger.set_aside((ledger.live[TIME] >= self._left_at) & (ledger.live[TIME] < onset))
+        if not self.change.dropped and math.isfinite(self._left_at):
+            self._left_at = math.inf
+            ledger.hurry()
 
-    def _since_recovery(self, evidence: np.ndarray) -> np.ndarray:
-        return evidence if self._recovery is None else select(evidence, evidence[TIME] >= self._recovery)
+    def _known(self, ledger: Ledger, lenders: Sequence[Ledger], rule: int) -> tuple[Ledger, RuleResult]:
+        """The result in these conditions, or the lower of those that they lie between if that is longer."""
+        own = ledger.result(rule)
+        lender = min(lenders, key=lambda each: each.result(rule).assured_range, default=None)
+        if lender and (lent := lender.result(rule)).assured_range > own.assured_range:
+            return lender, lent._replace(
+                limited_by="the light or weather lies between two known ones; the lower range holds"
+            )
+        return ledger, own
 
-    def _refit(self, oldest: float) -> None:
-        evidence, self._firm = self._counted(oldest), None
-        self.fit = fit(self._since_recovery(evidence), self._rules)
-        if self._recovery is None:
+    def _test_recent(self, ledger: Ledger, lenders: Sequence[Ledger]) -> None:
+        live, onset = ledger.live, self.change.onset
+        recent = live[SERIAL] >= max(self.recorder.count - RECENT_OBJECTS, self._first_serial)
+        live = np.concatenate([select(live, recent), self.provisional], axis=1)
+        self._recent = live = live if onset is None else select(live, live[TIME] >= onset)
+        stands_alone = onset is not None or math.isfinite(min(self.held))
+        self._own = fit(live if stands_alone else NO_EVIDENCE, self.rules)
+        own = [each.assured_range for each in self._own.bounds]
+        self.held = [math.inf if alone > SUPPORTED * held else held for alone, held in zip(own, self.held, strict=True)]
+        self._failures, self.refuted = ((),) * len(self.rules), None
+        if not live.size:
             return
-        # Quality has risen, so what held before still holds, until the frames since then show as much by themselves.
-        whole = fit(evidence, self._rules)
-        if (self.fit.assured < whole.assured).any():
-            assured = np.minimum(np.maximum(self.fit.assured, whole.assured), self.fit.refuted)
-            self.fit = replace(whole, assured=assured, pcd=np.maximum(self.fit.pcd, assured), refuted=self.fit.refuted)
-        elif self.fit.assured.all():
-            self.overtaken, self._recovery = self._recovery, None
+        parts = parts_of(live, objects_of(live))
+        carried = [
+            self._known(ledger, lenders, rule)[1].assured_range * min(factor, 1)
+            for rule, factor in enumerate(self._established)
+        ]
+        self._failures = tuple(
+            parts.failures(rule.quality, rule.probability, within) if (within := max(claims)) else ()
+            for rule, *claims in zip(self.rules, carried, own, strict=True)
+        )
+        rule = self.rules[self.top]
+        self.refuted = next(
+            (each for each in parts.failures(rule.quality, rule.probability, parts.far) if each.kind == "distance"),
+            None,
+        )
 
-    def _rebase(self, oldest: float, clock: float) -> None:
-        young = self.log.young(oldest)
-        counts = self._profile
-        if self._recovery is None:
-            settled = clock - min(BASELINE_LAG, BASELINE_LAG_SHARE * (clock - self.fit.oldest))
-            counts = counts + frequencies(select(young, young[CLOCK] <= settled))
-        else:
-            earlier = counts + frequencies(select(young, young[TIME] < self._recovery))
-            counts = worth_at_most(earlier, EARLIER_WORTH) + frequencies(self._since_recovery(young))
-        self._baseline = Baseline(counts)
 
-    def _restart_test(self) -> None:
-        self.test = ChangeTest()
-        self.suspicion = 0.0
-        self._baseline = Baseline(frequencies(NO_EVIDENCE))
-        self._stale = True
-        self._fitted_at = self._baseline_at = -math.inf
+def _limit_of(failure: Failure, status: Status) -> Limit:
+    bearings = (failure.low, failure.high) if failure.kind == "bearing" else ALL_AROUND
+    return Limit(failure.holds_to, failure.words, status, True, bearings)

@@ -1,181 +1,192 @@
-"""Profiles: ranges measured earlier, with the detector, camera and image conditions that they hold for."""
+"""Profile files, and the profile of samples that were measured offline."""
 
 from __future__ import annotations
 
+import base64
 import hashlib
-import io
 import json
+import zlib
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, ValidationError
-from ruamel.yaml import YAML
+import yaml
+from pydantic import NonNegativeFloat, NonNegativeInt, ValidationError
 
-from pcd_ros.envelope.baseline import BANDS, GRADES, frequencies
-from pcd_ros.envelope.conditions import on_log_scale
-from pcd_ros.envelope.fit import fit
-from pcd_ros.errors import InputError
+from pcd_ros.envelope import conditions
+from pcd_ros.envelope.evidence import BEARING, NO_EVIDENCE, QUALITY, Recorder, capped, count
+from pcd_ros.envelope.stored import Condition, Identity, Profile, Stored, pool
+from pcd_ros.envelope.summary import Summary
+from pcd_ros.errors import InputError, one_line
 from pcd_ros.files import write_whole
+from pcd_ros.metric.assessment import NO_MISSES
 from pcd_ros.metric.calibrated import FEW_OBJECTS
 from pcd_ros.samples import Samples
 from pcd_ros.sensors.types import ImageHealth
-from pcd_ros.settings import Rule, Settings
-from pcd_ros.settings.file import read_yaml
+from pcd_ros.settings import Settings
 from pcd_ros.settings.group import Group
 
+__all__ = ["Profile", "load_profile", "pool", "profile_of", "save_profile", "write_profile"]
+
 FORMAT = "pcd_ros profile"
-VERSION = 1
+VERSION = 2
+# How each row of evidence is packed: its type, and its steps per unit. Quality is rounded up, which keeps it on its
+# side of every threshold that is a whole number of steps.
+PACKING = (("<u8", 1), ("<u2", 100), ("u1", 200), ("<i2", 1000), ("<u2", 100))
+NO_BEARING = -32.0  # rad
 
 
-class StoredRange(Rule):
-    """What was measured under one rule."""
-
-    pcd: NonNegativeFloat
-    assured_range: NonNegativeFloat
-    refuted_at: NonNegativeFloat | None
-    """The distance by which the rule had significantly failed; None if it had not."""
+class _Class(Group):
+    objects: NonNegativeInt  # for the reader; `evidence` has them
+    evidence: str
+    summary: Summary | None = None
 
 
-class StoredClass(Group):
-    """What was measured of one class."""
-
-    objects: NonNegativeInt
-    samples: NonNegativeInt
-    near: NonNegativeFloat
-    far: NonNegativeFloat
-    rules: dict[str, StoredRange]
-    frequencies: dict[
-        Annotated[int, Field(ge=0, lt=BANDS)],
-        Annotated[list[NonNegativeFloat], Field(min_length=GRADES, max_length=GRADES)],
-    ]
-    """Objects by band of distance and grade of quality, which live samples are tested against."""
-
-    def under(self, rule: Rule) -> StoredRange | None:
-        """The longest range among the stored rules that are at least as strict."""
-        strict = [s for s in self.rules.values() if s.quality >= rule.quality and s.probability >= rule.probability]
-        return max(strict, key=lambda stored: stored.assured_range, default=None)
-
-    def counts(self) -> np.ndarray:
-        """(BANDS, GRADES) the frequencies."""
-        counts = np.zeros((BANDS, GRADES))
-        for band, objects in self.frequencies.items():
-            counts[band] = objects
-        return counts
+class _Condition(Group):
+    image: dict[str, NonNegativeFloat] | None
+    classes: dict[str, _Class]
 
 
-class StoredImage(Group):
-    """Typical image statistics."""
-
-    brightness: NonNegativeFloat
-    contrast: NonNegativeFloat
-    sharpness: NonNegativeFloat
-
-    def conditions(self) -> np.ndarray:
-        """(3,) for comparison with the present ones."""
-        return on_log_scale(self.brightness, self.contrast, self.sharpness)
+class _Camera(Group):
+    detector: str
+    camera: str
+    field_of_view: NonNegativeFloat
+    topic: str
+    conditions: tuple[_Condition, ...]
 
 
-class Condition(Group):
-    """What was measured in one kind of light and weather."""
-
-    image: StoredImage | None
-    """None for samples that came without images."""
-    classes: dict[str, StoredClass]
+class _File(Group):
+    format: str = FORMAT
+    version: int = VERSION
+    cameras: tuple[_Camera, ...]
 
 
-class Profile(Group):
-    """The detector and camera are empty for a profile of a sample table, which applies to sample tables only."""
+class _Condition1(Group):
+    image: dict[str, NonNegativeFloat] | None
+    classes: dict[str, Summary]
 
-    format: Literal["pcd_ros profile"] = "pcd_ros profile"
-    version: Literal[1] = 1
+
+class _File1(Group):
+    format: str
+    version: int
     detector: str = ""
     camera: str = ""
     field_of_view: NonNegativeFloat = 0.0
-    """Degrees from side to side, which tells lenses apart; 0 if unknown."""
-    conditions: tuple[Condition, ...] = ()
-
-
-def camera_of(health: ImageHealth) -> str:
-    """The identity of the camera that a profile is tied to."""
-    return f"{health.frame_id} {health.width}x{health.height}".strip()
-
-
-def condition_of(evidence: dict[str, np.ndarray], image: StoredImage | None, settings: Settings) -> Condition:
-    """Of each class's evidence. A class with hardly any is left out."""
-    classes = {}
-    for name, rows in evidence.items():
-        result = fit(rows, list(settings.rules_of(name).values()))
-        if result.objects < FEW_OBJECTS:
-            continue
-        classes[name] = StoredClass(
-            objects=result.objects,
-            samples=result.samples,
-            near=round(result.near, 2),
-            far=round(result.far, 2),
-            rules={
-                title: StoredRange(
-                    **rule.model_dump(),
-                    pcd=round(float(result.pcd[index]), 2),
-                    assured_range=round(float(result.assured[index]), 2),
-                    refuted_at=round(float(result.refuted[index]), 2) if np.isfinite(result.refuted[index]) else None,
-                )
-                for index, (title, rule) in enumerate(settings.rules_of(name).items())
-            },
-            frequencies={band: row.round(2).tolist() for band, row in enumerate(frequencies(rows)) if row.any()},
-        )
-    return Condition(image=image, classes=classes)
+    conditions: tuple[_Condition1, ...] = ()
 
 
 def profile_of(samples: Samples, settings: Settings, camera: ImageHealth | None = None) -> Profile:
     """A profile of samples from one condition. `camera` is a typical frame of it, measured under the detector."""
+    if camera is None and samples.quality.all():
+        raise InputError(f"no profile can be made: {NO_MISSES}")
+    samples, cameras = samples[samples.evidence], {}
     labels, label = np.unique(samples.class_name, return_inverse=True)
-    classes = np.array([settings.class_of(name) for name in labels], str)[label]
-    objects = np.unique(samples.track, return_inverse=True)[1]
-    rows = np.array([samples.time, samples.time, objects, samples.distance, samples.quality])
-    evidence = {name: rows[:, classes == name] for name in settings.classes}
-    if camera is None:
-        return Profile(conditions=(condition_of(evidence, None, settings),))
-    image = StoredImage(brightness=camera.brightness, contrast=camera.contrast, sharpness=camera.sharpness)
-    condition = condition_of(evidence, image, settings)
-    return Profile(detector=camera.detector, camera=camera_of(camera), conditions=(condition,))
+    names = np.array([settings.class_of(name) for name in labels], str)[label]
+    for topic in np.unique(samples.camera).tolist():
+        classes = {}
+        for name in settings.classes:
+            recorder = Recorder(join_tracks=True)
+            evidence = recorder.evidence(samples[(names == name) & (samples.camera == topic)], 0.0, 0.0)
+            if evidence.size:
+                classes[name] = Stored(capped(recorder.lasting(evidence)))
+        image = conditions.stored(conditions.conditions_of(camera)) if camera else None
+        cameras[Identity.of(camera) if camera else Identity(topic=topic)] = [Condition(image, classes)]
+    return Profile(cameras)
 
 
 def save_profile(profile: Profile, path: Path | str) -> None:
-    """Write a profile whole or not at all. Only another profile is replaced."""
+    """Write a profile for a vehicle to start from. Only another profile is replaced, and never by a useless one."""
     path = Path(path)
-    if not any(condition.classes for condition in profile.conditions):
+    stored = (each for known in profile.cameras.values() for condition in known for each in condition.classes.values())
+    if not any(each.objects >= FEW_OBJECTS for each in stored):
         raise InputError(f"no profile saved to {path}: no class has {FEW_OBJECTS} objects yet")
     if path.exists() and path.stat().st_size and not _begins_as_profile(path):
         raise InputError(f"{path} exists and is not a profile; move it, or choose another name")
-    yaml = YAML(typ="safe", pure=True)
-    yaml.width = 120
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     path.parent.mkdir(parents=True, exist_ok=True)
-    text = io.BytesIO()
-    yaml.dump({**profile.model_dump(), "checksum": _checksum(profile)}, text)
-    write_whole(path, text.getvalue())
+    write_profile(profile, path)
+
+
+def write_profile(profile: Profile, path: Path) -> None:
+    """Write any profile, whole or not at all."""
+    cameras = [
+        _Camera(**asdict(identity), conditions=tuple(map(_written, known)))
+        for identity, known in profile.cameras.items()
+    ]
+    file = _File(cameras=tuple(cameras))
+    tree = {**file.model_dump(), "checksum": _checksum(file)}
+    text = yaml.dump(tree, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, default_flow_style=False)
+    write_whole(path, text.encode())
 
 
 def load_profile(path: Path | str) -> Profile:
-    """The profile in a file, which must be as it was saved."""
+    """The profile in a file of any format so far, which must be as it was saved."""
     path = Path(path)
     if not path.is_file():
         raise InputError(f"profile {path} does not exist")
-    tree = read_yaml(path)
-    if tree.get("format") != FORMAT:
+    try:
+        tree = yaml.load(path.read_bytes(), yaml.CSafeLoader)  # many times quicker on long values than ruamel.yaml
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {one_line(error)}") from None
+    if not isinstance(tree, dict) or tree.get("format") != FORMAT:
         raise InputError(f"{path} is not a profile")
-    if tree.get("version") != VERSION:
-        raise InputError(f"profile {path} has version {tree.get('version')!r}; this pcd_ros reads version {VERSION}")
+    if (version := tree.get("version")) not in (1, VERSION):
+        raise InputError(f"profile {path} has version {version!r}; this pcd_ros reads versions up to {VERSION}")
     checksum = tree.pop("checksum", None)
     try:
-        profile = Profile.model_validate(tree)
+        file = _File1.model_validate(tree) if version == 1 else _File.model_validate(tree)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"profile {path} is damaged: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
-    if checksum != _checksum(profile):
+    if checksum != _checksum(file):
         raise InputError(f"profile {path} is damaged: it was cut short or changed after it was saved")
-    return profile
+    if isinstance(file, _File1):
+        known = [
+            Condition(each.image, {name: Stored(summary=summary) for name, summary in each.classes.items()})
+            for each in file.conditions
+        ]
+        return Profile({Identity(file.detector, file.camera, file.field_of_view): known})
+    return Profile(
+        {
+            Identity(**camera.model_dump(exclude={"conditions"})): [_read(each) for each in camera.conditions]
+            for camera in file.cameras
+        }
+    )
+
+
+def _written(condition: Condition) -> _Condition:
+    classes = {
+        name: _Class(objects=count(stored.evidence), evidence=_packed(stored.evidence), summary=stored.summary)
+        for name, stored in condition.classes.items()
+    }
+    return _Condition(image=dict(condition.image) if condition.image else None, classes=classes)
+
+
+def _read(condition: _Condition) -> Condition:
+    classes = {name: Stored(_unpacked(each.evidence), each.summary) for name, each in condition.classes.items()}
+    return Condition(condition.image, classes)
+
+
+def _packed(evidence: np.ndarray) -> str:
+    steps = evidence * np.array([per_unit for _, per_unit in PACKING])[:, None]
+    steps[QUALITY] = np.ceil(steps[QUALITY] - 1e-9)
+    steps[BEARING] = np.nan_to_num(steps[BEARING], nan=NO_BEARING * PACKING[BEARING][1])
+    rows = (
+        np.rint(row).clip(np.iinfo(kind).min, np.iinfo(kind).max).astype(kind).tobytes()
+        for row, (kind, _) in zip(steps, PACKING, strict=True)
+    )
+    return base64.b64encode(zlib.compress(b"".join(rows))).decode()
+
+
+def _unpacked(text: str) -> np.ndarray:
+    data = zlib.decompress(base64.b64decode(text))
+    samples = len(data) // sum(np.dtype(kind).itemsize for kind, _ in PACKING)
+    if not samples:
+        return NO_EVIDENCE
+    (rows,) = np.frombuffer(data, [(str(index), kind, (samples,)) for index, (kind, _) in enumerate(PACKING)])
+    evidence = np.array([row / per_unit for row, (_, per_unit) in zip(rows, PACKING, strict=True)])
+    evidence[BEARING, evidence[BEARING] == NO_BEARING] = np.nan
+    return evidence
 
 
 def _begins_as_profile(path: Path) -> bool:
@@ -183,6 +194,7 @@ def _begins_as_profile(path: Path) -> bool:
         return f"format: {FORMAT}".encode() in stream.read(4096)
 
 
-def _checksum(profile: Profile) -> str:
+def _checksum(file: Group) -> str:
     """Of the values, so that comments, line ends and layout may change."""
-    return "sha256:" + hashlib.sha256(json.dumps(profile.model_dump(), sort_keys=True).encode()).hexdigest()
+    values: dict[str, Any] = file.model_dump()
+    return "sha256:" + hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()

@@ -3,278 +3,190 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from pcd_ros.envelope.braking import STANDING, Braking
-from pcd_ros.envelope.conditions import SETTLING, ConditionWatch
-from pcd_ros.envelope.logbook import Logbook, merged
-from pcd_ros.envelope.model import ClassModel
-from pcd_ros.envelope.prior import Prior
-from pcd_ros.envelope.profile import Profile, camera_of
-from pcd_ros.envelope.ranges import ClassRanges, Range
-from pcd_ros.envelope.types import Envelope, Estimate, QualityCurve, Sector, Status
-from pcd_ros.envelope.watchdog import Health, Spoils, Watchdog
-from pcd_ros.samples import NO_SAMPLES, Samples
+from pcd_ros.envelope.braking import Braking
+from pcd_ros.envelope.camera import CameraModel
+from pcd_ros.envelope.coverage import UNCOVERED, sectors
+from pcd_ros.envelope.limits import Limit, covers, eased, least
+from pcd_ros.envelope.profile import load_profile
+from pcd_ros.envelope.stored import Profile, pool
+from pcd_ros.envelope.types import Envelope, QualityCurve, Sector
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.types import ImageHealth
 from pcd_ros.settings import Settings
 from pcd_ros.settings.file import validated
 
-CHANGED_FOR = 10.0  # s after a drop is detected
-GATHERING_FOR = 1.0  # s after a sample in which evidence counts as coming in
-TOP_RULE = "braking"
-# Among equal ranges the top level takes the status that says most about what is wrong.
-URGENCY = (Status.FAULT, Status.CHANGED, Status.NO_EVIDENCE, Status.PRIOR, Status.OK)
+NOT_COVERED = UNCOVERED._replace(words="no camera looks in the direction of travel")
 
 
 class EnvelopeStage:
-    """Deterministic: `now` is steady time of receipt, and no clock is read."""
+    """For any number of cameras. Deterministic: `now` is steady time of receipt, and no clock is read."""
 
     def __init__(self, settings: Settings, now: float, watch_inputs: bool = True) -> None:
         """Without `watch_inputs`, for sample tables, nothing is a fault and the reference has no reach."""
-        self._settings = settings
-        self._watchdog = Watchdog(now) if watch_inputs else None
-        self._prior = Prior(settings)
-        self._logbook = Logbook(settings)
-        self._conditions = ConditionWatch()
-        self._ranges = {name: ClassRanges(settings) for name in settings.classes}
-        self._report: QualityReport | None = None
-        self._running = Profile()  # the detector and the camera, with nothing measured
-        self._now = now
-        self._clock = 0.0  # ages the evidence; it stands while the vehicle does
-        self._ageing = True
-        self._regime = 0
-        self._latest: list[Estimate] = []
-        self._change = ""
-        self._changed_at = self._sampled_at = -math.inf
-        self._rematched = False
-        self._start_afresh()
+        self._settings, self._watch_inputs, self._started = settings, watch_inputs, now
+        self._profile = load_profile(settings.envelope.profile) if settings.envelope.profile else Profile()
+        self._required = settings.required()
+        self._recalled: dict[str, Any] = {"regime": 0, "cameras": {}}
+        self._course = 0.0
+        self._cameras: dict[str, CameraModel] = {}
+        self._ahead = self._camera("")  # stands in until a camera is named
+        self._lowered, self._updated_at = math.inf, now
 
     @property
     def profile_refusal(self) -> str:
-        """Why the profile is not for the running detector or camera; empty if it is, or until the first image."""
-        return self._prior.refusal
+        """Why the profile is for none of the running cameras; empty if it is for one, or until each has been heard."""
+        refusals = [camera.memory.refusal for camera in self._cameras.values()]
+        return refusals[0] if all(refusals) else ""
 
     def add_report(self, report: QualityReport, now: float) -> None:
-        """Take what the quality stage has scored, and what it says of its inputs."""
-        self._advance(now)
-        if self._report and report.epoch != self._report.epoch:
-            if self._report.calibration_fault:  # the quality stage has forgotten it, but the camera is still askew
-                self._prior.contradict(self._models[0].name)
-            self._reset()
-        self._report = report
-        view = round(math.degrees(abs(report.field_of_view[1] - report.field_of_view[0])), 1)
-        if view and view != self._running.field_of_view and self._running.camera:
-            self._identify(field_of_view=view)
-        if self._watchdog:
-            self._watchdog.add_report(report, now)
-            self._miscalibrated.mark(report.stamp, bool(report.calibration_fault))
-        scored, provisional = self._usable(report.samples), self._usable(report.provisional)
-        for model in self._models:
-            model.add(_of(model.name, *scored), _of(model.name, *provisional), report.stamp, self._clock)
-        if not len(report.samples):
-            return
-        self._sampled_at = now
-        if self._conditions.present is not None and self._logbook.note(self._conditions.present):
-            self._logbook.close(self._models, report.stamp)
-        for model in self._models:
-            if (onset := model.test.drop()) is not None:
-                self._prior.contradict(model.name)
-                self._begin_regime(onset, f"the quality of {model.name} dropped")
+        """Take what the quality stage has scored for one camera, or rows of a table from any."""
+        self._course = report.course
+        for name in report.cameras:
+            self._camera(name)
+        for part in [report] if self._watch_inputs else self._by_camera(report):
+            self._camera(part.camera).add_report(part, now)
 
     def add_image_health(self, health: ImageHealth, now: float) -> None:
         """Take the statistics of one camera frame."""
-        self._advance(now)
-        if self._watchdog:
-            self._watchdog.add_image_health(health, now)
-        if (health.detector, camera_of(health)) != (self._running.detector, self._running.camera):
-            if self._running.camera:  # what was measured holds for another detector or camera
-                self._reset()
-                self._logbook, self._conditions = Logbook(self._settings), ConditionWatch()
-            self._identify(detector=health.detector, camera=camera_of(health))
-        self._blind.mark(health.stamp, health.blank or health.repeated)
-        if health.blank or health.repeated:
-            return
-        gathering = self._ageing and now - self._sampled_at < GATHERING_FOR
-        if fallen := self._conditions.add(health, now, gathering):
-            self._begin_regime(health.stamp + SETTLING, f"the image's {fallen} dropped")
-
-    def update(self, now: float) -> Envelope:
-        """The envelope at `now`."""
-        self._advance(now)
-        health = self._watchdog.check(now) if self._watchdog else Health()
-        report = self._report or QualityReport(0.0)
-        speed = abs(report.speed) if report.speed is not None and math.isfinite(report.speed) else None
-        self._ageing = speed is None or speed >= STANDING or bool(health.faults)
-        self._refresh()
-        braking = Braking.of(self._settings, report)
-        reach = max(0.0, report.reach) if self._watchdog else math.inf
-        estimates = [each for model in self._models for each in self._estimates(model, health, reach, braking)]
-        self._latest = [each for each in estimates if each.rule == TOP_RULE]
-        self._rematched &= bool(health.faults or health.awaited)
-        required = self._settings.required()
-        top = min(
-            (each for each in estimates if each.rule == TOP_RULE and each.class_name in required),
-            key=lambda each: (each.assured_range, URGENCY.index(each.status)),
-        )
-        margin = 0.0 if speed is None else braking.time_margin(top.assured_range, speed)
-        return Envelope(
-            status=top.status,
-            reason=top.limited_by if health.faults or health.awaited else f"{top.class_name}: {top.limited_by}",
-            assured_range=top.assured_range,
-            max_speed=top.max_speed,
-            regime=self._regime,
-            estimates=tuple(estimates),
-            required_classes=required,
-            detector=self._running.detector,
-            field_of_view=report.field_of_view,
-            speed_known=speed is not None,
-            speed=speed or 0.0,
-            time_margin=margin,
-            outrunning=margin < 0,
-            warnings=tuple(filter(None, [*health.warnings, self._prior.refusal])),
-        )
+        self._camera(health.camera).add_image_health(health, now)
 
     def require(self, classes: Sequence[str]) -> None:
         """Change `required_classes`; empty means the default. An unknown class is an InputError and changes nothing."""
-        self._settings = validated(Settings, self._settings.model_dump() | {"required_classes": tuple(classes)})
+        changed = self._settings.model_dump() | {"required_classes": tuple(classes)}
+        self._required, self._lowered = validated(Settings, changed).required(), math.inf
+
+    def update(self, now: float) -> Envelope:
+        """The envelope at `now`: that of the best camera which looks in the direction of travel."""
+        cameras = list(self._cameras.values())
+        for camera in cameras:
+            camera.update(now, self._course)
+        facing = [each for each in cameras if each.has_view and covers(each.report.field_of_view, self._course)]
+        facing = facing or [each for each in cameras if not each.has_view]
+        before, self._ahead = self._ahead, max(facing or cameras[:1], key=lambda each: self._top(each).distance)
+        camera, braking = self._ahead, Braking.of(self._settings, self._ahead.report)
+        last = self._lowered if camera is before else math.inf
+        top = self._with_failures(camera, last, now - self._updated_at, braking)
+        estimates = tuple(each for view in camera.views.values() for each in view.estimates)
+        if not facing:
+            top = NOT_COVERED
+            if len(cameras) > 1 or self._course:  # a side camera that runs alone still reports on its own view
+                nothing: dict[str, Any] = {"pcd": 0.0, "assured_range": 0.0, "max_speed": 0.0}
+                estimates = tuple(
+                    replace(each, status=top.status, limited_by=top.words, **nothing) for each in estimates
+                )
+        margin = 0.0 if camera.speed is None else braking.time_margin(top.distance, camera.speed)
+        self._updated_at = now
+        return Envelope(
+            status=top.status,
+            reason=top.words,
+            assured_range=top.distance,
+            max_speed=braking.max_speed(top.distance),
+            regime=self._regime(),
+            estimates=estimates,
+            required_classes=self._required,
+            detector=camera.memory.identity.detector,
+            field_of_view=camera.report.field_of_view,
+            speed_known=camera.speed is not None,
+            speed=camera.speed or 0.0,
+            time_margin=margin,
+            outrunning=margin < 0,
+            warnings=tuple(dict.fromkeys(filter(None, self._warnings()))),
+        )
 
     def coverage(self) -> tuple[Sector, ...]:
         """The range all around as of the last `update`: for each class, from -pi to pi without a gap."""
-        report = self._report or QualityReport(0.0)
-        right, left = report.field_of_view
-        unseen = "", Status.NO_EVIDENCE, 0.0, "no camera looks this way"
-        return tuple(
-            sector
-            for each in self._latest
-            for sector in (
-                Sector(-math.pi, right, each.class_name, *unseen),
-                Sector(right, left, each.class_name, report.camera, each.status, each.assured_range, each.limited_by),
-                Sector(left, math.pi, each.class_name, *unseen),
-            )
-            if sector.right < sector.left
-        )
+        return tuple(each for name in self._settings.classes for each in sectors(list(self._cameras.values()), name))
 
     def curves(self) -> tuple[QualityCurve, ...]:
-        """The spline and the variance change points of each class that has evidence."""
-        return tuple(curve for model in self._models if (curve := model.curve(self._clock)))
+        """The spline and the variance change points of each class that has evidence in the direction of travel."""
+        return tuple(curve for model in self._ahead.memory.models if (curve := model.curve()))
 
-    def profile(self) -> Profile:
-        """What this drive has measured, with the conditions of the starting profile that still stand."""
-        # A table has no camera, so a camera's conditions cannot go into its profile.
-        stored = self._prior.trusted() if self._watchdog or not self._prior.profile.camera else []
-        conditions = merged([*stored, *self._logbook.conditions(self._models)])
-        return self._running.model_copy(update={"conditions": tuple(conditions)})
+    def profile(self, alone: bool = False) -> Profile:
+        """What this drive has measured, added to the starting profile unless it is wanted `alone`."""
+        measured = pool(camera.memory.measured() for camera in self._cameras.values())
+        if alone:
+            return measured
+        # What another detector did in one of our cameras no longer holds.
+        kept = {
+            known: conditions
+            for known, conditions in self._profile.cameras.items()
+            if not any(known.same_camera(ours) and known.detector != ours.detector for ours in measured.cameras)
+        }
+        return pool([Profile(kept), measured])
 
     def memory(self) -> dict[str, Any]:
         """What a respawned stage must be told, as JSON data, for its range not to rise."""
-        last = {name: ranges.last for name, ranges in self._ranges.items() if math.isfinite(ranges.last[0])}
-        return {"regime": self._regime, "ranges": last, "contradicted": list(self._prior.contradicted.items())}
+        cameras = {name: dict(ranges) for name, ranges in self._recalled["cameras"].items()}
+        for name, camera in self._cameras.items():
+            for class_name, last in camera.memory.last.items():
+                if math.isfinite(last[0]):
+                    cameras.setdefault(name, {})[class_name] = list(last)
+        return {"regime": self._regime(), "cameras": cameras}
 
     def recall(self, memory: dict[str, Any]) -> None:
         """Carry on from the `memory` of a stage with the same settings."""
-        self._regime = memory["regime"]
-        self._prior.contradicted = dict(memory["contradicted"])
-        self._prior.doubted = set(self._prior.contradicted.values())
-        for name, last in memory["ranges"].items():
-            self._ranges[name].hold(last)
+        self._recalled = {"cameras": {}} | memory
+        for name, camera in self._cameras.items():
+            camera.memory.hold(self._recalled["cameras"].get(name, {}))
 
-    def _advance(self, now: float) -> None:
-        if self._ageing:
-            self._clock += max(now - self._now, 0)
-        self._now = now
+    def _camera(self, name: str) -> CameraModel:
+        """A message that names no camera is the first one's."""
+        if self._cameras and not name:
+            return next(iter(self._cameras.values()))
+        if name not in self._cameras:
+            self._cameras.pop("", None)
+            self._cameras[name] = CameraModel(name, self._settings, self._profile, self._started, self._watch_inputs)
+            self._cameras[name].memory.hold(self._recalled["cameras"].get(name, {}))
+        return self._cameras[name]
 
-    def _identify(self, **known: str | float) -> None:
-        self._running = self._running.model_copy(update=known)
-        self._prior.identify(self._running)
+    def _by_camera(self, report: QualityReport) -> Iterator[QualityReport]:
+        """A table's rows, camera by camera. With several cameras, each one's view is the span of its bearings."""
+        names = dict.fromkeys(report.samples.camera.tolist())
+        if not any(names):
+            yield report
+            return
+        for name in names:
+            samples, view = report.samples[report.samples.camera == name], self._camera(name).report.field_of_view
+            bearings = np.append(samples.bearing[np.isfinite(samples.bearing)], view if any(view) else ())
+            if len(bearings):
+                turns = np.unwrap(np.append(bearings[-1], bearings))
+                view = float(turns.min()), float(turns.max())
+            yield replace(report, samples=samples, camera=name, field_of_view=view)
 
-    def _start_afresh(self) -> None:
-        self._models = [ClassModel(name, self._settings) for name in self._settings.classes]
-        self._blind, self._miscalibrated = Spoils(), Spoils()
-        self._onset = -math.inf
+    def _top(self, camera: CameraModel) -> Limit:
+        """The most limiting required class."""
+        whole = camera.health.faults or camera.health.awaited
+        return least(
+            Limit(top.assured_range, top.limited_by if whole else f"{name}: {top.limited_by}", top.status)
+            for name in self._required
+            if (top := camera.views[name].top)
+        )
 
-    def _reset(self) -> None:
-        """Stamps and track ids mean something else from here on, and a looping bag would be counted twice."""
-        self._logbook.close(self._models, math.inf)
-        self._start_afresh()
-        for model in self._models:
-            self._ranges[model.name].hold(self._ranges[model.name].last)
-            stored = self._prior.stored(model.name)
-            model.expect(stored.counts() if stored else None)
+    def _with_failures(self, camera: CameraModel, last: float, elapsed: float, braking: Braking) -> Limit:
+        """The top level. A class that is not required lowers it where its evidence fails, but not for lack of any."""
+        top = self._top(camera)
+        failures = [
+            view.failure._replace(words=f"{name}: {view.failure.words}")
+            for name, view in camera.views.items()
+            if view.failure and name not in self._required and view.failure.distance < top.distance
+        ]
+        if failures:
+            failure = least(failures)
+            top = failure._replace(distance=eased(min(last, top.distance), failure.distance, elapsed, braking))
+        self._lowered = top.distance
+        return top
 
-    def _begin_regime(self, onset: float, change: str) -> None:
-        """For every class: what has hidden the vehicles has hidden the pedestrians, of whom there may be none."""
-        self._onset = max(self._onset, onset)
-        self._logbook.close(self._models, self._onset)
-        for model in self._models:
-            model.begin_regime(self._onset, self._clock)
-        self._regime += 1
-        self._change, self._changed_at = change, self._now
+    def _regime(self) -> int:
+        return int(self._recalled["regime"]) + sum(camera.memory.regime for camera in self._cameras.values())
 
-    def _usable(self, samples: Samples) -> tuple[Samples, np.ndarray]:
-        """Samples, and which of them are numbers from a sound frame of this regime."""
-        if not len(samples):
-            return samples, np.zeros(0, bool)
-        usable = np.isfinite(samples.time + samples.distance + samples.quality) & (samples.distance >= 0)
-        spoilt = self._blind.cover(samples.time) | self._miscalibrated.cover(samples.time)
-        return samples, usable & (samples.time >= self._onset) & np.logical_not(spoilt)
-
-    def _refresh(self) -> None:
-        self._rematched |= self._prior.match(self._conditions.present, has_camera=self._watchdog is not None)
-        busy = False
-        for model in self._models:
-            busy = model.refresh(self._clock, self._now, busy)
-            if model.overtaken is not None:
-                self._logbook.close(self._models, model.overtaken)
-                model.log.discard_before(model.overtaken)
-                model.overtaken = None
-        self._prior.review(self._models)
-
-    def _estimates(self, model: ClassModel, health: Health, reach: float, braking: Braking) -> list[Estimate]:
-        rules = self._settings.rules_of(model.name)
-        if health.faults:
-            ranges = [Range(Status.FAULT, 0.0, 0.0, "; ".join(health.faults))] * len(rules)
-        elif health.awaited:
-            ranges = [Range(Status.NO_EVIDENCE, 0.0, 0.0, f"waiting for {health.awaited}")] * len(rules)
-        else:
-            ranges = self._ranges[model.name].update(model, self._prior, self._clock, model.fresh or self._rematched)
-        model.fresh = False
-        estimates = []
-        for (title, rule), found in zip(rules.items(), ranges, strict=True):
-            status, limit = found.status, found.limited_by
-            if found.assured > reach:
-                limit = "the reach of the reference"
-            if status in (Status.OK, Status.NO_EVIDENCE) and self._now - self._changed_at < CHANGED_FOR:
-                status, limit = Status.CHANGED, f"{self._change}; {limit}"
-            stored = self._prior.stored(model.name) if status == Status.PRIOR else None
-            basis = stored or model.fit
-            estimates.append(
-                Estimate(
-                    class_name=model.name,
-                    rule=title,
-                    quality=rule.quality,
-                    probability=rule.probability,
-                    status=status,
-                    pcd=found.pcd,
-                    assured_range=min(found.assured, reach),
-                    max_speed=braking.max_speed(min(found.assured, reach)),
-                    objects=basis.objects,
-                    samples=basis.samples,
-                    evidence_near=basis.near,
-                    evidence_far=basis.far,
-                    evidence_age=self._clock - model.fit.oldest if model.fit.samples and not stored else 0.0,
-                    limited_by=limit,
-                )
-            )
-        return estimates
-
-
-def _of(name: str, samples: Samples, usable: np.ndarray) -> Samples:
-    """The usable samples of one class."""
-    if not len(samples):
-        return samples
-    rows = usable & (samples.class_name == name)
-    return samples if rows.all() else samples[rows] if rows.any() else NO_SAMPLES
+    def _warnings(self) -> Iterator[str]:
+        for name, camera in self._cameras.items():
+            yield from (*camera.health.warnings, camera.memory.refusal)
+            if camera is not self._ahead:
+                yield from (f"{name}: {fault}" for fault in camera.health.faults[:1] if not self._ahead.health.faults)

@@ -5,6 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
+TOP_RULE = "braking"  # sets the top-level range and the coverage
+
 
 class Status(IntEnum):
     """What a range rests on."""

@@ -95,7 +95,8 @@ class Watchdog:
     def check(self, now: float) -> Health:
         """The faults and warnings at `now`."""
         report = self._report
-        faults = [self._camera_fault(now)]
+        has_images = report is None or report.has_images
+        faults = [self._camera_fault(now) if has_images else ""]
         warnings: list[str] = []
         silence = now - self._reported_at
         if silence > SLACK + (REPORT_PERIOD if report else UNKNOWN_PERIOD):
@@ -118,7 +119,8 @@ class Watchdog:
                 faults.append("LiDAR blind: it has no returns in the camera's view")
             if report.calibration_fault:
                 faults.append(f"camera miscalibrated: {report.calibration_fault}")
-        started = {"the camera": self._image, "the quality node": report, "the detector": self._has_detected}
+        has_camera = bool(self._image) or not has_images
+        started = {"the camera": has_camera, "the quality node": report, "the detector": self._has_detected}
         awaited = next((name for name, sign in started.items() if not sign), "")
         return Health(tuple(filter(None, faults)), tuple(filter(None, warnings)), awaited)
 

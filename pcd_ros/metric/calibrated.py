@@ -11,7 +11,7 @@ from pcd_ros.metric.tally import MAX_OBJECTS, Tally, cell_of
 FEW_OBJECTS = 5  # with fewer, the result is about these very objects, and stretches of their frames are the evidence
 STRETCH = 5  # frames that count as one observation
 MAX_STRETCHES = 32  # that count in one window; more frames of the same few objects tell nothing new
-MIN_CELLS, MAX_CELLS = 64, 128  # more would not sharpen the PCD, and would give the bound more chances to be lucky
+MIN_CELLS, MAX_CELLS = 64, 128  # more would not sharpen the PCD
 
 
 def tally_of(distance: np.ndarray, quality: np.ndarray, track: np.ndarray, groups: int = MAX_OBJECTS) -> Tally:
@@ -32,9 +32,9 @@ class Calibrated:
 
     def pcd(self, qualities: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(Q, P) how far each rule holds throughout, for ascending thresholds; and where the data ends first."""
-        ranges = Exceedance(self._tally, qualities).ranges(probabilities)
-        pcd = np.minimum.accumulate(np.minimum.accumulate(ranges.pcd, axis=0), axis=1)  # stricter is never farther
-        return pcd, ranges.limited & (pcd == ranges.pcd)
+        found, limited = Exceedance(self._tally, qualities).pcd(probabilities)
+        pcd = np.minimum.accumulate(np.minimum.accumulate(found, axis=0), axis=1)  # stricter is never farther
+        return pcd, limited & (pcd == found)
 
     def probability(self, distance: np.ndarray, quality: float) -> np.ndarray:
         """(N,) P(y > quality)."""

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pcd_ros.errors import InputError
+from pcd_ros.metric.bound import assured_range
 from pcd_ros.metric.calibrated import FEW_OBJECTS, Calibrated, tally_of
-from pcd_ros.metric.exceedance import Exceedance
 from pcd_ros.metric.published import Published
 from pcd_ros.metric.tally import Tally
 
@@ -48,8 +48,7 @@ class Evaluation:
     def assured_range(self, quality: float, probability: float) -> float:
         """A 95 % lower confidence bound on the PCD, counting objects; 0 with too few of them."""
         pcd = self.pcd(quality, probability)
-        exceedance, probabilities = Exceedance(self._by_object, np.array([quality])), np.array([probability])
-        return min(pcd, float(exceedance.assured(probabilities, exceedance.ranges(probabilities).pcd)[0, 0]))
+        return assured_range(self._by_object, quality, probability, pcd)
 
     @cached_property
     def apcd_interval(self) -> tuple[float, float]:
@@ -63,7 +62,7 @@ class Evaluation:
         estimates = []
         for group in range(groups):
             rows = among[place[among] % groups != group]
-            track = _numbered(place[rows])
+            track = numbered(place[rows])
             estimates.append(Evaluation(self._distance[rows], self._quality[rows], track, self.estimator).apcd)
         margin = STUDENT[groups] * math.sqrt((groups - 1) * np.var(estimates) * used / self.objects)
         return max(self.apcd - margin, 0.0), min(self.apcd + margin, self.span[1])
@@ -107,7 +106,7 @@ def evaluate(
     if not len(distances):
         raise InputError("there are no samples to evaluate")
     order = _by_distance(distances, qualities)
-    return Evaluation(distances[order], qualities[order], _numbered(tracks)[order], estimator)
+    return Evaluation(distances[order], qualities[order], numbered(tracks)[order], estimator)
 
 
 def _column(name: str, values: ArrayLike, highest: float) -> np.ndarray:
@@ -125,7 +124,7 @@ def _column(name: str, values: ArrayLike, highest: float) -> np.ndarray:
     return column
 
 
-def _numbered(track: np.ndarray) -> np.ndarray:
+def numbered(track: np.ndarray) -> np.ndarray:
     """Track ids of any kind as 0, 1, 2 and so on."""
     if track.dtype.kind == "i" and track.min() >= 0 and track.max() < 4 * len(track):
         return (np.cumsum(np.bincount(track) > 0) - 1)[track]  # the usual ids need no sort

@@ -1,11 +1,10 @@
-"""How often quality exceeds a threshold along distance, and the PCD and assured range that follow.
+"""How often quality exceeds a threshold along distance, and the PCD that follows.
 
-Nothing is assumed about the distribution of quality: the frequencies themselves are smoothed and bounded.
+Nothing is assumed about the distribution of quality: the frequencies themselves are smoothed.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,24 +12,11 @@ import numpy as np
 from pcd_ros.metric.spline import ROUGHNESS, SIZE, basis
 from pcd_ros.metric.tally import Tally
 
-RISK = 0.05  # that the assured range is beyond the PCD
-Z = 1.645  # the normal quantile of RISK
-NEARER_Z = 1.2  # asked of the nearer cells: one missed object in 17 passes at a probability of 0.8
 CONTRADICTION = 3.0  # log-likelihood ratio; what five missed objects out of five give against a probability of 0.55
 STIFFNESS = 10.0  # weight of the roughness of the log-odds; more evidence bends the curve more
 RIDGE = 1e-3  # keeps the log-odds finite where every sample is a hit, or every one a miss
 NEWTON_STEPS = 5
-NARROW = 4  # cells
 LEEWAY = 3.0  # log-odds by which smoothing may depart from the frequencies of one object; shrinks with their root
-
-
-@dataclass(frozen=True)
-class Ranges:
-    """Results under Q qualities by P probabilities, each (Q, P)."""
-
-    pcd: np.ndarray  # m
-    limited: np.ndarray  # bool: the rule still holds at the farthest sample
-    refuted: np.ndarray  # m by which the rule has significantly failed; infinite if it has not
 
 
 class Exceedance:
@@ -38,7 +24,7 @@ class Exceedance:
 
     def __init__(self, tally: Tally, qualities: np.ndarray) -> None:
         self._tally = tally
-        hits = tally.hits(qualities)
+        hits = np.stack([tally.hits(quality) for quality in qualities])
         self._weight = np.einsum("co,co->c", tally.visits, tally.frame_weight).astype(np.float64)
         self._share = np.minimum(np.einsum("qco,co->qc", hits, tally.frame_weight) / self._weight, 1)
         self._widths, self._objects, self._passed = _windows(tally.visits, hits)
@@ -60,11 +46,14 @@ class Exceedance:
             log_odds = np.linalg.solve(normal, target[:, :, None])[:, :, 0] @ design.T
         return log_odds
 
-    def ranges(self, probabilities: np.ndarray, contradiction: float = CONTRADICTION) -> Ranges:
-        """Where the smooth curve crosses each probability, kept to what the raw frequencies allow."""
+    def pcd(self, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(Q, P) where the smooth curve crosses each probability, and whether that is the end of the data.
+
+        The crossing is kept to what the raw frequencies allow.
+        """
         tally, last = self._tally, len(self._weight) - 1
         level = np.log(probabilities / (1 - probabilities))[None, :]
-        horizon = self._horizon(probabilities, contradiction)
+        horizon = self._horizon(probabilities)
         weight = self._weight * (np.arange(last + 1) <= horizon[:, :, None])
 
         def holds_to(share: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
@@ -86,23 +75,9 @@ class Exceedance:
         # A hit vouches for nothing beyond it: neither a gap in the data nor a cell without hits is entered.
         adjoins = (tally.cells[after] == tally.cells[cell] + 1) & (self._share[rows, after] > 0)
         pcd = np.where(adjoins & (above > 0) & (below >= 0), crossing, tally.far[cell])
-        refuted = np.append(tally.far, np.inf)[horizon]
-        return Ranges(np.where(cell < 0, 0.0, pcd), cell == last, refuted)
+        return np.where(cell < 0, 0.0, pcd), cell == last
 
-    def assured(self, probabilities: np.ndarray, pcd: np.ndarray) -> np.ndarray:
-        """(Q, P) the farthest distance within `pcd` from which the objects outward show that the rule holds.
-
-        From every nearer cell outward they must come close to showing it too. Otherwise a level curve just under
-        the probability would have a chance to be lucky in every cell.
-        """
-        p, objects = probabilities[:, None, None], self._objects
-        skew = np.maximum(1 - 2 * p, 0) * (Z * Z + 2) / 6  # rare hits have a longer tail than the normal's
-        score = (self._passed[:, None] - objects * p - skew) / np.sqrt(objects * p * (1 - p))
-        score = np.where(objects < objects_needed(p), -np.inf, score).max(2)
-        shown = (score >= Z) & np.logical_and.accumulate(score >= NEARER_Z, axis=2)
-        return np.minimum((shown * self._tally.near).max(2), pcd)
-
-    def _horizon(self, probabilities: np.ndarray, contradiction: float) -> np.ndarray:
+    def _horizon(self, probabilities: np.ndarray) -> np.ndarray:
         """(Q, P) the cell by which objects have significantly contradicted the rule; C if they never do."""
         objects, cells = self._objects.ravel(), len(self._weight)
         ends = np.minimum(np.arange(cells) + self._widths[:, None], cells).ravel() - 1
@@ -110,13 +85,8 @@ class Exceedance:
         p = probabilities.astype(np.float32)[:, None]
         divergence = share * np.log(share) + (1 - share) * np.log(1 - share) - np.log(1 - p)
         divergence -= share * np.log(p / (1 - p))
-        contradicts = (divergence > contradiction / objects) & (share < p)
+        contradicts = (divergence > CONTRADICTION / objects) & (share < p)
         return cells - (contradicts * (cells - ends).astype(np.int16)).max(2).astype(np.intp)
-
-
-def objects_needed(probability: np.ndarray | float) -> np.ndarray:
-    """The fewest flawless objects that show a probability: 5 for 0.5, 14 for 0.8, and never just one."""
-    return np.maximum(np.ceil(np.log(RISK) / np.log(probability)), 2)
 
 
 def logistic(log_odds: np.ndarray) -> np.ndarray:
@@ -127,8 +97,7 @@ def logistic(log_odds: np.ndarray) -> np.ndarray:
 def _windows(visits: np.ndarray, hits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """W windows from each cell outward: their widths in cells, (W, C) objects and (Q, W, C) passes.
 
-    An object counts once in a window, and passes by the share of hits among its frames there. Widths double. Two more
-    windows widen a narrow one by new objects only, and so hold no farther frames against those that it already has.
+    An object counts once in a window, and passes by the share of hits among its frames there. Widths double.
     """
     counts = np.concatenate([visits[None], hits])
     widths, sums = [], []
@@ -139,11 +108,6 @@ def _windows(visits: np.ndarray, hits: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
     note(1, counts)
     for width in (2**power for power in range((len(visits) - 1).bit_length())):
-        if width == NARROW:
-            nearest = counts.copy()
-            for half in (NARROW, 2 * NARROW):
-                nearest[:, :-half] += nearest[:, half:] * (nearest[0, :-half] == 0)
-                note(2 * half, nearest)
         counts[:, :-width] += counts[:, width:]
         note(2 * width, counts)
     stacked = np.stack(sums, axis=1)

@@ -15,7 +15,7 @@ def cell_of(distance: np.ndarray, farthest: float, cells: int) -> np.ndarray:
     return np.minimum(np.sqrt(distance / (farthest or 1.0)) * cells, cells - 1).astype(np.intp)
 
 
-def _ranks(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def ranks(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The small non-negative integers that occur, and each value's place among them."""
     occurs = np.bincount(values) > 0
     return np.flatnonzero(occurs), (occurs.cumsum() - 1)[values]
@@ -28,8 +28,8 @@ class Tally:
         self, distance: np.ndarray, quality: np.ndarray, track: np.ndarray, cell: np.ndarray, groups: int = MAX_OBJECTS
     ) -> None:
         self.distance, self.quality = distance, quality
-        self.cells, self.row = _ranks(cell)
-        tracks, column = _ranks(track)
+        self.cells, self.row = ranks(cell)
+        tracks, column = ranks(track)
         self.objects = len(tracks)
         if self.objects > groups:
             column %= groups
@@ -46,9 +46,9 @@ class Tally:
     def _count(self, visit: np.ndarray) -> np.ndarray:
         return np.bincount(visit, minlength=self._shape[0] * self._shape[1]).astype(np.float32).reshape(self._shape)
 
-    def hits(self, qualities: np.ndarray) -> np.ndarray:
-        """(Q, C, objects) frames above each quality."""
-        return np.stack([self._count(self._visit[self.quality > quality]) for quality in qualities])
+    def hits(self, quality: float) -> np.ndarray:
+        """(C, objects) frames above a quality."""
+        return self._count(self._visit[self.quality > quality])
 
     @cached_property
     def frame_weight(self) -> np.ndarray:

@@ -10,8 +10,8 @@ class EnvelopeSettings(Group):
 
     profile: str = ""
     """Path of a profile to start from."""
-    max_age: float = Field(240.0, gt=0)
-    """Seconds after which a sample no longer counts. Time spent standing in unchanged conditions is not counted."""
+    max_age: float = Field(86400.0, gt=0)
+    """Seconds after which a sample of this drive no longer counts. Time spent standing is not counted."""
     bumper_offset: float = Field(4.0, ge=0)
     """Metres from the origin of `base_frame` to the front bumper. The default suits a car's rear axle."""
     reaction_time: float = Field(0.5, ge=0)

@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.envelope import Vehicle, ranges, traffic, true_pcd, vehicles_only
 
-from pcd_ros.envelope.evidence import CAPACITY
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.envelope.types import Status
 from pcd_ros.recordings.tables import read_samples
@@ -69,7 +68,7 @@ def test_evidence_does_not_age_or_get_pushed_out_while_the_vehicle_stands():
     time = np.repeat(np.arange(40, 120, 0.2), 60)
     parked = Samples.of(10 + np.arange(len(time)) % 3, 0.95, time=time, track=9000 + np.arange(len(time)) % 3)
     after = vehicle.drive(80, parked)[-1]
-    assert len(parked) > CAPACITY
+    assert len(parked) > 20_000
     assert after.assured_range == pytest.approx(before.assured_range, rel=0.1)
     assert after.estimates[0].objects == before.estimates[0].objects + 3
 

@@ -150,5 +150,5 @@ def test_a_profile_of_images_is_tied_to_the_model_and_the_camera(capsys, rows, t
     labels = write_csv(tmp_path / "a.csv", [row | {"track": number} for number, row in enumerate(rows)])
     options = "--model", red_model(tmp_path / "model"), "--frame-id", "front", "--save-profile", tmp_path / "p.yaml"
     assert pcd(capsys, "evaluate", labels, *options)[0] == 0
-    profile = load_profile(tmp_path / "p.yaml")
+    (profile,) = load_profile(tmp_path / "p.yaml").cameras
     assert (profile.camera, "160x128" in profile.detector) == ("front 160x128", True)

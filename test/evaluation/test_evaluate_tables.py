@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from support.labelled_images import numbers, pcd, refusal
 
+from pcd_ros.envelope.fit import fit
 from pcd_ros.envelope.profile import load_profile
 from pcd_ros.metric import evaluate
 from pcd_ros.recordings.tables import read_samples, write_samples
 from pcd_ros.samples import Samples
+from pcd_ros.settings import DEFAULT_RULES
 
 
 def table(path, reach=50.0, classes=("vehicle",)):
@@ -92,8 +94,8 @@ def test_a_replays_page_is_not_replaced(capsys, tmp_path):
 
 def test_a_saved_profile_holds_the_measured_range(capsys, tmp_path):
     assert pcd(capsys, "evaluate", table(tmp_path / "a.csv"), "--save-profile", tmp_path / "profile.yaml")[0] == 0
-    (condition,) = load_profile(tmp_path / "profile.yaml").conditions
-    assert 40 <= condition.classes["vehicle"].rules["braking"].assured_range <= 55
+    ((condition,),) = load_profile(tmp_path / "profile.yaml").cameras.values()
+    assert 40 <= fit(condition.classes["vehicle"].evidence, [DEFAULT_RULES["braking"]]).result(0).assured_range <= 55
     assert "one input" in refusal(capsys, "evaluate", *[tmp_path / "a.csv"] * 2, "--save-profile", tmp_path / "b.yaml")
 
 

@@ -1,0 +1,137 @@
+"""The conditions that one camera knows, from a profile or from this drive, and which of them it is in."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from pcd_ros.envelope.conditions import between, departure, difference, restored, stored
+from pcd_ros.envelope.evidence import NO_LIVE_EVIDENCE, Recorder, capped
+from pcd_ros.envelope.ledger import Ledger
+from pcd_ros.envelope.stored import MAX_CONDITIONS, Condition, Stored
+from pcd_ros.settings import Settings
+
+SETTLING = 10.0  # s over which a new condition's centre is averaged. Then it is fixed, so that a slow change adds up.
+CLEARLY_INSIDE = (
+    0.7  # departure at which a better known condition takes over; under 1, so that an edge does not flicker
+)
+VISITS_KEPT = 32  # for samples that are scored in hindsight
+
+
+class Entry:
+    """One condition, with a ledger for each class."""
+
+    def __init__(self, settings: Settings, condition: Condition) -> None:
+        self.centre = restored(condition.image) if condition.image else None
+        self.ledgers = {
+            name: Ledger(list(settings.rules_of(name).values()), condition.classes.get(name, Stored()))
+            for name in settings.classes
+        }
+        self.objects = condition.objects  # roughly; it ranks entries
+        self.seen: np.ndarray | None = None  # the mean of its first seconds in this drive
+        self._is_new = condition.image is None
+        self._frames, self._first_seen = 0, math.inf
+
+    def note(self, present: np.ndarray, now: float) -> None:
+        """Count a frame that is in this condition."""
+        self._first_seen = min(self._first_seen, now)
+        if now - self._first_seen < SETTLING:
+            self._frames += 1
+            self.seen = present if self.seen is None else self.seen + (present - self.seen) / self._frames
+            self.centre = self.seen if self._is_new else self.centre
+
+    def departure(self, present: np.ndarray) -> float:
+        """How far conditions are from these; they match under 1."""
+        return math.inf if self.centre is None else departure(present, self.centre)
+
+    def poorness(self) -> float:
+        """Ranks conditions by their mean range, the lowest first."""
+        known = [ledger for ledger in self.ledgers.values() if ledger.stored.objects]
+        for ledger in known:
+            ledger.fit_stored()
+        ranges = [ledger.result(rule).assured_range for ledger in known for rule in range(len(ledger.rules))]
+        return float(np.mean(ranges)) if ranges else math.inf
+
+
+class Atlas:
+    """Without images there is one condition: the poorest that the profile has."""
+
+    def __init__(self, settings: Settings, known: Sequence[Condition], has_images: bool) -> None:
+        self._settings = settings
+        self._entries = [Entry(settings, condition) for condition in known]
+        self.current = Entry(settings, Condition(None, {}))
+        if self._entries and not has_images:
+            self.current = min(self._entries, key=Entry.poorness)
+        self._has_images = has_images
+        self._visits = deque([(-math.inf, self.current)], maxlen=VISITS_KEPT)
+        self._present: np.ndarray | None = None
+        self._neighbours: list[tuple[Entry, Entry]] | None = None
+
+    def follow(self, present: np.ndarray, stamp: float, now: float) -> str:
+        """Take the conditions at a frame. If they are no longer the same, say how they have changed."""
+        left, self._present, self._neighbours = self.current, present, None
+        stays = left.centre is None or left.departure(present) < 1
+        others = [(each.departure(present), each) for each in self._entries if each is not left and each.objects]
+        if stays and left.centre is not None:
+            others = [(gap, each) for gap, each in others if gap < CLEARLY_INSIDE and each.objects > left.objects]
+            others = [(gap, each) for gap, each in others if not left.objects or gap < left.departure(present)]
+        gap, nearest = min(others, key=lambda pair: pair[0], default=(math.inf, left))
+        if gap < 1 or not stays:
+            self.current = nearest if gap < 1 else Entry(self._settings, Condition(None, {}))
+            self._visits.append((-math.inf if left.centre is None else stamp, self.current))
+            self._entries = self._known([left])[:MAX_CONDITIONS]
+        self.current.note(present, now)
+        return "" if self.current is left or left.centre is None else difference(present, left.centre)
+
+    def at(self, time: np.ndarray) -> list[tuple[Entry, np.ndarray]]:
+        """Conditions, each with the (N,) frames that were taken in it."""
+        found, left = [], np.ones(len(time), bool)
+        for since, entry in reversed(self._visits):
+            found.append((entry, left & (time >= since)))
+            if not (left := left & (time < since)).any():
+                break
+        return found
+
+    def lenders(self, name: str) -> list[Ledger]:
+        """A class's ledgers in the two best known conditions that the present ones lie between, if they are new."""
+        present = self._present
+        if present is None or self.current.ledgers[name].is_prior:
+            return []
+        if self._neighbours is None:
+            known = [
+                (each, each.centre) for each in self._entries if each is not self.current and each.centre is not None
+            ]
+            pairs = itertools.combinations(known, 2)
+            self._neighbours = [(one, other) for (one, a), (other, b) in pairs if between(present, a, b)]
+        pair = max(self._neighbours, key=lambda both: min(each.objects for each in both), default=())
+        return [each.ledgers[name] for each in pair]
+
+    def restart_clock(self, stamp: float) -> None:
+        """The camera's clock goes on from `stamp`."""
+        self._visits = deque([(-math.inf, self.current)], maxlen=VISITS_KEPT)
+        for entry in self._known([]):
+            for ledger in entry.ledgers.values():
+                ledger.restart_clock(stamp)
+
+    def measured(self, recorders: Mapping[str, Recorder], provisional: Mapping[str, np.ndarray]) -> list[Condition]:
+        """What this drive alone has measured. Misses that are still provisional count, since the hits do."""
+        found = []
+        for entry in self._known([]):
+            classes = {}
+            for name, ledger in entry.ledgers.items():
+                evidence = ledger.measured(provisional[name] if entry is self.current else NO_LIVE_EVIDENCE)
+                if evidence.size:
+                    classes[name] = Stored(capped(recorders[name].lasting(evidence)))
+            # A centre from a profile of format 1 lacks some statistics.
+            centre = entry.centre if entry.centre is not None and np.isfinite(entry.centre).all() else entry.seen
+            found.append(Condition(stored(centre) if self._has_images and centre is not None else None, classes))
+        return found
+
+    def _known(self, also: Sequence[Entry]) -> list[Entry]:
+        """The present condition, and then those with evidence, the best known first."""
+        others = (each for each in dict.fromkeys([*self._entries, *also]) if each.objects and each is not self.current)
+        return [self.current, *sorted(others, key=lambda each: -each.objects)]

@@ -1,0 +1,72 @@
+"""What quality to expect at each distance, and how much likelier a sample is in each state of the detector."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pcd_ros.envelope.evidence import DISTANCE, FARTHEST, QUALITY, objects_of
+from pcd_ros.envelope.fit import tally_of
+from pcd_ros.metric.tally import cell_of
+
+BANDS = 64  # of distance; 5 m wide at 80 m
+LEVELS = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8])  # of quality, between the grades; finer ones follow the scenery
+GRADES = len(LEVELS) + 1
+MIN_OBJECTS = 3.0  # in a band, before anything is expected there
+SURPRISES = 0.5  # objects imagined in each band, spread over all grades, so that nothing is impossible
+ODD_SHARE = 0.03  # of objects that may have any grade in any state, such as one that is half hidden
+
+# A state is a scale and a loss. The detector sees at a distance what it used to see at that distance over the scale,
+# and besides fails on a share of all objects. A negative loss is a share of objects on which it has become flawless.
+STATES = np.array(
+    [(1, 0), (1, -0.7), (1, 0.4), (1, 1)]
+    + [(scale, 0) for scale in (2.0, 1.4, 1.15, 0.94, 0.88, 0.82, 0.75, 0.67, 0.58, 0.5, 0.42, 0.33, 0.2)]
+)
+SCALE, LOSS = STATES.T
+UNCHANGED = 0
+
+
+def range_factors(probability: float) -> np.ndarray:
+    """(STATES,) what is left of a range under a rule with this probability."""
+    return np.where(probability < 1 - LOSS, SCALE * (1 - LOSS), 0.0)
+
+
+def frequencies(evidence: np.ndarray) -> np.ndarray:
+    """(BANDS, GRADES) objects; each counts once in a band, shared among the grades of its frames there."""
+    if not evidence.size:
+        return np.zeros((BANDS, GRADES))
+    counted = tally_of(evidence, objects_of(evidence), BANDS)
+    place = counted.cells[counted.row] * GRADES + LEVELS.searchsorted(evidence[QUALITY])
+    return np.bincount(place, counted.object_share, BANDS * GRADES).reshape(BANDS, GRADES)
+
+
+class Expectation:
+    """Scores samples against frequencies."""
+
+    def __init__(self, counts: np.ndarray, quality: float) -> None:
+        """A lost object has a quality under `quality`."""
+        padded = np.pad(counts, ((1, 1), (0, 0)))
+        counts = (padded[:-2] + 2 * counts + padded[2:]) / 4
+        objects = counts.sum(1, keepdims=True)
+        known = np.flatnonzero(objects >= MIN_OBJECTS)
+        self._scores = np.zeros((BANDS, GRADES, 1 + len(STATES)))
+        if not len(known):
+            return
+        missed, flawless = np.eye(GRADES)[[0, -1]]
+        poor = np.append(0, LEVELS) < quality
+        lost, anything = (missed + poor / poor.sum()) / 2, (missed + 1 / GRADES) / 2
+        usual = ((counts + SURPRISES * anything) / (objects + SURPRISES))[known]
+        # Beyond the evidence the detector may do as well as at its end, or fail.
+        beyond = (usual[-1] + lost) / 2
+        seen_as = (np.arange(BANDS) + 0.5) / np.sqrt(SCALE[:, None]) - 0.5
+        grades = [np.interp(seen_as, known, usual[:, grade], right=beyond[grade]) for grade in range(GRADES)]
+        loss = LOSS[:, None, None]
+        expected = (1 - np.abs(loss)) * np.stack(grades, axis=2) + np.abs(loss) * np.where(loss > 0, lost, flawless)
+        expected = (1 - ODD_SHARE) * expected + ODD_SHARE * anything
+        # Frames count by how much they could tell: one more miss where all are missed would only dilute the others.
+        weight = (1 - expected[UNCHANGED, :, :1]) * (np.arange(BANDS) <= known[-1])[:, None]
+        self._scores[:, :, 0] = weight
+        self._scores[:, :, 1:] = np.moveaxis(weight * np.log(expected / expected[UNCHANGED]), 0, 2)
+
+    def scores(self, evidence: np.ndarray) -> np.ndarray:
+        """(N, 1 + STATES): each sample's weight, then its weighted log-likelihood ratio in each state."""
+        return self._scores[cell_of(evidence[DISTANCE], FARTHEST, BANDS), LEVELS.searchsorted(evidence[QUALITY])]

@@ -1,0 +1,55 @@
+"""A range is the least of its limits, each of which has one cause."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pcd_ros.envelope.braking import Braking
+from pcd_ros.envelope.types import Status
+
+# A range that falls for no established cause takes the speed down no faster than comfortable braking would.
+EASING = 2.5  # m/s²
+ALL_AROUND = (-math.pi, math.pi)
+# Among equal ranges, the status that says most about what is wrong comes first.
+URGENCY = (Status.FAULT, Status.CHANGED, Status.NO_EVIDENCE, Status.PRIOR, Status.OK)
+
+
+class Limit(NamedTuple):
+    """One cause of a range being no longer."""
+
+    distance: float  # m
+    words: str
+    status: Status
+    failed: bool = False  # the detector was seen to fail, as opposed to not being known to work
+    bearings: tuple[float, float] = ALL_AROUND  # rad, right and left
+
+
+def least(limits: Iterable[Limit]) -> Limit:
+    """The limit that binds; of equal ones the most urgent, and then the first."""
+    return min(limits, key=lambda limit: (limit.distance, URGENCY.index(limit.status)))
+
+
+def covers(bearings: tuple[float, float], bearing: float, margin: float = 0.0) -> bool:
+    """Whether a bearing is within `margin` of a span from right to left, which may pass through pi."""
+    return (bearing - bearings[0] + margin) % math.tau <= width(bearings) + 2 * margin
+
+
+def width(bearings: tuple[float, float]) -> float:
+    """The angle from right to left."""
+    return math.tau if bearings == ALL_AROUND else (bearings[1] - bearings[0]) % math.tau
+
+
+def eased(last: float, target: float, elapsed: float, braking: Braking) -> float:
+    """The range on its way from `last` to `target`, which it takes at once if that is longer."""
+    if target >= last or math.isinf(last):
+        return target
+    speed = braking.max_speed(last) - EASING * elapsed
+    if speed <= braking.max_speed(target):
+        return target
+    short, long = target, last
+    while long - short > 1e-3:
+        middle = (short + long) / 2
+        short, long = (middle, long) if braking.max_speed(middle) < speed else (short, middle)
+    return long

@@ -1,0 +1,150 @@
+"""A profile: evidence by camera, condition and class. Profiles add up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from pcd_ros.envelope.conditions import departure, restored
+from pcd_ros.envelope.evidence import NO_EVIDENCE, capped, count, union
+from pcd_ros.envelope.expectation import frequencies
+from pcd_ros.envelope.summary import Summary
+from pcd_ros.errors import InputError
+from pcd_ros.sensors.types import ImageHealth
+
+MAX_CONDITIONS = 16  # of a camera; those with the most objects are kept
+SAME_LENS = 0.95  # ratio of two fields of view; a new calibration of one lens stays above it
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """One class in one condition."""
+
+    evidence: np.ndarray = field(default_factory=lambda: NO_EVIDENCE)  # (5, N)
+    summary: Summary | None = None  # from a profile of format 1
+
+    @cached_property
+    def objects(self) -> int:
+        """How many there are."""
+        return count(self.evidence) + (self.summary.objects if self.summary else 0)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """The frequencies that live samples are tested against."""
+        return frequencies(self.evidence) + (self.summary.counts() if self.summary else 0)
+
+    def __add__(self, other: Stored) -> Stored:
+        summary = self.summary.safer(other.summary) if self.summary and other.summary else self.summary or other.summary
+        return Stored(capped(union(self.evidence, other.evidence)), summary)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What was measured in one kind of light and weather."""
+
+    image: Mapping[str, float] | None  # None for samples that came without images
+    classes: Mapping[str, Stored]
+
+    @property
+    def objects(self) -> int:
+        """Of all classes."""
+        return sum(stored.objects for stored in self.classes.values())
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What evidence holds for. That of a sample table names no detector and no camera."""
+
+    detector: str = ""
+    camera: str = ""  # its frame and image size; in a log without images, its CameraInfo topic
+    field_of_view: float = 0.0  # degrees from side to side, which tells lenses apart; 0 if unknown
+    topic: str = ""  # which tells the cameras of a table apart
+
+    @classmethod
+    def of(cls, health: ImageHealth) -> Identity:
+        """Of the camera that took a frame."""
+        return cls(health.detector, f"{health.frame_id} {health.width}x{health.height}".strip(), 0.0, health.camera)
+
+    def same_camera(self, other: Identity) -> bool:
+        """Whether both name one camera behind one lens, under whatever detector."""
+        narrow, wide = sorted([self.field_of_view, other.field_of_view])
+        named_alike = self.camera == other.camera and (bool(self.camera) or self.topic == other.topic)
+        return named_alike and not 0 < narrow < SAME_LENS * wide
+
+    def mismatch(self, running: Identity) -> str:
+        """Why evidence with this identity does not hold for a running camera; empty if it does."""
+        if not self.camera:
+            return "was made from samples alone, so it names no detector or camera"
+        if self.detector != running.detector:
+            return f"is for the detector {self.detector!r}, not {running.detector!r}"
+        if self.camera != running.camera:
+            return f"is for the camera {self.camera!r}, not {running.camera!r}"
+        if not self.same_camera(running):
+            return f"is for a field of view of {self.field_of_view:g}°, not {running.field_of_view:g}°"
+        return ""
+
+    def describe(self) -> str:
+        """In a few words."""
+        if self.camera:
+            return f"the camera {self.camera!r} with the detector {self.detector!r}"
+        return "replays of sample tables only" + (f" (camera {self.topic})" if self.topic else "")
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Each camera's conditions."""
+
+    cameras: Mapping[Identity, Sequence[Condition]] = field(default_factory=dict)
+
+    @property
+    def empty(self) -> bool:
+        """Whether it has no object at all."""
+        return not any(condition.objects for conditions in self.cameras.values() for condition in conditions)
+
+    def describe(self) -> str:
+        """What it holds for."""
+        return "; ".join(identity.describe() for identity in self.cameras)
+
+
+def pool(profiles: Iterable[Profile]) -> Profile:
+    """All objects of all profiles. An object that is in several counts once."""
+    cameras: dict[Identity, list[Condition]] = {}
+    for profile in profiles:
+        for identity, conditions in profile.cameras.items():
+            if not any(condition.objects for condition in conditions):
+                continue
+            twin = next((known for known in cameras if known.same_camera(identity)), identity)
+            if twin.detector != identity.detector:
+                raise InputError(
+                    f"the camera {twin.camera!r} has evidence of two detectors, which cannot be pooled: "
+                    f"{twin.detector!r} and {identity.detector!r}"
+                )
+            merged = _merged([*cameras.pop(twin, ()), *conditions])
+            cameras[replace(twin, field_of_view=twin.field_of_view or identity.field_of_view)] = merged
+    return Profile(cameras)
+
+
+def _merged(conditions: Sequence[Condition]) -> list[Condition]:
+    """One entry for the conditions that the image cannot tell apart. It stays where the one with most objects was."""
+    kept: list[Condition] = []
+    for new in sorted((each for each in conditions if each.objects), key=lambda each: -each.objects):
+        gaps = [_gap(old, new) for old in kept]
+        if min(gaps, default=1) >= 1:
+            kept.append(new)
+            continue
+        twin = int(np.argmin(gaps))
+        old = kept[twin]
+        classes = {**old.classes, **new.classes}
+        classes |= {name: old.classes[name] + new.classes[name] for name in old.classes if name in new.classes}
+        # Format 1 has fewer statistics, and a later drive completes them.
+        kept[twin] = Condition(max(old.image, new.image, key=lambda image: len(image or ())), classes)
+    return kept[:MAX_CONDITIONS]
+
+
+def _gap(one: Condition, other: Condition) -> float:
+    if one.image is None or other.image is None:
+        return float(one.image is not other.image)
+    return departure(restored(one.image), restored(other.image))

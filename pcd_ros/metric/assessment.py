@@ -1,0 +1,90 @@
+"""From one class's samples to its ranges under the rules, with what limits each. The live model does the same."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from pcd_ros.metric.bound import objects_needed
+from pcd_ros.metric.evaluation import Evaluation, evaluate, numbered
+from pcd_ros.metric.objects import TrackJoiner
+from pcd_ros.metric.parts import Failure, Parts
+from pcd_ros.samples import Samples
+
+NO_MISSES = "the table has no misses, so it seems to hold only what was detected; add the missed objects with quality 0"
+
+
+class Thresholds(Protocol):
+    """A rule."""
+
+    @property
+    def quality(self) -> float:
+        """The threshold on IoU times confidence."""
+
+    @property
+    def probability(self) -> float:
+        """The threshold on the probability of exceeding it."""
+
+
+class RuleResult(NamedTuple):
+    """One class under one rule."""
+
+    pcd: float  # m
+    assured_range: float  # m
+    limited_by_evidence: bool  # the rule still holds at the farthest sample
+    limited_by: str  # what keeps the assured range from being longer
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """One class under each rule, by name."""
+
+    evaluation: Evaluation  # of the rows that are evidence; of all rows if none is
+    rules: dict[str, RuleResult]
+    failures: dict[str, tuple[Failure, ...]]
+
+
+def assess(
+    samples: Samples, rules: Mapping[str, Thresholds], complete: bool, estimator: str = "calibrated"
+) -> Assessment:
+    """Of at least one sample. Unless the misses are known to be `complete`, nothing is assured."""
+    refusal = "" if complete else NO_MISSES
+    if not samples.evidence.any():
+        refusal = "every object was scored only because the camera saw it"
+    elif not samples.evidence.all():
+        samples = samples[samples.evidence]
+    track = numbered(TrackJoiner().objects(samples))
+    evaluation = evaluate(samples.distance, samples.quality, track, estimator)
+    parts = Parts(samples.distance, samples.quality, track, samples.bearing, samples.height)
+    results, failures = {}, {}
+    for title, rule in rules.items():
+        thresholds = rule.quality, rule.probability
+        pcd, limited = evaluation.pcd(*thresholds), evaluation.limited_by_evidence(*thresholds)
+        bound = evaluation.assured_range(*thresholds)
+        # Where nothing is assured, a part that fails among the nearer samples may say why.
+        failures[title] = parts.failures(*thresholds, bound or pcd or float(np.median(samples.distance)))
+        result = RuleResult(pcd, bound, limited, bound_words(rule, evaluation.objects, pcd, bound, limited))
+        result = limited_by_parts(result, failures[title])
+        results[title] = result._replace(assured_range=0.0, limited_by=refusal) if refusal else result
+    return Assessment(evaluation, results, failures)
+
+
+def limited_by_parts(result: RuleResult, failures: Sequence[Failure]) -> RuleResult:
+    """A result whose range is no longer than that of the part which fails first."""
+    if failures and failures[0].holds_to <= result.assured_range:
+        return result._replace(assured_range=failures[0].holds_to, limited_by=failures[0].words)
+    return result
+
+
+def bound_words(rule: Thresholds, objects: int, pcd: float, bound: float, limited: bool) -> str:
+    """Why the bound on the evidence is no longer."""
+    if bound:
+        return "too few objects have been met farther away" if limited else "detection is less reliable farther away"
+    if objects < (needed := objects_needed(rule.probability)):
+        return f"too few objects so far ({objects} of at least {needed})"
+    if pcd:
+        return f"more objects are needed: the {objects} so far do not show that {rule.probability:.0%} are detected"
+    return f"under {rule.probability:.0%} are detected, even close by"
