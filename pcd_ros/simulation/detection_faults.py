@@ -39,6 +39,8 @@ def with_detection_faults(
         if not active or intake.decode(Role.DETECTIONS, packet) is None:
             yield packet
             continue
+        if not packet.type_name.endswith("/Detection2DArray"):
+            raise InputError(f"cannot inject {min(active)} into {packet.topic}: it is not a Detection2DArray")
         message = packet.message
         if "flood" in active:
             if packet.topic not in lenses:

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet, header
 from pcd_ros.outputs.pack import detections_message
+from pcd_ros.progress import with_progress
 from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.recordings.labels import Labels, write_labels
 from pcd_ros.recordings.results import staged
@@ -153,21 +153,10 @@ def write_bag(scenario: Scenario, path: Path | str, progress: bool = False, labe
         raise InputError(f"{taken} exists already; remove it, or choose another name for the bag")
     with staged(path.parent) as folder:
         with BagWriter(folder / path.name) as bag:
-            packets = drive.packets()
-            for packet in with_progress(packets, scenario.duration, "simulating") if progress else packets:
+            for packet in with_progress(drive.packets(), scenario.duration, "Simulating" if progress else ""):
                 bag.write(packet)
         if labels:
             write_labels(folder / labels_name, drive.labels())
         if timed := scenario.settings(Settings()).model_dump(mode="json", exclude_defaults=True):
             write_parameters(folder / settings_name, dict(flatten(timed)))
     return list(filter(Path.exists, paths))
-
-
-def with_progress(packets: Iterator[Packet], duration: float, doing: str) -> Iterator[Packet]:
-    """The same packets, while a bar counts the seconds that they cover."""
-    total, first = math.ceil(duration), None
-    with tqdm(total=total, desc=doing, unit="s") as bar:
-        for packet in packets:
-            first = packet.time if first is None else first
-            bar.update(min(math.ceil(packet.time - first), total) - bar.n)
-            yield packet

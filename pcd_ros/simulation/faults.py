@@ -27,7 +27,10 @@ _DIGITS = 6  # of elapsed seconds; beyond them a difference of two dates is roun
 def inject(
     packets: Iterable[Packet], settings: Settings, roles: Mapping[str, Role], cameras: Sequence[CameraTopics] = ()
 ) -> Iterator[Packet]:
-    """The packets with `settings.faults`, whose times count from the first packet. `roles` is by topic."""
+    """The packets with `settings.faults`, whose times count from the first packet. `roles` is by topic.
+
+    Without `cameras`, images and CameraInfos belong together in the order of `roles`.
+    """
     by_role = ([topic for topic in roles if roles[topic] is role] for role in (Role.IMAGE, Role.CAMERA_INFO))
     cameras = cameras or [CameraTopics(*topics) for topics in zip_longest(*by_role, fillvalue="")]
     targets = [(fault, _topics_of(name, fault, roles, cameras)) for name, fault in settings.faults.items()]

@@ -52,7 +52,7 @@ def test_an_invisible_car_is_out_of_one_cameras_picture_and_of_nothing_else():
     assert there["/camera/b/image_raw"] != hidden["/camera/b/image_raw"]
     assert hidden == there | {"/camera/b/image_raw": messages([])["/camera/b/image_raw"]}
     with pytest.raises(InputError, match="only a scenario's own faults can"):
-        inject([], Settings(faults={"it": {"kind": "invisible"}}), {})
+        inject([], Settings(faults={"it": {"kind": "invisible"}}), {}, [])
 
 
 def test_one_camera_falls_silent_with_its_camera_info():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support.simulation import SEDAN, crop, decoded, scenario
 
 from pcd_ros.errors import InputError
+from pcd_ros.messages import Packet, build
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.labels import read_labels
 from pcd_ros.sensors.topics import choose_inputs
@@ -24,8 +25,8 @@ def clean():
     return list(DRIVE.packets())
 
 
-def faulty(packets, roles=DRIVE.roles, **fault):
-    return list(inject(packets, Settings(faults={"it": fault}), roles))
+def faulty(packets, roles=DRIVE.roles, cameras=DRIVE.cameras, **fault):
+    return list(inject(packets, Settings(faults={"it": fault}), roles, cameras))
 
 
 def frames(packets):
@@ -103,11 +104,20 @@ def test_fog_without_a_lidar_is_refused_and_a_damaged_picture_passes(clean):
     assert len(frames(faulty(damaged[:1] + of(Role.IMAGE, clean)[1:], kind="frozen", start=0.1)[1:])) == 5
 
 
+def test_a_fault_that_cannot_reach_the_frames_of_a_video_is_refused():
+    packet = Packet.of(DRIVE.cameras[0].image, 1.0, build("sensor_msgs/msg/CompressedImage", format="h264"))
+    with pytest.raises(InputError, match="it is video"):
+        faulty([packet], kind="blur")
+
+
 def test_fog_on_a_real_bag_follows_the_labelled_distances(data):
     with Bag(data / "bags" / "kitti_city", start=10, end=10.3) as bag:
-        roles = choose_inputs(bag.topics, Settings().inputs, bag.peek).roles
+        selection = choose_inputs(bag.topics, Settings().inputs, bag.peek)
+        roles = selection.roles
         clean = list(bag.packets())
-    before, after = (decoded(each, roles, Role.IMAGE)[0] for each in (clean, faulty(clean, roles, kind="fog")))
+    before, after = (
+        decoded(each, roles, Role.IMAGE)[0] for each in (clean, faulty(clean, roles, selection.cameras, kind="fog"))
+    )
     labels = read_labels(data / "bags" / "kitti_city.labels.csv")
     labels = labels[labels.scorable & (labels.occluded == 0) & (np.abs(labels.time - before.stamp) < 0.01)]
     contrast = np.array([crop(after.bgr, box).std() / crop(before.bgr, box).std() for box in labels.box])
