@@ -19,6 +19,8 @@ from pcd_ros.recordings.annotated.types import Layout
 from pcd_ros.recordings.tables import write_samples
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
+from pcd_ros.simulation.drive import write_bag
+from pcd_ros.simulation.scenario import Scenario
 
 SENSORRAINFALL_IMAGES = 1_231
 RESULTS_PER_IMAGE = 20
@@ -30,6 +32,7 @@ def measure() -> Iterator[Timing]:
         folder = Path(scratch)
         yield from _tables(folder, 10_000, repeats=5)
         yield from _tables(folder, 1_000_000, repeats=1)
+        yield from (_labelled_bag(folder, seconds) for seconds in (2, 20))
         yield _coco_results(folder)
         yield _import(folder)
 
@@ -44,6 +47,14 @@ def _tables(folder: Path, rows: int, repeats: int) -> Iterator[Timing]:
     yield Timing("pcd evaluate", "CLI", size, median_ms(partial(pcd_ms, "evaluate", path), repeats))
     with_page = partial(pcd_ms, "evaluate", path, "--out", folder / "page")
     yield Timing("pcd evaluate --out", "CLI", size, median_ms(with_page, repeats))
+
+
+def _labelled_bag(folder: Path, seconds: int) -> Timing:
+    """With recorded detections, since inference has rows of its own."""
+    sensors = {"camera": {"rate": 5, "width": 160, "height": 90}, "lidar": {"beams": 16, "field_of_view": 60}}
+    scenario = Scenario.model_validate(sensors | {"duration": seconds, "traffic": {"parked": 60}, "detector": {}})
+    bag, _, settings = write_bag(scenario, folder / f"drive{seconds}")
+    return Timing("pcd evaluate BAG", "CLI", f"{5 * seconds} frames", pcd_ms("evaluate", bag, "--config", settings))
 
 
 def _labels(path: Path, images: int) -> list[dict]:

@@ -12,7 +12,7 @@ from pcd_ros.outputs.pack import detections_message
 from pcd_ros.sensors.types import Detections
 
 CAMERA = "/camera/image/compressed"
-SECONDS, RATE = 30, 5
+RATE = 5  # Hz
 MISSED_FROM = EPOCH + 20
 STAYS = 4  # s, each car
 
@@ -22,11 +22,11 @@ def shade_of(stamp):
     return 100 + 3 * (round((stamp - EPOCH) * RATE) % 40)
 
 
-def bag_with_misses(path):
+def bag_with_misses(path, seconds=30):
     """Two cars a second close in from 60 m. After MISSED_FROM only those within 15 m are found."""
     random, packets = np.random.default_rng(0), []
     scenery = cv2.resize(random.integers(0, 255, (12, 20, 3), np.uint8), (320, 192), interpolation=cv2.INTER_NEAREST)
-    for elapsed in np.arange(SECONDS * RATE) / RATE:
+    for elapsed in np.arange(seconds * RATE) / RATE:
         stamp, head = EPOCH + elapsed, header(EPOCH + elapsed, "camera")
         picture = np.roll(scenery, round(elapsed * RATE), axis=1)
         picture[:16, :16] = shade_of(stamp)
