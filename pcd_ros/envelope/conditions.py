@@ -72,8 +72,6 @@ def restored(statistics: Mapping[str, float]) -> np.ndarray:
 
 def departure(present: np.ndarray, known: np.ndarray) -> float:
     """How far two conditions are apart. Below 1 they are the same condition."""
-    if len(present) == len(STATISTICS):
-        return float(np.abs((present - known) / TOLERANCE).max())
     return _length(_changes(known, present)[0])
 
 
@@ -138,52 +136,3 @@ class ViewWatch:
         # The rim of a cover has detail of its own, so it hides about a strip more on each side than looks covered.
         widened = np.convolve(self._hidden, np.ones(3, bool), "same")
         self.obscured = tuple((start / STRIPS, end / STRIPS) for start, end in runs(widened))
-
-
-STATISTICS = ("brightness", "contrast", "sharpness")
-# The fall of each statistic, on the log scale, that is another condition and not just another street.
-TOLERANCE = np.log([2.0, 1.85, 1.5])
-FLOOR = np.array([0.01, 0.001, 0.01])  # added before the logarithm; below it only noise is measured
-SMOOTHING = 0.3  # s, so that a wiper or a flash is no change
-SETTLING = 1.5  # s after a change in which the picture may go on changing, as one change
-FOLLOW_UP, FOLLOW_DOWN = 30.0, 120.0  # s of evidence in which the usual conditions follow the present ones
-
-
-def on_log_scale(brightness: float, contrast: float, sharpness: float) -> np.ndarray:
-    """(3,) conditions, in the form in which they are averaged and compared."""
-    return np.log(np.array([brightness, contrast, sharpness]) + FLOOR)
-
-
-def statistics_of(conditions: np.ndarray) -> dict[str, float]:
-    """The inverse of `on_log_scale`."""
-    return dict(zip(STATISTICS, np.maximum(np.exp(conditions) - FLOOR, 0).tolist(), strict=True))
-
-
-class ConditionWatch:
-    """Compares the present conditions with those in which the evidence was gathered."""
-
-    def __init__(self) -> None:
-        self.present: np.ndarray | None = None
-        self._usual = np.zeros(len(STATISTICS))
-        self._last = -math.inf
-        self._settled_at = -math.inf
-
-    def add(self, health: ImageHealth, now: float, gathering: bool) -> str:
-        """Take one live frame, and name the statistic that has fallen, if any.
-
-        Only while `gathering` evidence do the usual conditions follow, so a slow change on an empty road adds up.
-        """
-        measured = on_log_scale(health.brightness, health.contrast, health.sharpness)
-        elapsed, self._last = min(max(now - self._last, 0), SMOOTHING), now
-        if self.present is None:
-            self.present, self._settled_at = measured, now + SMOOTHING
-        self.present = self.present + (measured - self.present) * -math.expm1(-elapsed / SMOOTHING)
-        if now < self._settled_at:
-            self._usual = self.present
-        fall = self._usual - self.present
-        if (fall > TOLERANCE).any():
-            self._usual, self._settled_at = self.present, now + SETTLING
-            return STATISTICS[(fall / TOLERANCE).argmax()]
-        if gathering:
-            self._usual = self._usual - fall * elapsed / np.where(fall > 0, FOLLOW_DOWN, FOLLOW_UP)
-        return ""
