@@ -39,8 +39,8 @@ def without(bag, path, kind):
 
 def test_it_writes_the_files_of_the_contract(first):
     samples, envelope, results = rows(first / "samples.csv"), rows(first / "envelope.csv"), summary(first)
-    columns = ["time", "scored_at", "track", "class", "distance", "iou", "confidence", "quality", "x1", "y1", "x2", "y2", "camera", "bearing"]
-    assert list(samples[0])[:14] == list(rows(first / "labelled.csv")[0])[:14] == columns
+    columns = "time,scored_at,track,class,distance,iou,confidence,quality,x1,y1,x2,y2,camera,bearing"
+    assert all((first / name).read_text().startswith(columns) for name in ("samples.csv", "labelled.csv"))
     assert max(float(row["quality"]) for row in samples) > 0.6
     assert list(envelope[0]) == ["time", "class", "rule", "status", "pcd", "assured_range", "max_speed", "regime"]
     assert float(envelope[9]["time"]) - float(envelope[0]["time"]) == pytest.approx(0.1, abs=1e-4)

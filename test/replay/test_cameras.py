@@ -16,6 +16,7 @@ from pcd_ros.simulation.drive import write_bag
 from pcd_ros.simulation.scenario import Scenario
 
 DETECTIONS = "detections: [/camera/front/detections, /camera/rear/detections]"
+CAMERAS = f"image: [{FRONT}, {REAR}], {DETECTIONS}"
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +28,7 @@ def bag(tmp_path_factory):
 
 @pytest.fixture
 def replay(bag, tmp_path):
-    def run(*options, settings=f"inputs: {{{DETECTIONS}}}", source=bag):
+    def run(*options, settings=f"inputs: {{{CAMERAS}}}", source=bag):
         (tmp_path / "s.yaml").write_text(settings)
         return pcd("replay", source, "--out", tmp_path / "out", "--config", tmp_path / "s.yaml", *options)
 
@@ -68,9 +69,7 @@ def test_each_camera_gives_samples_at_its_own_bearings_and_the_tables_follow_the
 
 
 def test_a_fault_of_the_rear_camera_leaves_the_direction_of_travel_alone(replay, tmp_path):
-    assert (
-        replay(settings=f"inputs: {{{DETECTIONS}}}\nfaults: {{lens: {{kind: covered, camera: rear, start: 1}}}}") == 0
-    )
+    assert replay(settings=f"inputs: {{{CAMERAS}}}\nfaults: {{lens: {{kind: covered, camera: rear, start: 1}}}}") == 0
     assert "FAULT" not in {row["status"] for row in rows(tmp_path / "out" / "planner.csv")}
     faulty = [row for row in rows(tmp_path / "out" / "coverage.csv") if row["status"] == "FAULT"]
     assert faulty and all(abs(float(row["right"]) + float(row["left"])) / 2 > 2.5 for row in faulty)
@@ -94,7 +93,7 @@ def test_a_label_table_is_never_guessed_to_be_a_cameras(bag, replay, tmp_path, c
 
 def test_a_log_without_images_replays_and_says_what_is_left_out(bag, replay, tmp_path):
     log = rewritten(bag, tmp_path / "log", lambda packet: None if "Image" in packet.type_name else packet)
-    assert replay(source=log) == 0
+    assert replay(settings=f"inputs: {{{DETECTIONS}}}", source=log) == 0
     out = tmp_path / "out"
     assert set(read_samples(out / "samples.csv").camera) == {"/camera/front/camera_info", "/camera/rear/camera_info"}
     assert "FAULT" not in {row["status"] for row in rows(out / "planner.csv")}
@@ -108,6 +107,6 @@ def test_a_named_input_of_which_no_message_can_be_used_is_bad_input(bag, replay,
         return Packet(topic, packet.type_name, packet.time, packet.raw[:12]) if packet.topic == topic else packet
 
     broken = rewritten(bag, tmp_path / "broken", cut)
-    assert replay(settings=f"inputs: {{{DETECTIONS}, lidar: /lidar/points}}", source=broken) == 2
+    assert replay(settings=f"inputs: {{{CAMERAS}, lidar: /lidar/points}}", source=broken) == 2
     assert f"no message of {topic}" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
