@@ -36,8 +36,10 @@ def run(args: argparse.Namespace) -> int:
     from pcd_ros.doctor.files import write_files
     from pcd_ros.doctor.findings import Level, render
     from pcd_ros.recordings.bag import Bag
+    from pcd_ros.recordings.results import require_folder
 
     settings = options.settings(args)
+    require_folder(args.out)
     if args.bag is None:
         from pcd_ros.nodes.listener import listening
 

@@ -1,6 +1,7 @@
 """The whole examination, the same for a bag and for a live system."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -11,8 +12,8 @@ from pcd_ros.doctor.findings import Finding, Level
 from pcd_ros.doctor.geometry import check_camera, check_transforms, guess_base_frame
 from pcd_ros.doctor.model import check_model
 from pcd_ros.doctor.picture import draw_calibration
-from pcd_ros.doctor.streams import check_clocks, check_content, check_rates
-from pcd_ros.doctor.survey import Survey
+from pcd_ros.doctor.streams import check_messages, check_rates, check_stages
+from pcd_ros.doctor.survey import RANGE_ROLES, Survey
 from pcd_ros.messages import Packet
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.sensors.types import Role
@@ -27,8 +28,8 @@ class Source(Protocol):
     def peek(self, topic: str) -> Any:
         """A first message of an image or cloud topic; None if there is none."""
 
-    def listen(self, roles: dict[str, Role]) -> Iterator[tuple[Packet, float]]:
-        """The packets of these topics, each with its time of receipt."""
+    def listen(self, roles: dict[str, Role]) -> Generator[Packet, None, None]:
+        """The packets of these topics. Each call listens anew."""
 
     def findings(self, roles: dict[str, Role]) -> Iterator[Finding]:
         """What is wrong with the source itself, after listening."""
@@ -43,8 +44,8 @@ class Recording:
     def peek(self, topic: str) -> Any:
         return self._bag.peek(topic)
 
-    def listen(self, roles: dict[str, Role]) -> Iterator[tuple[Packet, float]]:
-        return ((packet, packet.time) for packet in self._bag.packets(roles))
+    def listen(self, roles: dict[str, Role]) -> Generator[Packet, None, None]:
+        yield from self._bag.packets(roles)
 
     def findings(self, roles: dict[str, Role]) -> Iterator[Finding]:
         first, last = self._bag.span
@@ -65,23 +66,26 @@ class Examination:
 def examine(source: Source, settings: Settings) -> Examination:
     """Listen to `source` and run every check. Where the nodes would stop, go on with a guess, to find the rest."""
     choices = choose(source.topics, settings.inputs, source.peek)
-    survey = Survey(settings, choices.selection)
-    for packet, now in source.listen(choices.selection.roles):
-        survey.add(packet, now)
-    base_frame = guess_base_frame(survey, settings.base_frame)
+    roles = choices.selection.roles
+    mounted = {topic: role for topic, role in roles.items() if role in (Role.TF, Role.TF_STATIC, *RANGE_ROLES)}
+    base_frame = settings.base_frame
+    if set(mounted.values()) & set(RANGE_ROLES):
+        with closing(source.listen(mounted)) as packets:
+            base_frame = guess_base_frame(packets, roles, settings)
+    survey = Survey(settings.model_copy(update={"base_frame": base_frame}), choices.selection)
+    survey.run(source.listen(roles))
     picture, calibration = draw_calibration(survey)
     findings = [
-        *source.findings(choices.selection.roles),
+        *source.findings(roles),
         *check_choices(choices, source.topics),
         *check_rates(survey),
-        *check_content(survey),
-        *check_clocks(survey),
+        *check_messages(survey),
         *_check_base_frame(settings.base_frame, base_frame),
         *check_transforms(survey, base_frame),
-        *check_camera(survey),
+        *(finding for camera in survey.cameras for finding in check_camera(survey, camera)),
         *calibration,
-        *check_model(settings, survey.frames()),
     ]
+    findings += [*check_stages(survey, findings), *check_model(settings, survey)]
     return Examination(findings, choices, base_frame, picture)
 
 

@@ -9,15 +9,16 @@ import cv2
 from ruamel.yaml import YAML
 
 from pcd_ros.doctor.examination import Examination
+from pcd_ros.files import write_whole
 from pcd_ros.report.text_table import printable
 from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.settings.file import ROS_SECTION, parameters_of
+from pcd_ros.settings.inputs import PER_CAMERA, UNUSED
 
 
 def write_files(examination: Examination, settings: Settings, out: Path) -> list[Path]:
     """Write into the folder `out`, and return the paths."""
-    out.mkdir(parents=True, exist_ok=True)
     paths = [_write_new(out / "settings.yaml", _settings_text(examination, settings).encode())]
     if examination.picture is not None:
         paths.append(_write_new(out / "calibration.png", cv2.imencode(".png", examination.picture)[1].tobytes()))
@@ -27,9 +28,13 @@ def write_files(examination: Examination, settings: Settings, out: Path) -> list
 def _settings_text(examination: Examination, settings: Settings) -> str:
     """What the user had set, and the inputs that were found."""
     values = parameters_of(settings) | {"base_frame": examination.base_frame}
-    for role in Role:
-        if (topics := examination.choices.selection.topics(role)) and hasattr(settings.inputs, role.value):
-            values[f"inputs.{role.value}"] = topics if len(topics) > 1 else topics[0]
+    selection = examination.choices.selection
+    for role in (Role.LIDAR, Role.RADAR, Role.MOTION, Role.OBJECTS):
+        if topics := selection.topics(role):
+            values[f"inputs.{role.value}"] = topics if role in (Role.LIDAR, Role.RADAR) else topics[0]
+    for name in PER_CAMERA:
+        if any(topics := [getattr(camera, name) for camera in selection.cameras]):
+            values[f"inputs.{name}"] = [topic or ("" if name == "camera_info" else UNUSED) for topic in topics]
     tree: dict[str, Any] = {}
     for name, value in values.items():
         *groups, key = name.split(".")
@@ -39,8 +44,10 @@ def _settings_text(examination: Examination, settings: Settings) -> str:
         branch[key] = value
     text = io.StringIO()
     text.write("# Written by pcd doctor. Use it as --config, or as a ROS parameter file.\n")
-    for role, topics in examination.choices.alternatives.items():
+    for role, (_, topics) in examination.choices.guesses.items():
         text.write(printable(f"# inputs.{role.value} is a guess among {', '.join(topics)}") + "\n")
+    for role, topics in examination.choices.offers.items():
+        text.write(printable(f"# inputs.{role.value} could name {' or '.join(topics)}") + "\n")
     yaml = YAML(typ="safe", pure=True)
     yaml.default_flow_style = False
     yaml.dump({"/**": {ROS_SECTION: tree}}, text)
@@ -51,11 +58,9 @@ def _write_new(path: Path, content: bytes) -> Path:
     """Write `path`, or where that holds something else, the first free of its numbered neighbours."""
     for number in count(1):
         candidate = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
-        try:
-            with candidate.open("xb") as stream:
-                stream.write(content)
+        if not candidate.exists() and not candidate.is_symlink():
+            write_whole(candidate, content)
             break
-        except FileExistsError:
-            if candidate.is_file() and candidate.read_bytes() == content:
-                break
+        if candidate.is_file() and candidate.read_bytes() == content:
+            break
     return candidate

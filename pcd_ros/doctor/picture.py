@@ -1,60 +1,98 @@
-"""The range sensors' points drawn on the image, which shows a wrong calibration at a glance."""
+"""The range sensors drawn on each camera's image, which shows a wrong calibration at a glance."""
 
 from contextlib import suppress
+from itertools import product
 
 import cv2
 import numpy as np
 
 from pcd_ros.doctor.findings import Finding, Level
-from pcd_ros.doctor.geometry import camera_frame
-from pcd_ros.doctor.survey import Stream, Survey
+from pcd_ros.doctor.survey import RANGE_ROLES, Stream, Survey
 from pcd_ros.errors import InputError
+from pcd_ros.pipeline import Event
 from pcd_ros.sensors.camera import Camera
-from pcd_ros.sensors.types import Cloud, Frame, RadarReturns, Role
+from pcd_ros.sensors.clocks import OWN_CLOCK
+from pcd_ros.sensors.types import CameraTopics, Objects, Role
 
 _NEAR, _FAR = 4.0, 80.0  # m, the ends of the colour scale, which is logarithmic so that near edges stand out
 _WIDTH = 1600  # pixels of the picture: a one-pixel dot can be seen, and does not hide the image
 _MOST_RADAR_MARKS = 300  # an imaging radar's would cover everything
 _WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
+_LEGEND = f"LiDAR and 3D boxes dots, radar rings; red {_NEAR:.0f} m, blue {_FAR:.0f} m. They should fit the objects."
+# Points along the edges of a cube of side 1: those of a fine grid that lie on two of its faces.
+_GRID = np.stack(np.meshgrid(*[np.linspace(-0.5, 0.5, 41)] * 3), axis=-1).reshape(-1, 3)
+_EDGES = _GRID[(np.abs(_GRID) == 0.5).sum(axis=1) >= 2]
 
 
 def draw_calibration(survey: Survey) -> tuple[np.ndarray | None, list[Finding]]:
-    """The picture, where there is an image with its camera and a range sensor that tf relates to it."""
-    frames, camera = survey.frames(), survey.camera()
-    streams = [stream for stream in survey.of(Role.LIDAR, Role.RADAR) if stream.recent]
-    if not frames or not camera or not streams:
-        return None, []
-    frame = min(reversed(frames), key=lambda each: _time_apart(survey, streams[0], each))
-    height, width = frame.bgr.shape[:2]
-    size = _WIDTH, max(1, min(round(height * _WIDTH / width), 2 * _WIDTH))
-    picture = cv2.resize(frame.bgr, size, interpolation=cv2.INTER_AREA)
+    """One picture under another, for each camera with an image and a range sensor that tf relates to it."""
+    drawn = {camera: each for camera in survey.cameras if (each := _draw(survey, camera))}
     findings = []
+    for camera, (_, distances) in drawn.items():
+        for topic, distance in distances.items():
+            if len(distance):
+                text = f"{topic}: {len(distance):,} points fall on {camera.name}, out to {distance[0]:.0f} m"
+                findings.append(Finding(Level.OK, "calibration", text))
+    # A radar or a list of objects may be empty on an empty road, but a LiDAR sees the road itself.
+    lidars = [stream.topic for stream in survey.of(Role.LIDAR)]
+    blind = [
+        camera
+        for camera, (_, distances) in drawn.items()
+        if not any(map(len, distances.values())) and distances.keys() & lidars
+    ]
+    for camera in blind:
+        text = f"no point of {', '.join(lidars)} falls on {camera.name}, so its range is 0"
+        remedy = "check the transforms of both, or leave the camera out if no range sensor looks its way."
+        findings.append(Finding(Level.WARNING if len(blind) < len(drawn) else Level.FAULT, "calibration", text, remedy))
+    return (np.vstack([picture for picture, _ in drawn.values()]) if drawn else None), findings
+
+
+def _draw(survey: Survey, camera: CameraTopics) -> tuple[np.ndarray, dict[str, np.ndarray]] | None:
+    """One camera's picture, and by topic the distances of the points on it."""
+    streams, model = [stream for stream in survey.of(*RANGE_ROLES) if stream.recent], survey.model(camera)
+    if not survey.latest(camera.image) or not model or not streams:
+        return None
+    shot, _ = min(
+        product(reversed(survey.streams[camera.image].recent), streams[0].recent), key=lambda pair: _apart(*pair)
+    )
+    height, width = shot.data.frame.bgr.shape[:2]
+    size = _WIDTH, max(1, min(round(height * _WIDTH / width), 2 * _WIDTH))
+    picture, distances = cv2.resize(shot.data.frame.bgr, size, interpolation=cv2.INTER_AREA), {}
     for stream in streams:
         with suppress(InputError):  # the tf check names the missing link
-            pixels, distance = _in_view(survey, stream, frame, camera.for_size(width, height).for_size(*size))
-            (_draw_points if stream.role is Role.LIDAR else _draw_marks)(picture, pixels, distance)
-            findings.append(_finding(stream, distance))
-    legend = f"LiDAR dots, radar rings: red {_NEAR:.0f} m, blue {_FAR:.0f} m. Their edges should be the objects' edges."
+            pixels, distances[stream.topic] = _in_view(survey, stream, shot, model[0].for_size(*size), model[1])
+            (_draw_marks if stream.role is Role.RADAR else _draw_points)(picture, pixels, distances[stream.topic])
     cv2.rectangle(picture, (0, 0), (_WIDTH, 26), _BLACK, cv2.FILLED)
-    cv2.putText(picture, legend, (8, 18), cv2.FONT_HERSHEY_SIMPLEX, 0.55, _WHITE, 1, cv2.LINE_AA)
-    return (picture if findings else None), findings
+    cv2.putText(picture, f"{camera.name}: {_LEGEND}", (8, 18), cv2.FONT_HERSHEY_SIMPLEX, 0.55, _WHITE, 1, cv2.LINE_AA)
+    return (picture, distances) if distances else None
 
 
-def _time_apart(survey: Survey, stream: Stream, frame: Frame) -> float:
-    return min(abs(survey.aligned(stream, data) - frame.stamp) for data in stream.recent)
+def _apart(shot: Event, sweep: Event) -> float:
+    """The seconds between an image and a sweep: by their stamps, or by their receipt if their clocks differ."""
+    by_stamp: float = abs(shot.data.frame.stamp - sweep.data.stamp)
+    return by_stamp if by_stamp < OWN_CLOCK else abs(shot.time - sweep.time)
 
 
-def _in_view(survey: Survey, stream: Stream, frame: Frame, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
-    """The (N, 2) whole pixels and (N,) distances of the points nearest in time to `frame`, farthest first."""
-    sweeps = (data for data in stream.recent if isinstance(data, Cloud | RadarReturns))
-    data = min(sweeps, key=lambda each: abs(survey.aligned(stream, each) - frame.stamp))
-    pose = survey.tree.lookup(camera_frame(survey), data.frame_id, frame.stamp)
-    points = data.points @ pose[:3, :3].T + pose[:3, 3]
-    pixels = camera.project(points)
-    inside = ((pixels >= 0) & (pixels < (camera.width - 1, camera.height - 1))).all(axis=1)
+def _in_view(
+    survey: Survey, stream: Stream, shot: Event, camera: Camera, frame_id: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (N, 2) whole pixels and (N,) distances, farthest first, of the nearest message in time that is in view."""
+    for event in sorted(stream.recent, key=lambda each: _apart(shot, each)):
+        pose = survey.tree.lookup(frame_id, event.data.frame_id, shot.data.frame.stamp)
+        points = (_outlines(event.data) if isinstance(event.data, Objects) else event.data.points) @ pose[:3, :3].T
+        points += pose[:3, 3]
+        pixels = camera.project(points)
+        inside = ((pixels >= 0) & (pixels < (camera.width - 1, camera.height - 1))).all(axis=1)
+        if inside.any():  # some LiDARs send each sweep in parts
+            break
     distance = np.linalg.norm(points[inside], axis=1)
     order = np.argsort(-distance)
     return pixels[inside][order].astype(int), distance[order]
+
+
+def _outlines(objects: Objects) -> np.ndarray:
+    local = _EDGES * objects.size[:, None]
+    return np.reshape(local @ objects.pose[:, :3, :3].transpose(0, 2, 1) + objects.pose[:, None, :3, 3], (-1, 3))
 
 
 def _colours(distance: np.ndarray) -> np.ndarray:
@@ -73,12 +111,3 @@ def _draw_marks(picture: np.ndarray, pixels: np.ndarray, distance: np.ndarray) -
     for pixel, colour in zip(pixels[some].tolist(), _colours(distance[some]).tolist(), strict=True):
         cv2.circle(picture, pixel, 6, _WHITE, 3, cv2.LINE_AA)
         cv2.circle(picture, pixel, 6, colour, 2, cv2.LINE_AA)
-
-
-def _finding(stream: Stream, distance: np.ndarray) -> Finding:
-    if len(distance):
-        text = f"{stream.topic}: {len(distance):,} points fall on the image, out to {distance[0]:.0f} m"
-        return Finding(Level.OK, "calibration", text)
-    level = Level.FAULT if stream.role is Role.LIDAR else Level.WARNING  # a radar may see nothing on an empty road
-    remedy = "check its transform to the camera, or leave it out if it looks elsewhere."
-    return Finding(level, "calibration", f"{stream.topic}: no point falls on the image", remedy)

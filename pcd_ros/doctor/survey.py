@@ -1,24 +1,28 @@
-"""What a few seconds of the inputs show, gathered through the decoders and clocks that the nodes use."""
+"""What the inputs show when they run through the same pipeline as in the nodes and in replay."""
 
-import math
-from collections import deque
-from contextlib import suppress
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
 
-from pcd_ros.messages import Packet, seconds_of
+import numpy as np
+
+from pcd_ros.messages import Packet
+from pcd_ros.pipeline import Event, Pipeline
+from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.camera import Camera
-from pcd_ros.sensors.clocks import ClockAligner
-from pcd_ros.sensors.headers import UNREADABLE
-from pcd_ros.sensors.intake import Intake, Stamped
+from pcd_ros.sensors.notes import Note
 from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.transforms import TransformTree
-from pcd_ros.sensors.types import Frame, Links, Role
+from pcd_ros.sensors.types import CameraTopics, Detections, Links, Role
 from pcd_ros.settings import Settings
+from pcd_ros.steps import Shot
 
 RANGE_ROLES = (Role.LIDAR, Role.RADAR, Role.OBJECTS)
-OWN_CLOCK_ROLES = (*RANGE_ROLES, Role.MOTION)  # the others carry the camera's stamps
-_DECODE_PERIOD = 0.5  # s between the images that are decoded; decoding all could itself make a listener lose some
-_RECENT = 8  # messages kept of each topic, to find the one that goes with the last decoded image
+_RECENT = 4  # messages kept of each topic, to find an image and a sweep that go together
+_PASSING = 1.0  # s; a problem that is over sooner is that of inputs starting one after another
 
 
 @dataclass
@@ -28,64 +32,98 @@ class Stream:
     topic: str
     role: Role
     received: list[float] = field(default_factory=list)  # s, for every message
-    stamps: list[float] = field(default_factory=list)  # s, as sent, for every usable message
-    lags: list[float] = field(default_factory=list)  # s from each of `stamps` to its receipt
     size: int = 0  # bytes in the largest message
-    unstamped: int = 0
-    recent: deque[Stamped] = field(default_factory=lambda: deque(maxlen=_RECENT))
+    recent: deque[Event] = field(default_factory=lambda: deque(maxlen=_RECENT))  # the latest usable ones
+    blank: int = 0  # images
+    repeated: int = 0  # images
+
+
+class _NoDetector:
+    """Answers every frame with no boxes. A real model would be too slow to keep up with what a live system sends."""
+
+    identity, lookahead = "none", 0
+
+    def submit(self, packet: Packet, shot: Shot) -> Callable[[], Detections]:
+        found = Detections(shot.frame.stamp, shot.frame.frame_id, np.empty((0, 4)), np.empty(0), np.empty(0, str))
+        return lambda: found
 
 
 class Survey:
-    """Takes packets one at a time, and keeps only a few."""
+    """Runs the pipeline, and keeps what it says and a few messages of each topic."""
 
     def __init__(self, settings: Settings, selection: Selection) -> None:
+        self.cameras = selection.cameras
         self.streams = {topic: Stream(topic, role) for topic, role in selection.roles.items()}
-        self.intake = Intake(settings, selection.cameras)
-        self.clocks = ClockAligner()
         self.tree = TransformTree()
-        self._decoded_at = -math.inf
+        self.stamp = 0.0  # of the latest moving transform: a time for which tf has values
+        self.notes: dict[tuple[str, Note], None] = {}  # all that have stood, with their topics
+        # A profile is for one detector, which does not run here.
+        self._settings = settings.model_copy(update={"envelope": settings.envelope.model_copy(update={"profile": ""})})
+        self._selection = selection
+        self.pipeline = self._pipeline(0.0)  # the first one loads compiled code, during which packets would be lost
+        self._texts: dict[tuple[str, str], str] = {}  # each problem's latest words, by topic and its words but numbers
+        self._seconds: dict[tuple[str, str, str], float] = defaultdict(float)  # that it stood, by camera and that key
+        self._standing: dict[str, tuple[float, list[tuple[str, str]]]] = {}  # by camera, as of its latest report
 
-    def add(self, packet: Packet, now: float) -> None:
-        """Take a packet that was received at `now`."""
-        stream = self.streams[packet.topic]
-        stream.received.append(now)
-        stream.size = max(stream.size, len(packet.raw))
-        if stream.role is Role.IMAGE and now - self._decoded_at < _DECODE_PERIOD:
-            with suppress(*UNREADABLE):
-                self._time(stream, packet, now)
-        elif isinstance(data := self.intake.decode(stream.role, packet), Links):
-            self.tree.add(data)
-        elif data is not None:
-            stream.recent.append(data)
-            self._time(stream, packet, now)
-            if stream.role is Role.IMAGE:
-                self._decoded_at = now
+    def run(self, packets: Iterable[Packet]) -> None:
+        """Take all that the source sends."""
+        arrivals = map(self._count, packets)
+        if first := next(arrivals, None):
+            self.pipeline = self._pipeline(first.time)
+            for event in self.pipeline.run(chain([first], arrivals)):
+                self._take(event)
 
     def of(self, *roles: Role) -> list[Stream]:
         """The streams in these roles."""
         return [stream for stream in self.streams.values() if stream.role in roles]
 
-    def frames(self) -> list[Frame]:
-        """The last images that were decoded."""
-        return [data for stream in self.of(Role.IMAGE) for data in stream.recent if isinstance(data, Frame)]
+    def latest(self, topic: str) -> Any:
+        """The last usable data of a topic, a Shot for an image; None if there was none."""
+        stream = self.streams.get(topic)
+        return stream.recent[-1].data if stream and stream.recent else None
 
-    def camera(self) -> Camera | None:
-        """The last CameraInfo's camera."""
-        cameras = (data for stream in self.of(Role.CAMERA_INFO) for data in reversed(stream.recent))
-        return next((camera for camera in cameras if isinstance(camera, Camera)), None)
+    def model(self, camera: CameraTopics) -> tuple[Camera, str] | None:
+        """A camera's model at the size of its images, and the frame that it is in."""
+        model, shot = self.latest(camera.camera_info), self.latest(camera.image)
+        if model and shot:
+            return model.for_size(shot.health.width, shot.health.height), model.frame_id or shot.frame.frame_id
+        return (model, model.frame_id) if model else None
 
-    def aligned(self, stream: Stream, data: Stamped) -> float:
-        """The stamp of `data` on the camera's clock."""
-        return data.stamp + self.clocks.offset(stream.topic)
+    def problems(self) -> list[tuple[str, str]]:
+        """The topic and the words of each problem that the quality stage reported for long, or to the end."""
+        lasting = {key[1:] for key, seconds in self._seconds.items() if seconds > _PASSING}
+        lasting.update(key for _, keys in self._standing.values() for key in keys)
+        return [(key[0], text) for key, text in self._texts.items() if key in lasting]
 
-    def _time(self, stream: Stream, packet: Packet, now: float) -> None:
-        header = getattr(packet.message, "header", None)
-        sent = seconds_of(header.stamp) if header else 0.0
-        stream.unstamped += header is not None and not sent
-        stamp = sent or packet.time
-        stream.stamps.append(stamp)
-        stream.lags.append(packet.time - stamp)
-        if stream.role is Role.IMAGE:
-            self.clocks.observe_camera(stamp, now)
-        elif stream.role in OWN_CLOCK_ROLES:
-            self.clocks.align(stream.topic, stamp, now)
+    def _pipeline(self, start: float) -> Pipeline:
+        return Pipeline(self._settings, self._selection, start, _NoDetector())
+
+    def _count(self, packet: Packet) -> Packet:
+        stream = self.streams[packet.topic]
+        stream.received.append(packet.time)
+        stream.size = max(stream.size, len(packet.raw))
+        return packet
+
+    def _take(self, event: Event) -> None:
+        data = event.data
+        if isinstance(data, QualityReport):
+            self._take_report(data, event.time)
+        elif stream := self.streams.get(event.topic):
+            self.notes |= dict.fromkeys(self.pipeline.intake.notes())
+            if data is not None:
+                stream.recent.append(event)
+            if isinstance(data, Links):
+                self.tree.add(data)
+                self.stamp = data.links[-1].stamp if data.links and not data.static else self.stamp
+            elif isinstance(data, Shot):
+                stream.blank += data.health.blank
+                stream.repeated += data.health.repeated
+
+    def _take_report(self, report: QualityReport, now: float) -> None:
+        problems = [(each.topic, each.problem) for each in report.inputs] + [(report.camera, report.calibration_fault)]
+        texts = {(topic, re.sub(r"[\d.+-]", "", text)): text for topic, text in problems if text}
+        before, keys = self._standing.get(report.camera, (now, []))
+        for key in keys:
+            self._seconds[(report.camera, *key)] += now - before
+        self._texts |= texts
+        self._standing[report.camera] = now, list(texts)

@@ -14,13 +14,13 @@ from rclpy.qos import QoSCompatibility, QoSProfile, qos_check_compatible
 
 from pcd_ros.definitions import installed
 from pcd_ros.doctor.findings import Finding, Level
-from pcd_ros.doctor.streams import LARGE_MESSAGES
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
 from pcd_ros.nodes import wire
 from pcd_ros.nodes.session import ros_session
 from pcd_ros.outputs.topics import NAMESPACE
 from pcd_ros.sensors.headers import UNREADABLE
+from pcd_ros.sensors.timing import LARGE_MESSAGES
 from pcd_ros.sensors.types import Role
 
 DISCOVERY_TIME = 4.0  # s; Fast DDS announces every 3 s, and a newcomer often misses the first exchange
@@ -43,13 +43,13 @@ class Listener:
         if topic not in self._first:
             self._first[topic] = None
             with closing(self._receive({topic: wire.SENSOR}, PEEK_TIME)) as packets, suppress(*UNREADABLE):
-                for packet, _ in packets:
+                for packet in packets:
                     self._first[topic] = packet.message
                     if len(packet.message.data):
                         break
         return self._first[topic]
 
-    def listen(self, roles: dict[str, Role]) -> Iterator[tuple[Packet, float]]:
+    def listen(self, roles: dict[str, Role]) -> Generator[Packet, None, None]:
         """What the nodes would receive, with deeper queues so that a loss is not the listener's own."""
         return self._receive({topic: self._qos(topic, role) for topic, role in roles.items()}, self._seconds)
 
@@ -109,12 +109,12 @@ class Listener:
         latched_info = role is Role.CAMERA_INFO and wire.is_latched(self._others_publishing(topic))
         return wire.LATCHED if latched_info or role is Role.TF_STATIC else wire.BUSY_SENSOR
 
-    def _receive(self, topics: Mapping[str, QoSProfile], seconds: float) -> Generator[tuple[Packet, float], None, None]:
-        queue: deque[tuple[Packet, float]] = deque()
+    def _receive(self, topics: Mapping[str, QoSProfile], seconds: float) -> Generator[Packet, None, None]:
+        queue: deque[Packet] = deque()
 
         def keep(topic: str, raw: bytes) -> None:
             type_name = self.topics[topic]
-            queue.append((Packet(topic, type_name, time.time(), raw, installed(type_name)), time.monotonic()))
+            queue.append(Packet(topic, type_name, time.time(), raw, installed(type_name)))
 
         subscriptions = []
         for topic, qos in topics.items():

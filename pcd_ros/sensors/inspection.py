@@ -15,7 +15,8 @@ from pcd_ros.sensors.timing import Timing
 from pcd_ros.sensors.transforms import TransformTree
 from pcd_ros.sensors.types import CameraTopics, Cloud, Detections, Links, Role
 
-_EVERY = 10  # messages between two checks of a topic, so that checking costs far less than decoding
+_EVERY = 10  # messages between two checks after the first ones, so that checking costs far less than decoding
+_FEWEST = 7  # messages that tell losses and a clock
 _TRACKED = (Role.IMAGE, Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.MOTION)  # each has a rate and a clock of its own
 _MOST_TILT = math.radians(45)  # a camera that watches the road is nearer to level than this
 _ASPECT_TOLERANCE = 0.01  # what rounding a resized image's sides to whole pixels can do
@@ -56,7 +57,7 @@ class Inspector:
         timing.add(stamp, received)
         if isinstance(data, Camera):
             self._models[topic] = data
-        if timing.count > 2 and timing.count % _EVERY:
+        if timing.count > _EVERY and timing.count % _EVERY:
             return
         if isinstance(data, Cloud):
             self._check_unit(topic, data)
@@ -64,12 +65,13 @@ class Inspector:
             self._check_owner(topic, data.frame_id, camera)
         if role in (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS) and (model := self._models.get(camera.camera_info)):
             self._check_camera(camera, model)
-        if role in _TRACKED and timing.count >= _EVERY:
+        if role in _TRACKED:
             timing.check_rate()
+        if role in _TRACKED and timing.count >= _FEWEST:
             if role in (Role.IMAGE, Role.LIDAR):
                 timing.check_losses(self._timing(camera.camera_info) if role is Role.IMAGE else None)
             clocks = (self._timing(each) for each in (camera.image, camera.camera_info, camera.detections))
-            if clock := next((each for each in clocks if 2 * each.count >= _EVERY), None):
+            if clock := next((each for each in clocks if each.count >= _FEWEST - 1), None):
                 timing.check_clock(clock)
 
     def _check_unit(self, topic: str, cloud: Cloud) -> None:

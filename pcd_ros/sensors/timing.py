@@ -39,7 +39,7 @@ class Timing:
     def check_rate(self) -> None:
         """Note a sensor that is too slow."""
         steps = self._steps()
-        slow = bool(steps) and steps[len(steps) // 4] > 1 / _SLOWEST
+        slow = len(steps) > 2 and steps[len(steps) // 4] > 1 / _SLOWEST
         self._notes.warn_if(slow, "rate", "it is too slow to track objects", "publish it at 10 Hz or more.")
 
     def check_losses(self, companion: Timing | None) -> None:

@@ -161,13 +161,8 @@ class _Search:
 
     def _images(self) -> list[str]:
         """The image topics but for our own overlays."""
-        ours = {PurePosixPath("/pcd")} | {
-            namespace(topic) for topic, name in self._types.items() if _is_our_output(name)
-        }
         return [
-            topic
-            for topic in self.of_type(Role.IMAGE)
-            if not ("/overlay" in topic and any(PurePosixPath(topic).is_relative_to(home) for home in ours))
+            topic for topic in self.of_type(Role.IMAGE) if not ("/overlay" in topic and is_ours(topic, self._types))
         ]
 
     def _images_by_camera(self) -> tuple[tuple[str, ...], ...]:
@@ -178,7 +173,7 @@ class _Search:
             tuple(self.of_type(Role.IMAGE)),
             tuple(self.of_type(Role.CAMERA_INFO)),
         )
-        self.left_out |= dict.fromkeys(uncalibrated, "it is not used, because it has no CameraInfo of its own")
+        self.left_out |= dict.fromkeys(uncalibrated, "it has no CameraInfo of its own")
         return cameras
 
     def _shows_light(self, topic: str) -> bool:
@@ -222,7 +217,7 @@ class _Search:
         if doppler_fields(message):
             return Role.RADAR
         if is_radar_cloud(message) or (_RADAR_NAME.search(topic.lower()) and not _LIDAR_NAME.search(topic.lower())):
-            self.left_out[topic] = "it is not used, because it looks like a radar's cloud and has no Doppler field"
+            self.left_out[topic] = "it looks like a radar's cloud and has no Doppler field"
             return None
         return Role.LIDAR
 
@@ -233,5 +228,9 @@ class _Search:
             return None
 
 
-def _is_our_output(type_name: str) -> bool:
-    return type_name.startswith("pcd_ros/") and type_name not in TYPES[Role.REFERENCES]
+def is_ours(topic: str, topics: dict[str, str]) -> bool:
+    """Whether a topic lies in the namespace of our nodes, or of another chain of them."""
+    outputs = (
+        each for each, kind in topics.items() if kind.startswith("pcd_ros/") and kind not in TYPES[Role.REFERENCES]
+    )
+    return any(PurePosixPath(topic).is_relative_to(home) for home in (PurePosixPath("/pcd"), *map(namespace, outputs)))

@@ -131,4 +131,7 @@ def _nearest(model: type[BaseModel], location: tuple[int | str, ...], value: Any
         return sum(difflib.SequenceMatcher(None, known, given.lower()).ratio() for known, given in pairs)
 
     names = [name.replace("NAME", wrong[1]) if len(wrong) > 2 else name for name, _ in declared(model)]
-    return max(names, key=likeness)
+    best = max(names, key=likeness)
+    if best.rpartition(".")[2] == wrong[-1]:  # a right key in the wrong group, which several groups may have
+        return " or ".join(name for name in names if name.rpartition(".")[2] == wrong[-1])
+    return best

@@ -38,7 +38,7 @@ def test_a_sound_system_whose_calibration_was_sent_only_once(tmp_path):
         qos = dict.fromkeys(["/tf_static", "/front/camera_info"], wire.LATCHED)
         status, words = examine(domain, qos, lambda topic, frame: topic == "/front/camera_info" and frame > 0)
     assert status == 0, words
-    assert "points fall on the image" in words
+    assert "points fall on /front/image_raw" in words
     assert load_settings(tmp_path / "pcd-doctor" / "settings.yaml").inputs.lidar == ("/points",)
 
 
@@ -51,4 +51,4 @@ def test_qos_mismatches_and_lost_images(tmp_path):
     assert status == 1, words
     assert "/tf_static: pcd gets nothing from probe" in words
     assert "/pcd/envelope: probe gets nothing from probe: Volatile publisher" in words
-    assert "losses /front/image_raw: about" in words
+    assert "/front/image_raw: more than 5% of its messages are lost" in words
