@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pcd_ros.errors import InputError
+from pcd_ros.replay.folder import EVIDENCE
 
 if TYPE_CHECKING:
     from pcd_ros.envelope.stored import Condition
     from pcd_ros.settings import Settings
 
-IN_A_REPLAY = "profile.yaml"
 CLOSE_ENOUGH = 0.85  # share of the PCD beyond which more objects gain little
 
 
@@ -50,9 +50,9 @@ def run(args: argparse.Namespace) -> int:
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    if files := [*path.glob(IN_A_REPLAY)] or sorted(path.glob(f"*/{IN_A_REPLAY}")):
+    if files := [*path.glob(EVIDENCE)] or sorted(path.glob(f"*/{EVIDENCE}")):
         return files
-    raise InputError(f"{path} has no {IN_A_REPLAY}; if an earlier release wrote this folder, replay the drive again")
+    raise InputError(f"{path} has no {EVIDENCE}; if an earlier release wrote this folder, replay the drive again")
 
 
 def _lines(condition: Condition, settings: Settings) -> Iterator[str]:

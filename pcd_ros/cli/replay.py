@@ -20,7 +20,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="folder for the results")
     options.add_settings(parser)
     parser.add_argument("--labels", action="append", type=Path, metavar="CSV", help="label table; one for each camera")
-    parser.add_argument("--save-profile", type=Path, metavar="FILE", help="save what the drive measured as a profile")
+    parser.add_argument("--save-profile", type=Path, metavar="FILE", help="save what the drives measured as a profile")
     options.add_window(parser)
     parser.add_argument("--cache", type=Path, metavar="DIR", help="share detections between replays (default: --out)")
     fleet = parser.add_mutually_exclusive_group()
@@ -43,13 +43,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run_fleet(args: argparse.Namespace) -> int:
+    from pcd_ros.files import require_writable
     from pcd_ros.recordings.results import require_folder
     from pcd_ros.replay.fleet import folders_for, replay_fleet
-    from pcd_ros.replay.pool import pool
+    from pcd_ros.replay.pool import pool, save_pooled_profile
     from pcd_ros.replay.text import fleet_text
 
     if args.save_profile:
-        raise InputError("--save-profile takes one drive; to add another, replay it with --profile and save again")
+        require_writable(args.save_profile)
     require_folder(args.out)
     jobs = [job.anywhere() for job in _jobs(args, folders_for(args.inputs, args.out))]
     drives = replay_fleet(jobs, args.scheduler, args.workers)
@@ -59,6 +60,8 @@ def _run_fleet(args: argparse.Namespace) -> int:
     for drive in drives:
         if drive.error:
             print(f"pcd: {drive.error}", file=sys.stderr)
+    if finished and args.save_profile:
+        save_pooled_profile(drives, args.save_profile)
     return _status(finished) if len(finished) == len(drives) else BAD_INPUT
 
 

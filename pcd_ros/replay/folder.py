@@ -10,7 +10,7 @@ FORMAT = 1  # of the summary
 SAMPLES, SUMMARY, REPORT, POOLED = "samples.csv", "summary.json", "report.html", "pooled.csv"
 ENVELOPE, PLANNER, COVERAGE = "envelope.csv", "planner.csv", "coverage.csv"
 EVIDENCE = "evidence.yaml"  # the profile of this drive alone
-OUTPUTS = (SAMPLES, ENVELOPE, PLANNER, COVERAGE, SUMMARY, REPORT, "envelope")
+OUTPUTS = (SAMPLES, ENVELOPE, PLANNER, COVERAGE, EVIDENCE, SUMMARY, REPORT, "envelope")
 OPTIONAL_OUTPUTS = ("labelled.csv", "checks.xml")
 FLEET_OUTPUTS = (SUMMARY, REPORT, POOLED)
 

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from pcd_ros.envelope import profile
 from pcd_ros.recordings.results import staged
 from pcd_ros.recordings.tables import read_samples, write_samples
 from pcd_ros.replay.fleet import Drive
-from pcd_ros.replay.folder import FLEET_OUTPUTS, FORMAT, POOLED, REPORT, SAMPLES, move_aside, write_summary
+from pcd_ros.replay.folder import EVIDENCE, FLEET_OUTPUTS, FORMAT, POOLED, REPORT, SAMPLES, move_aside, write_summary
 from pcd_ros.replay.summary import class_results, evaluations
 from pcd_ros.report.fleet import fleet_page
 from pcd_ros.samples import Samples
@@ -37,6 +38,12 @@ def pool(drives: Sequence[Drive], out: Path) -> dict[str, Any]:
         summary["warnings"] += move_aside(out, FLEET_OUTPUTS)
         write_summary(folder, summary)
     return summary
+
+
+def save_pooled_profile(drives: Sequence[Drive], path: Path) -> None:
+    """Save the evidence of all finished drives, added to the profile that they started from."""
+    files = [drives[0].job.settings.envelope.profile, *(each.job.out / EVIDENCE for each in drives if each.summary)]
+    profile.save_profile(profile.pool(map(profile.load_profile, filter(None, files))), path)
 
 
 def _with_distinct_tracks(parts: Sequence[Samples]) -> Samples:

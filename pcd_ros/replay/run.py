@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pcd_ros.checks.outputs import write_junit
-from pcd_ros.envelope.profile import save_profile
+from pcd_ros.envelope.profile import save_profile, write_profile
 from pcd_ros.errors import InputError
 from pcd_ros.files import require_writable
 from pcd_ros.recordings.bag_writer import BagWriter
@@ -16,7 +16,7 @@ from pcd_ros.recordings.results import staged
 from pcd_ros.recordings.tables import write_samples
 from pcd_ros.replay import detection_cache
 from pcd_ros.replay.bag import replay_bag
-from pcd_ros.replay.folder import OPTIONAL_OUTPUTS, OUTPUTS, REPORT, SAMPLES, move_aside, write_summary
+from pcd_ros.replay.folder import EVIDENCE, OPTIONAL_OUTPUTS, OUTPUTS, REPORT, SAMPLES, move_aside, write_summary
 from pcd_ros.replay.frames import overlays_at
 from pcd_ros.replay.job import Job
 from pcd_ros.replay.outcome import Outcome
@@ -44,6 +44,7 @@ def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> 
         summary = summarise(job, outcome, history, measured, checks, timings, fingerprint)
         write_samples(folder / SAMPLES, outcome.samples)
         write_history(folder, history)
+        write_profile(outcome.timeline.stage.profile(alone=True), folder / EVIDENCE)
         if outcome.labelled is not None:
             write_samples(folder / "labelled.csv", outcome.labelled)
             summary |= outcome.agreement

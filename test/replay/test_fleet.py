@@ -10,18 +10,18 @@ from pathlib import Path
 import pytest
 from distributed import Client
 from support.browser import opened
-from support.replays import approach, passing_cars, pcd, summary
+from support.replays import approach, passing_cars, pcd, rows, summary
 from support.ros import wait_for
 
 from pcd_ros.errors import InputError
 from pcd_ros.replay.fleet import folders_for
 
 
-@pytest.fixture
-def cluster(tmp_path):
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
     """A client of a scheduler with two workers, which nothing restarts and which work in another folder."""
-    file, elsewhere = tmp_path / "scheduler.json", tmp_path / "elsewhere"
-    elsewhere.mkdir()
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    file = elsewhere / "scheduler.json"
     shared = ["--host", "127.0.0.1", "--scheduler-file", file, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     worker = ["worker", "--nthreads", "1", "--no-nanny"]
     commands = [
@@ -76,6 +76,20 @@ def test_a_bad_input_loses_no_other_and_a_rerun_does_only_what_is_left(tmp_path,
     assert pcd("replay", *inputs, "--out", out) == 0
     assert [drive["reused"] for drive in summary(out)["drives"]] == [True, False, False]
     assert summary(out)["classes"]["vehicle"]["objects"] == 70
+
+
+def test_drives_that_are_too_short_alone_give_a_range_from_their_pooled_profile(cluster, tmp_path):
+    drives = [passing_cars(tmp_path / f"{day}.csv", cars=8, start=1e9 + 86_400 * day) for day in range(4)]
+    out, profile = tmp_path / "fleet", tmp_path / "profile.yaml"
+    assert (
+        pcd("replay", *drives[:3], "--out", out, "--save-profile", profile, "--scheduler", cluster.scheduler.address)
+        == 0
+    )
+    assert summary(out / "0.csv")["envelope"]["assured_range_by_class"]["vehicle"]["braking"]["peak"] == 0
+    assert pcd("replay", drives[3], "--out", tmp_path / "next", "--profile", profile) == 0
+    first = next(row for row in rows(tmp_path / "next" / "envelope.csv") if row["rule"] == "braking")
+    assert first["status"] == "PRIOR"
+    assert 30 < float(first["assured_range"]) <= 62
 
 
 def test_inputs_of_one_name_get_folders_of_their_own():
