@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.two_detectors import detected, traffic
 from pcd_ros.envelope.types import Sector, Status
 from pcd_ros.outputs.history import History
-from pcd_ros.replay.summary import class_results, evaluations
+from pcd_ros.replay.summary import assessments, class_results
 from pcd_ros.report.drive import Drive
 from pcd_ros.report.replay import replay_page
 from pcd_ros.settings import Settings
@@ -56,9 +56,9 @@ def long_drive(hours: float, drops: int) -> Drive:
 
 def page_of(drive: Drive, **more: object) -> str:
     """The findings and the page, with no pictures."""
-    measured = evaluations(drive.samples)
+    measured = assessments(drive.samples, drive.settings)
     summary = {"input": "generated", "start": drive.history.time[0], "end": drive.history.time[-1]}
-    summary |= {"samples": len(drive.samples), "classes": class_results(measured, drive.settings)}
+    summary |= {"samples": len(drive.samples), "classes": class_results(drive.samples, measured)}
     summary |= {name: {} for name in ("frames", "topics", "skipped", "timing_ms")} | {"provenance": {"versions": {}}}
     summary |= {name: [] for name in ("warnings", "checks", "checks_left_out")} | drive.findings() | more
     return replay_page(summary, drive, measured, lambda frames: iter(()))

@@ -15,7 +15,8 @@ from pcd_ros.settings import Rule
 
 FEWEST_OBJECTS = 5  # for an interval
 HALVES = 32  # random halves of the objects; more would narrow an interval by under 4 %
-MOST_SAMPLES = 30_000  # in a half; beyond this a smaller share of the objects is drawn and its spread scaled
+# In a half. Beyond either, a smaller share of the objects is drawn, and its spread scaled.
+MOST_SAMPLES, MOST_OBJECTS = 30_000, 300
 WHOLE = (0.0, math.inf)
 
 Band = tuple[float, float]  # m, from and up to
@@ -57,7 +58,7 @@ def changes(pairs: Pairs, rules: Mapping[str, Rule], bands: list[Band]) -> list[
     before, after = measured(slice(None))
     objects, spread = int(track.max()) + 1, np.zeros_like(before)
     if objects >= FEWEST_OBJECTS:
-        drawn = min((objects + 1) // 2, max(objects * MOST_SAMPLES // len(pairs), 20))
+        drawn = min((objects + 1) // 2, MOST_OBJECTS, max(objects * MOST_SAMPLES // len(pairs), 20))
         random = np.random.default_rng(0)
         halves = np.stack([measured(random.permutation(objects)[track] < drawn) for _ in range(HALVES)])
         errors = np.ma.masked_invalid(halves[:, 1] - halves[:, 0] - (after - before))  # a half may lack a band

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pcd_ros import boxes
+from pcd_ros.metric.objects import TrackJoiner
 from pcd_ros.samples import Samples
 
 SAME_FRAME = 0.002  # s; tables hold times to a millisecond or better
@@ -33,6 +34,14 @@ class Pairs:
     def in_both(self) -> np.ndarray:
         """(N,) bool."""
         return (self.baseline_track >= 0) & (self.candidate_track >= 0)
+
+    def of_class(self, name: str) -> Pairs:
+        """One class's rows, with broken tracks joined as the metric joins them."""
+        rows = self[self.baseline.class_name == name]
+        track = TrackJoiner().objects(rows.baseline)
+        return replace(
+            rows, baseline=replace(rows.baseline, track=track), candidate=replace(rows.candidate, track=track)
+        )
 
     def __len__(self) -> int:
         return len(self.baseline)

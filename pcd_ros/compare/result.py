@@ -85,9 +85,12 @@ def compare_runs(baseline: Run, candidate: Run, settings: Settings, tolerance: f
         if count := np.count_nonzero(absent < 0):
             notes.append(f"{count:,} samples that only {run.path} has count as misses of {other.path}")
     names = np.unique(pairs.baseline.class_name).tolist()
-    by_class = {name: pairs[pairs.baseline.class_name == name] for name in sorted(names, key="vehicle".__ne__)}
+    by_class = {name: pairs.of_class(name) for name in sorted(names, key="vehicle".__ne__)}
     judged = sum(len(np.unique(each.baseline.track)) >= verdict.FEWEST_OBJECTS for each in by_class.values())
-    classes = {name: _of_class(each, settings.rules_of(name), judged, tolerance) for name, each in by_class.items()}
+    classes = {
+        name: _of_class(each, settings.rules_of(settings.class_of(name) or name), judged, tolerance)
+        for name, each in by_class.items()
+    }
     return Compared(str(baseline.path), str(candidate.path), classes, notes)
 
 

@@ -2,29 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from pcd_ros.errors import InputError
 from pcd_ros.evaluation.types import ClassicScores, Run
 from pcd_ros.metric import ESTIMATORS, Evaluation, evaluate
+from pcd_ros.metric.assessment import NO_MISSES, RuleResult, assess
 from pcd_ros.metric.calibrated import FEW_OBJECTS
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Rule, Settings
 
 MAX_CLASSES = 100  # in one input; COCO has 80
-
-
-class RuleResult(NamedTuple):
-    """One class under one rule."""
-
-    pcd: float  # m
-    assured_range: float  # m
-    limited_by_evidence: bool  # the rule still holds at the farthest sample
 
 
 @dataclass(frozen=True)
@@ -36,13 +28,15 @@ class Result:
     class_name: str
     samples: Samples
     evaluation: Evaluation
+    thresholds: Mapping[str, Rule]
     rules: dict[str, RuleResult]
     classic: ClassicScores | None
 
     @cached_property
     def apcd_by_estimator(self) -> dict[str, float]:
         """aPCD by every estimator, the chosen one first."""
-        samples, chosen = self.samples, self.evaluation
+        samples = self.samples[self.samples.evidence] if self.samples.evidence.any() else self.samples
+        chosen = self.evaluation
         others = (name for name in ESTIMATORS if name != chosen.estimator)
         return {chosen.estimator: chosen.apcd} | {
             name: evaluate(samples.distance, samples.quality, samples.track, name).apcd for name in others
@@ -60,7 +54,6 @@ class Comparison:
 
     results: list[Result]
     estimator: str
-    rules: Mapping[str, Rule]
     overlap: str  # what IoU compares in labelled images, box or mask; empty for sample tables
     notes: list[str]
 
@@ -70,15 +63,26 @@ def compare(runs: Sequence[Run], estimator: str, settings: Settings, overlap: st
     results = []
     for run in runs:
         for name, samples in by_class(run).items():
-            evaluation = evaluate(samples.distance, samples.quality, samples.track, estimator)
-            by_rule = {title: _under(rule, evaluation) for title, rule in settings.rules_of(name).items()}
-            results.append(Result(run.model, run.condition, name, samples, evaluation, by_rule, run.classic.get(name)))
+            rules = settings.rules_of(settings.class_of(name) or name)
+            found = assess(samples, rules, run.complete, estimator)
+            classic = run.classic.get(name)
+            results.append(
+                Result(run.model, run.condition, name, samples, found.evaluation, rules, found.rules, classic)
+            )
     conditions = list(dict.fromkeys(run.condition for run in runs))
     results.sort(
         key=lambda result: (result.class_name != "vehicle", result.class_name, conditions.index(result.condition))
     )
-    notes = list(dict.fromkeys(note for run in runs for note in run.notes))
-    return Comparison(results, estimator, settings.rules, overlap, notes)
+    notes = list(dict.fromkeys(note for run in runs for note in (*run.notes, *_caveats(run))))
+    return Comparison(results, estimator, overlap, notes)
+
+
+def _caveats(run: Run) -> Iterator[str]:
+    name = " ".join(filter(None, (run.model, run.condition)))
+    if not run.complete:
+        yield f"{name} assures nothing, and its PCD may be far too long: {NO_MISSES}"
+    if count := np.count_nonzero(~run.samples.evidence):
+        yield f"{name}: {count:,} samples give no range, since their objects were scored only once the camera saw them"
 
 
 def by_class(run: Run) -> dict[str, Samples]:
@@ -93,10 +97,3 @@ def by_class(run: Run) -> dict[str, Samples]:
         parts[name] = run.samples if rows.all() else run.samples[rows]
         left &= ~rows
     return parts
-
-
-def _under(rule: Rule, evaluation: Evaluation) -> RuleResult:
-    thresholds = rule.quality, rule.probability
-    return RuleResult(
-        evaluation.pcd(*thresholds), evaluation.assured_range(*thresholds), evaluation.limited_by_evidence(*thresholds)
-    )

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import glob
+import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -86,5 +88,11 @@ def table_runs(paths: Sequence[Path]) -> Iterator[Run]:
         samples = read_samples(table)
         if not len(samples):
             raise InputError(f"{table} has no samples")
-        # A replay's own misses are all there. Somebody's table without any has probably lost them.
-        yield Run(model, condition, samples, complete=path.is_dir() or bool((samples.quality == 0).any()))
+        # A bag's misses are all there. Somebody's table without any has probably lost them.
+        yield Run(model, condition, samples, complete=not samples.quality.all() or _is_replay_of_a_bag(path))
+
+
+def _is_replay_of_a_bag(path: Path) -> bool:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return bool(json.loads((path / "summary.json").read_bytes())["topics"])
+    return False

@@ -44,7 +44,7 @@ def _numbers(result: Result) -> dict[str, Any]:
         "surface": evaluation.surface.tolist(),
         "limited_by_evidence": evaluation.limited.tolist(),
         "change_points": evaluation.change_points,
-        "samples": evaluation.samples,
+        "samples": len(result.samples),
         "objects": evaluation.objects,
         "span": evaluation.span,
         "rules": {name: under._asdict() for name, under in result.rules.items()},
@@ -77,7 +77,7 @@ def _columns(comparison: Comparison) -> dict[str, tuple[np.ndarray, int]]:
     for result in comparison.results:
         low, high = result.apcd_interval or (np.nan, np.nan)
         row = {"model": result.model, "condition": result.condition, "class": result.class_name}
-        counts = {"samples": result.evaluation.samples, "objects": result.evaluation.objects}
+        counts = {"samples": len(result.samples), "objects": result.evaluation.objects}
         metres = {f"apcd_{name}": result.apcd_by_estimator[name] for name in ESTIMATORS}
         metres |= {"apcd_low": low, "apcd_high": high}
         for name, under in result.rules.items():

@@ -25,7 +25,10 @@ def comparison_page(comparison: Comparison, checks: Iterable[Check]) -> str:
         by_rule=tables.by_rule(comparison),
         checks=checks_table(map(asdict, checks)),
         remarks=tables.remarks(comparison),
-        classes={name: {"groups": list(_groups(each)), "details": _details(each)} for name, each in classes.items()},
+        classes={
+            name: {"rules": each[0].thresholds, "groups": list(_groups(each)), "details": _details(each)}
+            for name, each in classes.items()
+        },
     )
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from pcd_ros.evaluation.comparison import Comparison, Result, RuleResult
+from pcd_ros.evaluation.comparison import Comparison, Result
 from pcd_ros.evaluation.types import CLASSIC_TITLES
 from pcd_ros.metric import GRID
-from pcd_ros.report.text_table import AT_LEAST, NONE, TextTable, aligned, metres
+from pcd_ros.metric.assessment import RuleResult
+from pcd_ros.report.text_table import AT_LEAST, NONE, TextTable, aligned, metres, printable
 
 
 def overview(comparison: Comparison) -> TextTable:
@@ -20,7 +21,7 @@ def overview(comparison: Comparison) -> TextTable:
         apcd, *other_apcd = (f"{value:.1f}" for value in result.apcd_by_estimator.values())
         interval = "{:.1f} to {:.1f}".format(*result.apcd_interval) if result.apcd_interval else NONE
         scores = [f"{getattr(result.classic, name):.3f}" if result.classic else NONE for name in classic]
-        counts = [f"{result.evaluation.samples:,}", f"{result.evaluation.objects:,}"]
+        counts = [f"{len(result.samples):,}", f"{result.evaluation.objects:,}"]
         rows.append([*counts, apcd, interval, *other_apcd, *scores])
     return _named(comparison, [*titles, *classic.values()], rows)
 
@@ -31,7 +32,7 @@ def by_rule(comparison: Comparison) -> TextTable:
     def cells(under: RuleResult) -> list[str]:
         return [metres(under.pcd, under.limited_by_evidence), f"{under.assured_range:.1f}"]
 
-    titles = [title for name in comparison.rules for title in (f"PCD {name}", "assured")]
+    titles = [title for name in comparison.results[0].rules for title in (f"PCD {name}", "assured")]
     rows = [[cell for under in result.rules.values() for cell in cells(under)] for result in comparison.results]
     return _named(comparison, titles, rows)
 
@@ -57,8 +58,9 @@ def remarks(comparison: Comparison) -> list[str]:
         lines.append(
             f"{AT_LEAST} marks a rule that still holds at the farthest sample. aPCD counts it as that distance."
         )
-    if any(under.pcd and not under.assured_range for result in comparison.results for under in result.rules.values()):
-        lines.append("An assured range of 0 beside a PCD means too few objects, however many frames they fill.")
+    for result in comparison.results:
+        name = ", ".join(filter(None, (result.class_name, result.condition, result.model)))
+        lines.append(f"What limits the assured braking range of {name}: {result.rules['braking'].limited_by}.")
     return lines
 
 
@@ -68,4 +70,4 @@ def terminal_text(comparison: Comparison) -> str:
     if len(comparison.results) == 1:
         points = ", ".join(f"{point:.1f}" for point in comparison.results[0].evaluation.change_points)
         parts += [aligned(_surface(comparison.results[0])), f"Variance change points: {points or 'none'}"]
-    return "\n\n".join([*parts, "\n".join(["Distances are in metres.", *remarks(comparison)])])
+    return "\n\n".join([*parts, "\n".join(["Distances are in metres.", *map(printable, remarks(comparison))])])

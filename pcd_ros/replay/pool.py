@@ -14,7 +14,7 @@ from pcd_ros.recordings.results import staged
 from pcd_ros.recordings.tables import read_samples, write_samples
 from pcd_ros.replay.fleet import Drive
 from pcd_ros.replay.folder import EVIDENCE, FLEET_OUTPUTS, FORMAT, POOLED, REPORT, SAMPLES, move_aside, write_summary
-from pcd_ros.replay.summary import class_results, evaluations
+from pcd_ros.replay.summary import assessments, class_results
 from pcd_ros.report.fleet import fleet_page
 from pcd_ros.samples import Samples
 
@@ -23,15 +23,16 @@ def pool(drives: Sequence[Drive], out: Path) -> dict[str, Any]:
     """Write the fleet's pooled samples, summary and page, and return the summary."""
     parts = {drive.name: read_samples(drive.job.out / SAMPLES) for drive in drives if drive.summary}
     samples = _with_distinct_tracks(list(parts.values()))
-    measured = evaluations(samples)
+    settings = drives[0].job.settings
+    measured = assessments(samples, settings, not any(drive.job.is_table for drive in drives))
     summary: dict[str, Any] = {
         "format": FORMAT,
         "drives": [_entry(drive) for drive in drives],
         "samples": len(samples),
-        "classes": class_results(measured, drives[0].job.settings),
+        "classes": class_results(samples, measured),
         "warnings": [f"{each.name}: {text}" for each in drives if each.summary for text in each.summary["warnings"]],
     }
-    page = fleet_page(summary, samples, measured, {name: evaluations(part) for name, part in parts.items()})
+    page = fleet_page(summary, samples, measured, parts)
     with staged(out) as folder:
         write_samples(folder / POOLED, samples)
         (folder / REPORT).write_text(page, encoding="utf-8")

@@ -20,7 +20,7 @@ from pcd_ros.replay.folder import EVIDENCE, OPTIONAL_OUTPUTS, OUTPUTS, REPORT, S
 from pcd_ros.replay.frames import overlays_at
 from pcd_ros.replay.job import Job
 from pcd_ros.replay.outcome import Outcome
-from pcd_ros.replay.summary import evaluations, summarise
+from pcd_ros.replay.summary import assessments, summarise
 from pcd_ros.replay.table import replay_table
 from pcd_ros.replay.text import agreement
 from pcd_ros.replay.timeline import write_history
@@ -40,7 +40,7 @@ def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> 
     with staged(job.out, OUTPUTS + OPTIONAL_OUTPUTS) as folder:
         outcome = _run(job, folder, timings, progress)
         history, checks = outcome.timeline.history(), outcome.timeline.judge.results()
-        measured = evaluations(outcome.samples)
+        measured = assessments(outcome.samples, job.settings, not job.is_table)
         summary = summarise(job, outcome, history, measured, checks, timings, fingerprint)
         write_samples(folder / SAMPLES, outcome.samples)
         write_history(folder, history)

@@ -13,7 +13,7 @@ import numpy as np
 
 from pcd_ros.checks.result import Result
 from pcd_ros.envelope.types import Status
-from pcd_ros.metric import Evaluation, evaluate
+from pcd_ros.metric.assessment import Assessment, assess
 from pcd_ros.outputs.history import History
 from pcd_ros.replay.folder import FORMAT
 from pcd_ros.replay.job import Job, code_hash
@@ -32,35 +32,36 @@ NEED_IMAGES = (
 )
 
 
-def evaluations(samples: Samples) -> dict[str, Evaluation]:
-    """The metric of all of a drive's samples, for each class that has any."""
-    by_class = {str(name): samples.of_class(name) for name in np.unique(samples.class_name)}
-    return {name: evaluate(each.distance, each.quality, each.track) for name, each in by_class.items()}
+def assessments(samples: Samples, settings: Settings, measured_here: bool = True) -> dict[str, Assessment]:
+    """The metric of each class that has samples. Those of a table that has no miss at all assure nothing."""
+    complete = measured_here or not samples.quality.all()
+    by_class = {name: samples.of_class(name) for name in settings.classes}
+    return {name: assess(each, settings.rules_of(name), complete) for name, each in by_class.items() if len(each)}
 
 
-def class_results(measured: Mapping[str, Evaluation], settings: Settings) -> dict[str, Any]:
-    """The results of each class that has samples, in the order of the settings."""
-
-    def of_class(class_name: str, evaluation: Evaluation) -> dict[str, Any]:
-        rules = {
-            name: {
-                "pcd": round(evaluation.pcd(rule.quality, rule.probability), 2),
-                "assured_range": round(evaluation.assured_range(rule.quality, rule.probability), 2),
-                "limited_by_evidence": evaluation.limited_by_evidence(rule.quality, rule.probability),
-            }
-            for name, rule in settings.rules_of(class_name).items()
+def class_results(samples: Samples, measured: Mapping[str, Assessment]) -> dict[str, Any]:
+    """Each class's results. Its figures rest on those of its samples that are evidence."""
+    return {
+        name: {
+            "samples": int(np.count_nonzero(samples.class_name == name)),
+            "objects": each.evaluation.objects,
+            "apcd": round(each.evaluation.apcd, 2),
+            "change_points": each.evaluation.change_points,
+            "rules": {
+                title: under._replace(pcd=round(under.pcd, 2), assured_range=round(under.assured_range, 2))._asdict()
+                for title, under in each.rules.items()
+            },
+            "failing_parts": [failure.words for failure in each.failures["braking"]],
         }
-        counts = {"samples": evaluation.samples, "objects": evaluation.objects}
-        return counts | {"apcd": round(evaluation.apcd, 2), "change_points": evaluation.change_points, "rules": rules}
-
-    return {name: of_class(name, measured[name]) for name in settings.classes if name in measured}
+        for name, each in measured.items()
+    }
 
 
 def summarise(
     job: Job,
     outcome: Outcome,
     history: History,
-    measured: Mapping[str, Evaluation],
+    measured: Mapping[str, Assessment],
     checks: Sequence[Result],
     timings: Timings,
     fingerprint: str,
@@ -78,7 +79,7 @@ def summarise(
         "checks_left_out": list(NEED_IMAGES) if any(not camera.image for camera in outcome.cameras) else [],
         "frames": outcome.frames,
         "samples": len(outcome.samples),
-        "classes": class_results(measured, job.settings),
+        "classes": class_results(outcome.samples, measured),
         "envelope": _envelope(history),
         "checks": [asdict(each) for each in checks],
         "skipped": dict(sorted(outcome.skipped.items())),

@@ -14,6 +14,7 @@ def replay_text(summary: Summary) -> str:
     """For one input. What the planner got comes last, where a terminal leaves it in view."""
     planner, final, incidents = summary["planner"], summary["envelope"]["final"], summary["incidents"]
     parts = [aligned(drive_tables.by_rule(summary["classes"])) if summary["classes"] else "No object was scored."]
+    parts[0] = "\n".join([parts[0], *map(printable, drive_tables.why_nothing_is_assured(summary["classes"]))])
     parts += [f"{printable(camera)}\n{aligned(table)}".strip() for camera, table in agreement(summary).items()]
     if incidents:
         more = f"\n{len(incidents) - MOST_ROWS} later ones are in the report." * (len(incidents) > MOST_ROWS)
@@ -26,8 +27,7 @@ def replay_text(summary: Summary) -> str:
         time, share = duration(planner["outrunning_seconds"]), percent(planner["outrunning_share"])
         lines.append(f"The vehicle was faster than its limit for {time} ({share}).")
     lines.append(f"The planner's last envelope: {final['status']}, {final['assured_range']:.1f} m ({final['reason']})")
-    worse = (part for part in summary["blind_spots"][:MOST_ROWS] if part["worse"])
-    lines += [f"blind spot: {drive_tables.blind_spot(part)}" for part in worse]
+    lines += [f"blind spot: {sentence}" for sentence in drive_tables.worse_parts(summary)[:MOST_ROWS]]
     lines += [f"without images, {check}" for check in summary["checks_left_out"]]
     lines += [f"skipped {count:,}: {cause}" for cause, count in summary["skipped"].items()]
     return "\n\n".join([*parts, "\n".join([*map(printable, lines), *_warnings(summary)])])

@@ -79,12 +79,6 @@ class Plane:
         outline = [*self._points(x, low), *reversed(self._points(x, high))]
         return Mark("M" + "L".join(outline), colour, "area", label)
 
-    def spans(self, edges: np.ndarray, holds: np.ndarray, colour: str, label: str) -> Mark:
-        """The whole height, wherever one of the N stretches between (N + 1,) `edges` holds."""
-        flips = np.round(edges[np.flatnonzero(np.diff(holds, prepend=False, append=False))] * UNITS / self.x.top)
-        path = "".join(f"M{start:.0f} 0H{end:.0f}V{UNITS}H{start:.0f}" for start, end in flips.reshape(-1, 2))
-        return Mark(path, colour, "area", label)
-
     def chart(self, description: str, marks: Sequence[Mark], links: Sequence[Link] = ()) -> Chart:
         """The chart of those marks that show anything. `description` is what a screen reader says."""
         return Chart(description, self.x, self.y, [mark for mark in marks if mark.path], links)

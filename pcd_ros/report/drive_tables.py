@@ -9,6 +9,7 @@ from pcd_ros.report.text_table import NONE, TextTable, duration, metres, percent
 
 Summary = dict[str, Any]
 
+MOST_FAILING = 3  # of a class's failing parts, the shortest first; neighbouring bearings often fail together
 KINDS = {"fault": "Fault", "change": "Change", "drop": "Sharp drop"}
 
 
@@ -17,7 +18,7 @@ def headline(planner: Summary) -> str:
     if not planner["usable_share"]:
         return "The planner never had a range to drive on"
     share, median = percent(planner["usable_share"]), planner["usable_range"]
-    return f"The planner had a range to drive on for {share} of the time, and then typically {median:.0f} m"
+    return f"The planner had a range to drive on for {share} of the time, typically {median:.0f} m"
 
 
 def limits(planner: Summary, most: int) -> TextTable:
@@ -61,13 +62,16 @@ def culprits(incident: Summary) -> TextTable:
     return TextTable(["object", "distance (m)", "poor frames", "their quality"], rows, 1)
 
 
-def blind_spot(part: Summary) -> str:
-    """One part that is significantly worse, as a sentence."""
-    good, expected = percent(part["good_share"]), percent(part["expected_share"])
-    return (
-        f"{part['class']}, {part['part']}: {good} of the frames of {part['objects']} objects meet the braking rule, "
-        f"against {expected} for the class at the same distances."
-    )
+def worse_parts(summary: Summary) -> list[str]:
+    """A sentence for each part that is significantly worse than its class, or under the braking rule."""
+    worse = [
+        f"{part['class']}, {part['part']}: {percent(part['good_share'])} of the frames of {part['objects']} objects "
+        f"meet the braking rule, against {percent(part['expected_share'])} for the class at the same distances."
+        for part in summary["blind_spots"]
+        if part["worse"]
+    ]
+    classes = summary["classes"].items()
+    return worse + [f"{name}: {words}." for name, each in classes for words in each["failing_parts"][:MOST_FAILING]]
 
 
 def blind_spots(parts: Sequence[Summary]) -> TextTable:
@@ -97,6 +101,16 @@ def by_rule(classes: Summary) -> TextTable:
         for rule, under in result["rules"].items()
     ]
     return TextTable(["class", "rule", "objects", "samples", "aPCD (m)", "PCD (m)", "assured (m)"], rows, 2)
+
+
+def why_nothing_is_assured(classes: Summary) -> list[str]:
+    """A sentence for each class whose samples together assure no range under the braking rule."""
+    braking = {name: each["rules"]["braking"] for name, each in classes.items()}
+    return [
+        f"{name} is assured no range: {each['limited_by']}."
+        for name, each in braking.items()
+        if not each["assured_range"]
+    ]
 
 
 def ranked(drives: Sequence[Summary]) -> list[Summary]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from pcd_ros.metric import Evaluation
+from pcd_ros.metric import evaluate
+from pcd_ros.metric.assessment import Assessment
 from pcd_ros.report import drive_tables, quality_charts
 from pcd_ros.report.page import render
 from pcd_ros.samples import Samples
@@ -16,21 +17,22 @@ MOST_CURVES = 14  # that can be told apart
 def fleet_page(
     summary: dict[str, Any],
     samples: Samples,
-    pooled: Mapping[str, Evaluation],
-    by_drive: Mapping[str, Mapping[str, Evaluation]],
+    pooled: Mapping[str, Assessment],
+    by_drive: Mapping[str, Samples],
 ) -> str:
-    """report.html of a fleet. The evaluations are by class."""
+    """report.html of a fleet. `pooled` is the metric of `samples` by class."""
     drives = drive_tables.ranked(summary["drives"])
     done = [drive for drive in drives if not drive["error"]]
     classes = []
     for name in summary["classes"]:
-        curves = [(each["name"], by_drive[each["name"]][name]) for each in done if name in by_drive[each["name"]]]
+        parts = [(each["name"], part) for each in done if len(part := by_drive[each["name"]].of_class(name))]
+        curves = {title: evaluate(part.distance, part.quality, part.track) for title, part in parts[:MOST_CURVES]}
         classes.append(
             {
                 "name": name,
-                "splines": quality_charts.splines(dict(curves[:MOST_CURVES])),
-                "caption": f"The first {MOST_CURVES} drives of the table." * (len(curves) > MOST_CURVES),
-                "pooled": quality_charts.quality_over_distance(samples.of_class(name), pooled[name]),
+                "splines": quality_charts.splines(curves),
+                "caption": f"The first {MOST_CURVES} drives of the table." * (len(parts) > MOST_CURVES),
+                "pooled": quality_charts.quality_over_distance(samples.of_class(name), pooled[name].evaluation),
             }
         )
     lengths = [drive["end"] - drive["start"] + 1e-3 for drive in done]

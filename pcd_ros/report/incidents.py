@@ -18,6 +18,7 @@ RECOVERED = 0.9  # of the speed limit before
 LEAD_UP = 7.0  # s before an incident in which misses count as its cause; a change can take that long to show
 EARLIER = 2.0  # s before an incident that no object caused, for a picture of how things were
 NOTICED_WITHIN = 0.5  # s from a fault's beginning
+SAME_PLACE = 3.0  # m
 MOST_OBJECTS = 5
 MOST_CAUSES = 3  # of a fault whose cause changes while it lasts
 
@@ -88,6 +89,8 @@ def _incident(onset: _Onset, history: History, failed: Samples) -> dict[str, Any
     stamps = np.array([history.stamps[name][[tick, min(end, len(limit) - 1)]] for name in cameras]).reshape(-1, 2)
     first, last = (float(np.fmax.reduce(each, initial=0)) for each in stamps.T)
     culprits = failed[:0] if onset.end else _culprits(failed, first, cause, history.top_range[before] or np.inf)
+    objects = _objects(culprits, first, history.top_range[lowest])
+    camera = next((name for name in cameras if name in cause), [*cameras, ""][0])
     return {
         "kind": onset.kind,
         "time": float(history.time[tick]),
@@ -98,9 +101,9 @@ def _incident(onset: _Onset, history: History, failed: Samples) -> dict[str, Any
         "assured_range": history.top_range[[before, lowest]].round(2).tolist(),
         "max_speed": limit[[before, lowest]].round(2).tolist(),
         "speed": None if np.isnan(history.speed[tick]) else round(float(history.speed[tick]), 2),
-        "objects": _objects(culprits),
+        "objects": objects,
         "frames": _frames(
-            culprits, history, tick, next((name for name in cameras if name in cause), [*cameras, ""][0])
+            culprits[culprits.track == objects[0]["track"]] if objects else culprits, history, tick, camera
         ),
     }
 
@@ -119,9 +122,11 @@ def _culprits(failed: Samples, stamp: float, cause: str, reach: float) -> Sample
     return named if len(named) else recent
 
 
-def _objects(culprits: Samples) -> list[dict[str, Any]]:
-    """Those that failed in most frames first, and of those the nearest."""
-    each_object = (culprits[culprits.track == track] for track in np.unique(culprits.track))
+def _objects(culprits: Samples, stamp: float, fell_to: float) -> list[dict[str, Any]]:
+    """First one that was failing just then at the distance to which the range fell; then by their poor frames."""
+    tracks, track, frames = np.unique(culprits.track, return_inverse=True, return_counts=True)
+    is_there = (culprits.time > stamp - NOTICED_WITHIN) & (np.abs(culprits.distance - fell_to) < SAME_PLACE)
+    order = np.lexsort((np.bincount(track, culprits.distance) / frames, -frames, np.bincount(track, is_there) == 0))
     return [
         {
             "track": int(each.track[0]),
@@ -131,14 +136,13 @@ def _objects(culprits: Samples) -> list[dict[str, Any]]:
             "frames": len(each),
             "quality": round(float(each.quality.mean()), 2),
         }
-        for each in sorted(each_object, key=lambda each: (-len(each), each.distance.min()))[:MOST_OBJECTS]
+        for each in (culprits[culprits.track == each] for each in tracks[order[:MOST_OBJECTS]])
     ]
 
 
-def _frames(culprits: Samples, history: History, tick: int, camera: str) -> list[dict[str, Any]]:
+def _frames(worst: Samples, history: History, tick: int, camera: str) -> list[dict[str, Any]]:
     """The first and the last failure of the worst object; without one, the camera before and at the incident."""
-    if len(culprits):
-        worst = culprits[culprits.track == _objects(culprits)[0]["track"]]
+    if len(worst):
         frames = [(str(worst.camera[row]), float(worst.time[row])) for row in (0, -1)]
     else:
         stamps = history.stamps.get(camera, np.full(tick + 1, np.nan))

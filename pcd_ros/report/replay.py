@@ -12,6 +12,7 @@ import numpy as np
 
 from pcd_ros.envelope.braking import Braking
 from pcd_ros.metric import Evaluation, evaluate
+from pcd_ros.metric.assessment import Assessment
 from pcd_ros.report import drive_tables, quality_charts
 from pcd_ros.report.drive import Drive
 from pcd_ros.report.page import render
@@ -34,7 +35,7 @@ Painter = Callable[[Collection[FrameName]], Iterator[tuple[FrameName, np.ndarray
 def replay_page(
     summary: dict[str, Any],
     drive: Drive,
-    measured: Mapping[str, Evaluation],
+    measured: Mapping[str, Assessment],
     paint: Painter,
     labelled: Samples | None = None,
     agreement: Mapping[str, TextTable] | None = None,
@@ -66,7 +67,7 @@ def replay_page(
             | {"pictures": [pictures[name] for name in _frames_of(each) if name in pictures]}
             for key, each in shown.items()
         ],
-        worse=[drive_tables.blind_spot(part) for part in spots if part["worse"]],
+        worse=drive_tables.worse_parts(summary),
         plans={name: view for name in measured if (view := plan_view(drive.history, name, spots))},
         parts={
             by: drive_tables.blind_spots(parts)
@@ -74,7 +75,8 @@ def replay_page(
             if (parts := [part for part in spots if part["by"] == by])
         },
         rules=drive_tables.by_rule(summary["classes"]),
-        classes=[_of_class(name, drive, measured[name], labelled) for name in summary["classes"]],
+        unassured=drive_tables.why_nothing_is_assured(summary["classes"]),
+        classes=[_of_class(name, drive, measured[name].evaluation, labelled) for name in summary["classes"]],
         agreement=agreement or {},
         pictures=[pictures[name] for name in others if name in pictures],
         settings=drive.settings,

@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -116,3 +117,34 @@ def test_a_table_loads_neither_bags_nor_the_detector(tmp_path):
     loaded = set(done.stderr.decode().split())
     assert "pcd_ros.metric" in loaded
     assert not loaded & {"onnxruntime", "cv2", "rosbags", "scipy.stats"}
+
+
+def test_a_table_of_hits_alone_assures_nothing_and_says_so(capsys, tmp_path):
+    samples = read_samples(table(tmp_path / "a.csv"))
+    write_samples(tmp_path / "hits.csv", samples[samples.quality > 0])
+    status, output, errors = pcd(capsys, "evaluate", tmp_path / "hits.csv", "--json")
+    assert (status, {rule["assured_range"] for rule in json.loads(output)["rules"].values()}) == (0, {0})
+    assert "no misses" in errors
+    assert numbers(capsys, tmp_path / "a.csv")["rules"]["braking"]["assured_range"] > 40
+
+
+def test_two_cars_whose_ids_keep_changing_are_two_objects(capsys, tmp_path):
+    time = np.arange(600) / 10
+    cars = [
+        Samples.of(
+            np.full(600, metres), 0.85 * (time > 0), time=time, track=left + time // 2, box=[left, 9, left + 20, 25]
+        )
+        for metres, left in ((40.0, 200), (70.0, 300))
+    ]
+    write_samples(tmp_path / "a.csv", Samples.join(cars))
+    printed = numbers(capsys, tmp_path / "a.csv")
+    assert (printed["objects"], printed["rules"]["braking"]["assured_range"]) == (2, 0)
+
+
+def test_rows_that_are_no_evidence_give_no_range_and_a_person_gets_the_pedestrians_rules(capsys, tmp_path):
+    samples = read_samples(table(tmp_path / "a.csv", classes=["person"]))
+    seen_only = replace(samples, track=samples.track + 50, quality=np.full(800, 0.4), evidence=np.zeros(800, bool))
+    write_samples(tmp_path / "a.csv", Samples.join([replace(samples, quality=0.4 * (samples.quality > 0)), seen_only]))
+    printed = numbers(capsys, tmp_path / "a.csv")
+    assert (printed["samples"], printed["objects"]) == (1600, 40)
+    assert printed["rules"]["nominal"]["pcd"] == pytest.approx(50, abs=3)

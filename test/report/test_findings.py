@@ -65,10 +65,10 @@ def test_a_blind_bearing_comes_first_and_a_camera_with_farther_objects_is_not_bl
 
 
 def test_thinning_a_long_timeline_keeps_a_drop_of_one_tick():
-    history = long_drive(hours=0.1, drops=1).history
+    history = long_drive(hours=0.2, drops=1).history
     ranges = np.where(np.arange(len(history.time)) == 1234, 0.0, 50.0)
-    line = Timeline(replace(history, top_range=ranges), {}).range().marks[-1]
-    assert " 2000L" in line.path
+    band = Timeline(replace(history, top_range=ranges), {}).range().marks[-2]
+    assert " 2000L" in band.path
 
 
 def test_a_fleet_is_ranked_by_what_its_planners_got():
