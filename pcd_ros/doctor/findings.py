@@ -1,13 +1,13 @@
 """What the doctor says."""
 
+import shutil
+import sys
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
 from pcd_ros.report.text_table import printable
-
-_WIDTH = 110  # columns
 
 
 class Level(str, Enum):
@@ -44,7 +44,7 @@ def render(findings: Sequence[Finding]) -> str:
 def _wrapped(text: str, label: str) -> list[str]:
     return textwrap.wrap(
         printable(text),
-        _WIDTH,
+        shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize,  # whole lines for grep and logs
         initial_indent=label,
         subsequent_indent=" " * len(label),
         break_long_words=False,

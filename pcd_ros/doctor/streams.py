@@ -44,7 +44,7 @@ def check_stages(survey: Survey, told: Sequence[Finding]) -> Iterator[Finding]:
             remedy = "see this fault in docs/inputs.md."
             yield Finding(Level.FAULT, "scoring", f"{topic}: {problem}" if topic else problem, remedy)
     for cause, count in survey.pipeline.quality.skipped.items():
-        if count > _AT_THE_ENDS and cause not in survey.pipeline.intake.skipped:
+        if count > _AT_THE_ENDS and not any(cause in finding.text for finding in told):
             yield Finding(Level.WARNING, "scoring", f"{cause} (messages skipped: {count})")
 
 

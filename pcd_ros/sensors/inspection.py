@@ -1,16 +1,20 @@
 """What the decoded messages show of a sensor's set-up, before any object is tracked."""
 
 import math
+from collections import defaultdict, deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
 from pcd_ros.errors import InputError
 from pcd_ros.sensors.camera import Camera
+from pcd_ros.sensors.decoders import Stamped
 from pcd_ros.sensors.images import is_lidar_panorama
 from pcd_ros.sensors.notes import Notes
+from pcd_ros.sensors.poses import same_mount
 from pcd_ros.sensors.timing import Timing
 from pcd_ros.sensors.transforms import TransformTree
 from pcd_ros.sensors.types import CameraTopics, Cloud, Detections, Links, Role
@@ -18,6 +22,7 @@ from pcd_ros.sensors.types import CameraTopics, Cloud, Detections, Links, Role
 _EVERY = 10  # messages between two checks after the first ones, so that checking costs far less than decoding
 _FEWEST = 7  # messages that tell losses and a clock
 _TRACKED = (Role.IMAGE, Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.MOTION)  # each has a rate and a clock of its own
+_OF_ONE_CAMERA = (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS, Role.REFERENCES)
 _MOST_TILT = math.radians(45)  # a camera that watches the road is nearer to level than this
 _ASPECT_TOLERANCE = 0.01  # what rounding a resized image's sides to whole pixels can do
 _OFF_CENTRE = 0.2  # of the width; a lens is mounted within a few per cent of the middle
@@ -30,6 +35,7 @@ class Inspector:
     def __init__(self, base_frame: str, notes_of: Callable[[str], Notes]) -> None:
         self._base_frame, self._notes_of = base_frame, notes_of
         self._timing = cache(lambda topic: Timing(notes_of(topic)))
+        self._frames: dict[str, deque[str]] = defaultdict(lambda: deque(maxlen=3 * _EVERY))  # the latest, by topic
         self._mounts = TransformTree()
         self._models: dict[str, Camera] = {}  # by CameraInfo topic
         self._pictures: dict[str, tuple[str, int, int]] = {}  # frame, width and height, by image topic
@@ -41,8 +47,16 @@ class Inspector:
         model = self._models.get(camera.camera_info)
         return (model.width, model.height) if model and model.width and model.height else None
 
-    def add_mounts(self, links: Links) -> None:
+    def add_mounts(self, topic: str, links: Links) -> None:
         """Take static transforms."""
+        for link in links.links:
+            with suppress(InputError):
+                known = self._mounts.to_root(link.child)[1:2] == [link.parent]
+                if known and not same_mount(self._mounts.lookup(link.parent, link.child, 0.0), link.parent_from_child):
+                    text = f"it gives two values for {link.child} in {link.parent}, and the later one is used"
+                    self._notes_of(topic).warn(
+                        "mounts", text, "unless it was recalibrated, stop one of the publishers."
+                    )
         self._mounts.add(links)
 
     def add_picture(self, topic: str, frame_id: str, width: int, height: int) -> None:
@@ -51,14 +65,18 @@ class Inspector:
         text = f"an image of {width} x {height} pixels is a LiDAR's panorama, not a camera's"
         self._notes_of(topic).fault_if(is_lidar_panorama(width, height), "camera", text, "set inputs.image.")
 
-    def add(self, topic: str, role: Role, data: object, stamp: float, received: float, camera: CameraTopics) -> None:
-        """Take any other data. `camera` is the topic's own, or else the first."""
+    def add(self, topic: str, role: Role, data: Stamped, received: float, camera: CameraTopics) -> None:
+        """Take any stamped data. `camera` is the topic's own, or else the first."""
         timing = self._timing(topic)
-        timing.add(stamp, received)
+        timing.add(data.stamp, received)
         if isinstance(data, Camera):
             self._models[topic] = data
+        if role in _OF_ONE_CAMERA and data.frame_id:
+            self._frames[topic].append(data.frame_id)
         if timing.count > _EVERY and timing.count % _EVERY:
             return
+        if role in _OF_ONE_CAMERA:
+            self._check_shared(topic)
         if isinstance(data, Cloud):
             self._check_unit(topic, data)
         if isinstance(data, Detections):
@@ -79,6 +97,15 @@ class Inspector:
         spread = np.median(np.linalg.norm(some - np.median(some, axis=0), axis=1))
         text = "the points lie too far apart to be in metres"
         self._notes_of(topic).fault_if(bool(spread > _WIDEST_SPREAD), "unit", text, "have the driver publish metres.")
+
+    def _check_shared(self, topic: str) -> None:
+        frames = self._frames[topic]
+        self._notes_of(topic).fault_if(
+            sum(one != other for one, other in pairwise(frames)) > 1,  # one change is a driver that was restarted
+            "shared",
+            f"it carries the messages of several cameras, in {' and '.join(sorted(set(frames))[:3])}",
+            "give each camera a topic of its own.",
+        )
 
     def _check_owner(self, topic: str, frame_id: str, camera: CameraTopics) -> None:
         frames = {name: picture[0] for name, picture in self._pictures.items()}
@@ -101,8 +128,15 @@ class Inspector:
             "if that is another camera's, set inputs.camera_info.",
         )
         if model.width and model.height:
+            turned = width != height and abs(width * model.width / (height * model.height) - 1) < _ASPECT_TOLERANCE
+            notes.fault_if(
+                turned,
+                "turn",
+                f"the image is {width} x {height} but CameraInfo is for {model.width} x {model.height}: it was rotated",
+                "publish the image as it was calibrated, and give the camera's rotation in tf.",
+            )
             notes.warn_if(
-                abs(width * model.height / (height * model.width) - 1) > _ASPECT_TOLERANCE,
+                not turned and abs(width * model.height / (height * model.width) - 1) > _ASPECT_TOLERANCE,
                 "shape",
                 f"CameraInfo is for {model.width} x {model.height}, another shape; the image is taken as stretched",
                 "if it is cropped, give the crop in CameraInfo's roi.",

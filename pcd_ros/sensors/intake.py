@@ -89,14 +89,14 @@ class Intake:
                 self._readers[packet.topic].notes.warn("stamps", text, remedy)
         if isinstance(data, Frame):
             self._inspector.add_picture(packet.topic, data.frame_id, data.bgr.shape[1], data.bgr.shape[0])
-        self._inspector.add(packet.topic, role, data, data.stamp, packet.time, camera)
+        self._inspector.add(packet.topic, role, data, packet.time, camera)
         return data
 
     def _take_links(self, packet: Packet, links: Links) -> Links:
         if len(links.links) < len(packet.message.transforms):
             self._skip(packet.topic, "a transform is not finite, or lacks two different frames")
         if links.static:
-            self._inspector.add_mounts(links)
+            self._inspector.add_mounts(packet.topic, links)
         return links
 
     def _joined(self, is_fault: bool) -> dict[str, str]:

@@ -15,6 +15,7 @@ def _rotation_terms() -> np.ndarray:
     return terms.reshape(16, 16)
 
 
+_SAME_PLACE, _SAME_TURN = 0.05, 0.005  # m and rad: a few pixels on an object at 10 m
 _ROTATION_TERMS, _IDENTITY = _rotation_terms(), np.eye(4)
 
 
@@ -44,3 +45,9 @@ def interpolate(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarr
     pose = first + share * (second - first)
     pose[:3, :3] = first[:3, :3] @ cv2.Rodrigues(share * turn_between(first, second))[0]
     return pose
+
+
+def same_mount(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether two poses of one sensor would give the same samples."""
+    apart, turned = np.linalg.norm(first[:3, 3] - second[:3, 3]), np.linalg.norm(turn_between(first, second))
+    return bool(apart < _SAME_PLACE and turned < _SAME_TURN)

@@ -1,5 +1,6 @@
 """tf without tf2_ros: the same tree in the nodes and in replay."""
 
+import math
 from bisect import bisect_left
 from contextlib import suppress
 from typing import Any
@@ -9,13 +10,12 @@ import numpy as np
 from pcd_ros.errors import InputError
 from pcd_ros.sensors.headers import frame_name, stamp_and_frame
 from pcd_ros.sensors.limits import MAX_FRAMES
-from pcd_ros.sensors.poses import interpolate, pose_matrices, pose_values, turn_between
+from pcd_ros.sensors.poses import interpolate, pose_matrices, pose_values, same_mount
 from pcd_ros.sensors.types import Link, Links
 
 HISTORY = 10.0  # s of a moving link that are kept, as tf2 does; far more than a detector's latency
 HOLD = 0.5  # s that a moving link's first or last value stands in for one that has not come
 _RIVAL_SILENCE = 2.0  # s after which a second parent on /tf is taken to have handed the frame over
-_SAME_PLACE, _SAME_TURN = 0.05, 0.005  # m and rad; under these, two mounts of one sensor give the same samples
 _MAX_VALUES = 20_000  # of one link: HISTORY at 2 kHz
 
 
@@ -39,9 +39,15 @@ class _History:
         self.parent, self.child, self.static = link.parent, link.child, static
         self._stamps, self._poses = [link.stamp], [link.parent_from_child]
         self.has_moved = False  # a fixed mount that is published on /tf holds for any stamp
+        self._before_last, self._flipped_at = b"", -math.inf  # the value before the present one, and when it returned
 
     def add(self, link: Link) -> None:
-        self.has_moved = self.has_moved or not np.array_equal(link.parent_from_child, self._poses[-1])
+        pose, last = link.parent_from_child, self._poses[-1]
+        if pose.tobytes() != last.tobytes():
+            self.has_moved = True
+            if pose.tobytes() == self._before_last and not same_mount(pose, last):  # nothing real jumps back exactly
+                self._flipped_at = link.stamp
+            self._before_last = last.tobytes()
         if link.stamp < self._stamps[-1] - HISTORY:  # its clock was set back
             self._stamps, self._poses = [], []
         index = bisect_left(self._stamps, link.stamp)
@@ -57,6 +63,8 @@ class _History:
     def at(self, stamp: float) -> np.ndarray:
         if not self.has_moved:
             return self._poses[-1]
+        if abs(stamp - self._flipped_at) < _RIVAL_SILENCE:
+            raise InputError(_two_values(self.parent, self.child))
         index = bisect_left(self._stamps, stamp)
         if 0 < index < len(self._stamps):
             before, after = self._stamps[index - 1 : index + 1]
@@ -72,13 +80,13 @@ class TransformTree:
 
     def __init__(self) -> None:
         self._by_child: dict[str, _History] = {}
-        self._rivals: dict[str, _History] = {}  # by child, the link from another parent that was heard before
+        self._rivals: dict[str, _History] = {}  # by child, another publisher's link, which was heard before
 
     def add(self, links: Links) -> None:
         """Take in a tf message. A static link replaces the one between the same frames."""
         for link in links.links:
             known: _History | None = self._by_child.pop(link.child, None)
-            if known and known.parent != link.parent:
+            if known and (known.parent, known.static) != (link.parent, links.static):
                 rival = self._rivals.get(link.child)
                 self._rivals[link.child] = known
                 known = rival
@@ -135,10 +143,10 @@ class TransformTree:
         ):
             return
         with suppress(InputError):
-            one, other = link.at(stamp), self._between(link.parent, rival.parent, stamp) @ rival.at(stamp)
-            apart, turned = np.linalg.norm(one[:3, 3] - other[:3, 3]), np.linalg.norm(turn_between(one, other))
-            if apart < _SAME_PLACE and turned < _SAME_TURN:
+            if same_mount(link.at(stamp), self._between(link.parent, rival.parent, stamp) @ rival.at(stamp)):
                 return
+        if link.parent == rival.parent:
+            raise InputError(_two_values(link.parent, frame))
         parents = " and ".join(sorted((link.parent, rival.parent)))
         raise InputError(f"tf gives {frame} two parents, {parents}; stop one of the two publishers")
 
@@ -161,3 +169,7 @@ class TransformTree:
         if len(frames) > 1:
             return f"{frames[0]} is under {frames[-1]}"
         return f"{frames[0]} is a root" if frames[0] in self.frames() else f"{frames[0]} is in no transform"
+
+
+def _two_values(parent: str, child: str) -> str:
+    return f"tf gives two values for {child} in {parent}; stop one of the two publishers"

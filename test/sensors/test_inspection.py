@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.sensors import OPTICAL, STAMP, camera_info, cloud, image, street, transform, xyz
+from support.sensors import OPTICAL, STAMP, camera_info, cloud, image, street, tf, transform, xyz
 
 from pcd_ros.messages import Packet, build, header
 from pcd_ros.sensors.intake import Intake
@@ -45,6 +45,11 @@ def test_a_sound_vehicle_has_no_note_even_with_its_camera_on_its_side():
 @pytest.mark.parametrize(
     ("messages", "topic", "words"),
     [
+        (
+            [*street(), ("/tf_static", STAMP, tf(transform("base_link", "lidar")))],
+            "/tf_static",
+            "two values for lidar",
+        ),
         (street(lidar_clock=37), "/points", "its clock is 37.0 s ahead of the camera's"),
         (street(lidar_clock=-0.5), "/points", "0.5 s behind the camera's, which is taken for latency"),
         (changed("/points", lambda each, _: with_header(each, 0, "lidar")), "/points", "stamps are zero"),
@@ -74,6 +79,18 @@ def test_warnings(messages, topic, words):
 @pytest.mark.parametrize(
     ("messages", "topic", "words"),
     [
+        (
+            changed(FRONT.camera_info, lambda _, time: camera_info(time, width=360, height=640)),
+            FRONT.camera_info,
+            "rotated",
+        ),
+        (
+            changed(
+                "/boxes", lambda each, time: with_header(each, time, ("camera", "rear")[round(time * 10 + 0.2) % 2])
+            ),
+            "/boxes",
+            "several cameras, in camera and rear",
+        ),
         (street(mounts=[transform("base_link", "camera")]), FRONT.camera_info, "not an optical frame"),
         (changed("/points", lambda _, time: cloud(CENTIMETRES, stamp=time)), "/points", "in metres"),
         (

@@ -85,6 +85,23 @@ def test_odometry_published_for_a_mounted_sensor_is_named_until_the_clock_jumps(
     assert tree.lookup("vehicle", "base", 2)[0, 3] == 1
 
 
+def test_two_publishers_of_one_link_are_named():
+    def mounts(*places):
+        return [transform("base", "lidar", (x, 0, 0), stamp=1 + at / 10) for at, x in enumerate(places)]
+
+    for tree in (
+        tree_of(*mounts(1, 1, 2, 1), role=Role.TF),
+        tree_of(*mounts(2), role=Role.TF, tree=tree_of(*mounts(1))),
+    ):
+        with pytest.raises(InputError, match="two values for lidar in base"):
+            tree.lookup("base", "lidar", 1.2)
+    for tree in (
+        tree_of(*mounts(1, 1.01, 1), role=Role.TF),
+        tree_of(*mounts(1), role=Role.TF, tree=tree_of(*mounts(1))),
+    ):
+        assert tree.lookup("base", "lidar", 1.2)[0, 3] == pytest.approx(1)
+
+
 def test_a_frame_may_be_handed_from_one_moving_parent_to_another():
     tree = tree_of(transform("map", "base", stamp=0.9), *driving(1), role=Role.TF)
     with pytest.raises(InputError, match="map and odom"):
