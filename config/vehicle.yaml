@@ -4,9 +4,10 @@
   ros__parameters:
     base_frame: base_link
     required_classes: [vehicle, pedestrian]
-    # An input that is not named takes the only topic that fits.
+    # Unless they are named, every camera is taken, and for each other input the only topic that fits.
     # inputs:
-    #   image: /camera/front/image_raw
+    #   image: [/camera/front/image_raw, /camera/rear/image_raw]
+    #   detections: [/yolo/detections, none]  # `none` leaves a camera to the built-in detector
     #   lidar: [/lidar/top/points]
     #   radar: [/radar/front/scan]
     #   motion: /odom

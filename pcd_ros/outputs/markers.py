@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from pcd_ros.envelope.types import Envelope, Sector, Status
-from pcd_ros.messages import build, header, time_of
+from pcd_ros.messages import build, header, time_of, typestore
 from pcd_ros.outputs import topics
 
 LINE_STRIP, TEXT_VIEW_FACING = 4, 9
@@ -23,50 +25,48 @@ COLOURS = {
 
 def markers_message(envelope: Envelope, coverage: Sequence[Sector], stamp: float, base_frame: str) -> Any:
     """A MarkerArray: the planner's range in bold with its status, each class and rule, and each class all around."""
-    view = envelope.field_of_view if any(envelope.field_of_view) else UNKNOWN_VIEW
-    head, lifetime = header(stamp, base_frame), time_of(LIFETIME)
+    right, left = envelope.field_of_view if any(envelope.field_of_view) else UNKNOWN_VIEW
+    left = right + (left - right) % math.tau  # a rear camera's view may wrap around
+    head, origin = build("std_msgs/msg/Header", **header(stamp, base_frame)), _arc(0.0, 0.0, 0.0)
 
-    def marker(name: str, status: Status, position: dict[str, float], **fields: Any) -> dict[str, Any]:
-        pose = {"position": position, "orientation": {"w": 1.0}}
-        return dict(
-            header=head, ns=name, pose=pose, color=_rgba(status), lifetime=lifetime, frame_locked=True, **fields
-        )
+    def wedge(name: str, status: Status, radius: float, width: float) -> Any:
+        return replace(_marker(name, status, width), header=head, points=origin + _arc(right, left, radius) + origin)
 
-    def wedge(name: str, status: Status, radius: float, width: float) -> dict[str, Any]:
-        return marker(name, status, {}, type=LINE_STRIP, scale={"x": width}, points=[{}, *_arc(*view, radius), {}])
-
-    def outline(class_name: str) -> dict[str, Any]:
+    def outline(class_name: str) -> Any:
         arcs = [(_arc(s.right, s.left, s.assured_range), s.status) for s in coverage if s.class_name == class_name]
         points = [point for arc, _ in arcs for point in arc]
-        colours = [_rgba(status) for arc, status in arcs for _ in arc]
-        line = {"points": points + points[:1], "colors": colours + colours[:1]}
-        return marker(f"coverage/{class_name}", Status.OK, {}, type=LINE_STRIP, scale={"x": 0.25}, **line)
+        colours = [_colour(status) for arc, status in arcs for _ in arc]
+        line = _marker(f"coverage/{class_name}", Status.OK, 0.25)
+        return replace(line, header=head, points=points + points[:1], colors=colours + colours[:1])
 
+    caption = _marker("status", envelope.status, 1.5, TEXT_VIEW_FACING)
+    (middle,) = _arc((right + left) / 2, (right + left) / 2, envelope.assured_range)
+    above_the_arc = replace(caption.pose, position=replace(middle, z=4.0))
     text = f"{envelope.status.name}\n{envelope.assured_range:.0f} m\n{envelope.max_speed:.1f} m/s"
-    above_the_arc = _point((view[0] + _left_of(*view)) / 2, envelope.assured_range) | {"z": 4.0}
     markers = [
         wedge("envelope", envelope.status, envelope.assured_range, width=0.5),
-        marker("status", envelope.status, above_the_arc, type=TEXT_VIEW_FACING, scale={"z": 1.5}, text=text),
+        replace(caption, header=head, pose=above_the_arc, text=text),
         *(wedge(f"{e.class_name}/{e.rule}", e.status, e.assured_range, width=0.1) for e in envelope.estimates),
         *map(outline, dict.fromkeys(sector.class_name for sector in coverage)),
     ]
     return build(topics.TYPES[topics.MARKERS], markers=markers)
 
 
-def _rgba(status: Status) -> dict[str, float]:
-    return dict(zip("rgba", (*COLOURS[status], 1.0), strict=True))
+@cache
+def _marker(name: str, status: Status, size: float, kind: int = LINE_STRIP) -> Any:
+    """A line of this width, or text of this height. Most of a Marker's fields never change, and building them took most of the time."""
+    look = {"type": kind, "color": _colour(status), "scale": {"x" if kind == LINE_STRIP else "z": size}}
+    place = {"pose": {"orientation": {"w": 1.0}}, "frame_locked": True}
+    return build("visualization_msgs/msg/Marker", ns=name, lifetime=time_of(LIFETIME), **look, **place)
 
 
-def _left_of(right: float, left: float) -> float:
-    """A rear camera's view may wrap around."""
-    return left if left >= right else left + math.tau
+@cache
+def _colour(status: Status) -> Any:
+    return build("std_msgs/msg/ColorRGBA", **dict(zip("rgba", (*COLOURS[status], 1.0), strict=True)))
 
 
-def _arc(right: float, left: float, radius: float) -> list[dict[str, float]]:
-    width = _left_of(right, left) - right
-    steps = math.ceil(width / ARC_STEP) if radius else 0
-    return [_point(right + width * step / (steps or 1), radius) for step in range(steps + 1)]
-
-
-def _point(bearing: float, radius: float) -> dict[str, float]:
-    return {"x": radius * math.cos(bearing), "y": radius * math.sin(bearing)}
+def _arc(right: float, left: float, radius: float) -> list[Any]:
+    point: Any = typestore().types["geometry_msgs/msg/Point"]
+    steps = math.ceil((left - right) / ARC_STEP) if radius else 0
+    bearings = (right + (left - right) * step / (steps or 1) for step in range(steps + 1))
+    return [point(radius * math.cos(bearing), radius * math.sin(bearing), 0.0) for bearing in bearings]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from rclpy.serialization import deserialize_message, serialize_message
 
 from pcd_ros.envelope.stage import EnvelopeStage
-from pcd_ros.envelope.types import Status
+from pcd_ros.envelope.types import Sector, Status
 from pcd_ros.messages import Packet, build, header, seconds_of, serialize, time_of, typestore
 from pcd_ros.nodes.wire import ros_type
 from pcd_ros.outputs import diagnostics, pack, unpack
@@ -107,6 +107,22 @@ def test_the_marker_is_the_range_over_the_field_of_view(envelope):
     arc = generated(markers_message(envelope, (), 1.0, "base_link")).markers[0].points[1:-1]
     assert [math.hypot(point.x, point.y) for point in arc] == pytest.approx([envelope.assured_range] * len(arc))
     assert [math.atan2(point.y, point.x) for point in (arc[0], arc[-1])] == pytest.approx([-0.4, 0.5])
+
+
+def test_coverage_survives_and_is_drawn_all_around(envelope):
+    coverage = (
+        Sector(-math.pi, -2.0, "vehicle", "/rear", Status.PRIOR, 20.0, "the profile"),
+        Sector(-2.0, 2.5, "vehicle", "", Status.NO_EVIDENCE, 0.0, "no camera"),
+        Sector(2.5, math.pi, "vehicle", "/rear", Status.PRIOR, 20.0, "the profile"),
+    )
+    assert unpack.coverage_of(through_rclpy(pack.coverage_message(coverage, 1.0, "base_link"))) == coverage
+    reversing = replace(envelope, field_of_view=(2.5, -2.0))
+    markers = {each.ns: each for each in generated(markers_message(reversing, coverage, 1.0, "base_link")).markers}
+    outline = markers["coverage/vehicle"]
+    assert len(outline.colors) == len(outline.points) > 10
+    assert {round(math.hypot(point.x, point.y)) for point in outline.points} == {0, 20}
+    assert all(point.x <= 0 for name in ("coverage/vehicle", "envelope") for point in markers[name].points)
+    assert markers["status"].pose.position.x < 0
 
 
 def test_outrunning_the_range_is_an_error(envelope):
