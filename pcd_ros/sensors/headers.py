@@ -17,7 +17,9 @@ def frame_name(frame_id: str) -> str:
 
 
 def stamp_and_frame(message: Any) -> tuple[float, str]:
-    """The stamp in seconds and the frame of a message with a header."""
+    """The stamp in seconds and the frame of a message with a header, or of Foxglove's, which has the two as fields."""
+    if not hasattr(message, "header"):
+        return seconds_of(message.timestamp), frame_name(message.frame_id)
     return seconds_of(message.header.stamp), frame_name(message.header.frame_id)
 
 

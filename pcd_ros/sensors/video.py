@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 
 from pcd_ros.errors import InputError
-from pcd_ros.messages import seconds_of
-from pcd_ros.sensors.headers import frame_name, stamp_and_frame
+from pcd_ros.sensors.headers import stamp_and_frame
 from pcd_ros.sensors.images import BAYER
 from pcd_ros.sensors.limits import MAX_PIXELS
 from pcd_ros.sensors.types import Frame
@@ -62,12 +61,8 @@ class VideoReader:
         return Frame(*self._headers.pop(frames[-1].pts), self._bgr(frames[-1])) if frames else None
 
     def _remember(self, message: Any) -> int:
-        if hasattr(message, "header"):
-            stamp, frame_id = stamp_and_frame(message)
-        else:
-            stamp, frame_id = seconds_of(message.timestamp), frame_name(message.frame_id)
         self._sent += 1
-        self._headers[self._sent] = stamp, frame_id
+        self._headers[self._sent] = stamp_and_frame(message)
         self._headers.pop(self._sent - _MOST_REORDERED, None)
         return self._sent
 
