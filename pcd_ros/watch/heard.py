@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 from pcd_ros.envelope.types import Envelope, Sector
 from pcd_ros.messages import Packet
@@ -23,7 +24,7 @@ class Heard:
         self.envelope_at = now  # the start, until there is one
         self._sectors: tuple[float, tuple[Sector, ...]] = (now, ())
         self._reports: dict[str, tuple[float, QualityReport]] = {}  # by camera
-        self._complaints: dict[str, tuple[float, str]] = {}  # by component
+        self._statuses: dict[str, tuple[float, Any]] = {}  # each component's DiagnosticStatus
 
     def add(self, packet: Packet, now: float) -> None:
         """Take one message."""
@@ -37,7 +38,7 @@ class Heard:
         else:
             for status in packet.message.status:
                 if status.hardware_id == self.namespace and status.name.rpartition(": ")[2] not in SHOWN_ELSEWHERE:
-                    self._complaints[status.name] = now, status.message if status.level > diagnostics.OK else ""
+                    self._statuses[status.name] = now, status
 
     def sectors(self, now: float) -> tuple[Sector, ...]:
         """The coverage, unless it is out of date."""
@@ -54,8 +55,7 @@ class Heard:
         }
         return [by_name[name] for name in sorted(by_name)]
 
-    def complaints(self, now: float) -> list[str]:
-        """The nodes' current warnings and errors."""
-        return [
-            f"{name}: {text}" for name, (at, text) in self._complaints.items() if text and now - at < FORGOTTEN_AFTER
-        ]
+    def complaints(self, level: int, now: float) -> list[str]:
+        """The nodes' current diagnostics of one level."""
+        current = (status for at, status in self._statuses.values() if now - at < FORGOTTEN_AFTER)
+        return [f"{status.name}: {status.message}" for status in current if status.level == level]

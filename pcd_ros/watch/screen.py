@@ -10,6 +10,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from pcd_ros.envelope.types import Envelope, Sector, Status
+from pcd_ros.outputs import diagnostics
 from pcd_ros.outputs.topics import ENVELOPE_LIFETIME
 from pcd_ros.report.parts import bearings_name
 from pcd_ros.report.text_table import NONE, TextTable, aligned, printable
@@ -52,8 +53,7 @@ def screen(heard: Heard, now: float, width: int = 200, height: int = 200) -> lis
         top = [Line(f"NO ENVELOPE for {silence:.1f} s: a planner must take the range as 0", Style.BAD)]
     else:
         top = _planner(heard.envelope)
-    top += [Line(text, Style.CAUTION) for text in heard.complaints(now)]
-    lines = [Line(part, line.style) for line in top for part in textwrap.wrap(printable(line.text), width)]
+    lines = _wrapped(top + [Line(text, Style.BAD) for text in heard.complaints(diagnostics.ERROR, now)], width)
     if heard.envelope and now - heard.envelope_at <= ENVELOPE_LIFETIME:
         lines += _classes(heard.envelope)
     sectors, inputs = _sectors(heard.sectors(now)), heard.inputs(now)
@@ -61,9 +61,14 @@ def screen(heard: Heard, now: float, width: int = 200, height: int = 200) -> lis
     if len(lines) + len(health) + len(sectors) > height:
         health = _inputs(inputs, briefly=True)
     lines += health + sectors
+    lines += _wrapped([Line(text, Style.CAUTION) for text in heard.complaints(diagnostics.WARN, now)], width)
     if len(lines) > height:
         lines[height - 1 :] = [Line(f"({len(lines) - height + 1} more lines need a taller window)")]
     return [Line(line.text[:width], line.style) for line in lines]
+
+
+def _wrapped(lines: list[Line], width: int) -> list[Line]:
+    return [Line(part, line.style) for line in lines for part in textwrap.wrap(printable(line.text), width)]
 
 
 def _planner(envelope: Envelope) -> list[Line]:
