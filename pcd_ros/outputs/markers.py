@@ -54,7 +54,7 @@ def markers_message(envelope: Envelope, coverage: Sequence[Sector], stamp: float
 
 @cache
 def _marker(name: str, status: Status, size: float, kind: int = LINE_STRIP) -> Any:
-    """A line of this width, or text of this height. Most of a Marker's fields never change, and building them took most of the time."""
+    """A line of this width, or text of this height. Its many fixed fields are slow to build."""
     look = {"type": kind, "color": _colour(status), "scale": {"x" if kind == LINE_STRIP else "z": size}}
     place = {"pose": {"orientation": {"w": 1.0}}, "frame_locked": True}
     return build("visualization_msgs/msg/Marker", ns=name, lifetime=time_of(LIFETIME), **look, **place)

@@ -51,7 +51,12 @@ class Job:
 
     def fingerprint(self) -> str:
         """Changes with anything that could change the result. Files count by name, size and time of change."""
-        named = (self.path, *self.labels, self.settings.detector.model, self.settings.envelope.profile)
+        named: tuple[Path | str, ...] = (
+            self.path,
+            *self.labels,
+            self.settings.detector.model,
+            self.settings.envelope.profile,
+        )
         roots = [Path(name).resolve() for name in named if name]
         files = [file for root in roots for file in (root, *sorted(root.glob("*"))) if file.is_file()]
         state = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]

@@ -43,8 +43,10 @@ def pool(drives: Sequence[Drive], out: Path) -> dict[str, Any]:
 
 def save_pooled_profile(drives: Sequence[Drive], path: Path) -> None:
     """Save the evidence of all finished drives, added to the profile that they started from."""
-    files = [drives[0].job.settings.envelope.profile, *(each.job.out / EVIDENCE for each in drives if each.summary)]
-    profile.save_profile(profile.pool(map(profile.load_profile, filter(None, files))), path)
+    files = [each.job.out / EVIDENCE for each in drives if each.summary]
+    if start := drives[0].job.settings.envelope.profile:
+        files.append(Path(start))
+    profile.save_profile(profile.pool(map(profile.load_profile, files)), path)
 
 
 def _with_distinct_tracks(parts: Sequence[Samples]) -> Samples:

@@ -41,7 +41,8 @@ def through_rclpy(message):
 @pytest.fixture
 def envelope():
     stage = EnvelopeStage(Settings(required_classes=["vehicle"]), 0.0, watch_inputs=False)
-    samples = Samples.of(np.tile(np.arange(5, 60), 30), 0.9, track=np.arange(30).repeat(55))
+    distance = np.tile(np.arange(5, 60), 30)
+    samples = Samples.of(distance, 0.9 * (distance < 55), track=np.arange(30).repeat(55))
     stage.add_report(QualityReport(0.0, samples, speed=3.0, field_of_view=(-0.4, 0.5)), 0.0)
     return stage.update(1.0)
 
