@@ -11,10 +11,10 @@ from pcd_ros.messages import Packet
 from pcd_ros.nodes import wire
 from pcd_ros.nodes.shell import Shell
 from pcd_ros.outputs import diagnostics
-from pcd_ros.sensors.images import is_video
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import UNUSED, Selection, choose_inputs
 from pcd_ros.sensors.types import Role
+from pcd_ros.sensors.video import VIDEO_TYPES
 from pcd_ros.settings.inputs import InputSettings
 from pcd_ros.steps import CAMERA_ROLES
 
@@ -140,5 +140,5 @@ class Inputs:
             else:
                 self._first_packets[topic] = packet
 
-        qos = wire.SENSOR if is_video(self._types[topic]) else QOS.get(role or Role.IMAGE, wire.SENSOR)
+        qos = wire.SENSOR if self._types[topic] in VIDEO_TYPES else QOS.get(role or Role.IMAGE, wire.SENSOR)
         return self._node.listen(topic, self._types[topic], wire.LATCHED_NEWEST if latched else qos, receive)

@@ -14,10 +14,10 @@ from pcd_ros.outputs import diagnostics, pack, topics, unpack
 from pcd_ros.outputs.scenes import RecentFrames
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.headers import UNREADABLE
-from pcd_ros.sensors.images import is_video
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import Detections, Frame, Role
+from pcd_ros.sensors.video import is_video
 from pcd_ros.steps import POLL_RATE, QualityStep, is_overdue
 
 PROBE_PERIOD = 1.0  # s between looks at the images of a camera that gives no statistics
@@ -82,7 +82,7 @@ class QualityNode(Shell):
 
     def _on_image(self, packet: Packet, now: float) -> None:
         decode = partial(self._images.decode, Role.IMAGE, packet)
-        if is_video(packet.type_name):  # each frame builds on the one before
+        if is_video(packet):  # each frame builds on the one before
             if isinstance(frame := decode(), Frame):
                 self._frames[packet.topic].add_image(frame.stamp, packet.message, lambda: frame)
         elif now >= self._probe_at.get(packet.topic, now + 1):

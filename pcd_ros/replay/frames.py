@@ -16,9 +16,9 @@ from pcd_ros.replay.finished import cameras_of, input_of, settings_of
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import ReferenceView
 from pcd_ros.sensors.headers import UNREADABLE, stamp_and_frame
-from pcd_ros.sensors.images import is_video
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.types import CameraTopics, Detections, Frame, Role
+from pcd_ros.sensors.video import is_video
 from pcd_ros.settings.faults import IMAGE_KINDS
 from pcd_ros.simulation.faults import inject
 
@@ -104,7 +104,7 @@ def _seek(bag: Bag, topic: str, stamps: _Stamps) -> Iterator[Packet]:
     first = next(bag.packets([topic]), None)
     if first is None:
         return
-    delay, lead = first.time - _stamp_of(first), JITTER + KEY_FRAME_EVERY * is_video(first.type_name)
+    delay, lead = first.time - _stamp_of(first), JITTER + KEY_FRAME_EVERY * is_video(first)
     for run in np.split(stamps.left, np.flatnonzero(np.diff(stamps.left) > lead + JITTER) + 1):
         for packet in bag.packets([topic], (run[0] + delay - lead, run[-1] + delay + JITTER)):
             yield packet
@@ -119,7 +119,7 @@ def _among(
     stream = (packet for packet in packets if packet.topic in wanted)
     while any(len(each.left) for each in wanted.values()) and (packet := next(stream, None)):
         stamps = wanted[packet.topic]
-        needed = is_video(packet.type_name) or stamps.near(_stamp_of(packet)).any()
+        needed = is_video(packet) or stamps.near(_stamp_of(packet)).any()
         if needed and isinstance(data := intake.decode(role, packet), Frame | Detections):
             yield from ((packet.topic, stamp, packet, data) for stamp in stamps.take(data.stamp))
 

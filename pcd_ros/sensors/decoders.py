@@ -19,7 +19,7 @@ from pcd_ros.sensors.objects import BoxReader, decode_references
 from pcd_ros.sensors.radar import decode_radar_cloud, decode_radar_scan, decode_radar_tracks, is_radar_cloud
 from pcd_ros.sensors.transforms import decode_links
 from pcd_ros.sensors.types import Cloud, Detections, Frame, ImageReferences, Links, Motion, Objects, RadarReturns, Role
-from pcd_ros.sensors.video import VideoReader, decoder_name
+from pcd_ros.sensors.video import VIDEO_TYPES, VideoReader, is_video
 from pcd_ros.settings import Settings
 
 Stamped = Frame | Camera | Cloud | RadarReturns | Motion | Detections | Objects | ImageReferences
@@ -50,17 +50,10 @@ class Context:
 Decoder = Callable[[Packet, Context], Stamped | Links | None]
 
 
-def _still(packet: Packet, context: Context) -> Frame:
+def _image(packet: Packet, context: Context) -> Frame | None:
+    if is_video(packet):
+        return context.readers.video.decode(packet.message)
     return decode_image(packet.message, context.readers.depth)
-
-
-def _video(packet: Packet, context: Context) -> Frame | None:
-    return context.readers.video.decode(packet.message)
-
-
-def _compressed(packet: Packet, context: Context) -> Frame | None:
-    """Isaac ROS puts H.264 into a CompressedImage."""
-    return (_video if decoder_name(packet.message.format) else _still)(packet, context)
 
 
 def _lidar(packet: Packet, _: Context) -> Cloud:
@@ -95,12 +88,7 @@ def _each(packages: str, names: str, decoder: Decoder) -> dict[str, Decoder]:
 
 
 DECODERS: dict[Role, dict[str, Decoder]] = {
-    Role.IMAGE: {
-        "sensor_msgs/msg/Image": _still,
-        "sensor_msgs/msg/CompressedImage": _compressed,
-        "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": _video,
-        "foxglove_msgs/msg/CompressedVideo": _video,
-    },
+    Role.IMAGE: _each("sensor_msgs", "Image CompressedImage", _image) | dict.fromkeys(VIDEO_TYPES, _image),
     Role.CAMERA_INFO: {
         "sensor_msgs/msg/CameraInfo": lambda packet, context: decode_camera(packet.message, context.rectified)
     },

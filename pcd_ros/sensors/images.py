@@ -89,11 +89,6 @@ def decode_image(message: Any, depth: BitDepth | None = None) -> Frame:
     return Frame(*stamp_and_frame(message), bgr)
 
 
-def is_video(type_name: str) -> bool:
-    """Whether a topic's frames can only be decoded in order, from a key frame on."""
-    return type_name.endswith(("/FFMPEGPacket", "/CompressedVideo"))
-
-
 def is_depth_image(message: Any) -> bool:
     """Whether an Image or CompressedImage holds distances (REP 118) rather than light."""
     encoding = (message.format if hasattr(message, "format") else message.encoding).lower()

@@ -9,7 +9,7 @@ from typing import Any
 
 from pcd_ros.sensors.decoders import CLOUD, DECODERS
 from pcd_ros.sensors.headers import UNREADABLE
-from pcd_ros.sensors.images import is_depth_image, is_lidar_panorama, is_video
+from pcd_ros.sensors.images import is_depth_image, is_lidar_panorama
 from pcd_ros.sensors.radar import doppler_fields, is_object_list, is_radar_cloud
 from pcd_ros.sensors.topic_names import (
     TRANSPORTS,
@@ -21,6 +21,7 @@ from pcd_ros.sensors.topic_names import (
 )
 from pcd_ros.sensors.topic_names import absolute as absolute
 from pcd_ros.sensors.types import CameraTopics, Role
+from pcd_ros.sensors.video import VIDEO_TYPES
 from pcd_ros.settings.inputs import UNUSED as UNUSED
 from pcd_ros.settings.inputs import InputSettings
 
@@ -177,7 +178,7 @@ class _Search:
         return cameras
 
     def _shows_light(self, topic: str) -> bool:
-        message = None if is_video(self._types[topic]) else self._first(topic)
+        message = None if self._types[topic] in VIDEO_TYPES else self._first(topic)
         if message is None:
             return True
         size = getattr(message, "width", 0), getattr(message, "height", 0)

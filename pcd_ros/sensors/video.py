@@ -1,23 +1,34 @@
 """H.264, H.265, VP9 and AV1 camera topics, through PyAV."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import cv2
 import numpy as np
 
 from pcd_ros.errors import InputError
-from pcd_ros.sensors.headers import stamp_and_frame
+from pcd_ros.messages import Packet
+from pcd_ros.sensors.headers import UNREADABLE, stamp_and_frame
 from pcd_ros.sensors.images import BAYER
 from pcd_ros.sensors.limits import MAX_PIXELS
 from pcd_ros.sensors.types import Frame
 
+VIDEO_TYPES = ("ffmpeg_image_transport_msgs/msg/FFMPEGPacket", "foxglove_msgs/msg/CompressedVideo")
 # FFmpeg's decoder, by what a message calls the codec. Older publishers give their encoder's name, as libx264.
 _DECODERS = {"h264": r"[hx]\.?264|avc", "hevc": r"[hx]\.?265|hevc", "vp9": "vp9", "libdav1d": "av1"}
 _MOST_REORDERED = 64  # frames whose stamps are kept; a codec holds back at most 16
 
 
-def decoder_name(stated: str) -> str:
+def is_video(packet: Packet) -> bool:
+    """Whether an image topic's frames can only be decoded in order. Isaac ROS puts H.264 into a CompressedImage."""
+    with suppress(*UNREADABLE):
+        if packet.type_name == "sensor_msgs/msg/CompressedImage":
+            return bool(_decoder_name(packet.message.format))
+    return packet.type_name in VIDEO_TYPES
+
+
+def _decoder_name(stated: str) -> str:
     """FFmpeg's decoder for a message's `format` or `encoding`; empty if that names no video codec."""
     return next((name for name, pattern in _DECODERS.items() if re.search(pattern, stated.lower())), "")
 
@@ -40,9 +51,9 @@ class VideoReader:
             raise InputError("video needs PyAV: pip install av") from None
         stated = message.format if hasattr(message, "format") else message.encoding
         if self._codec is None or stated != self._stated:
-            if not decoder_name(stated):
+            if not _decoder_name(stated):
                 raise InputError(f"the video format {stated!r} is not supported")
-            self._codec, self._stated, self._started = av.CodecContext.create(decoder_name(stated), "r"), stated, False
+            self._codec, self._stated, self._started = av.CodecContext.create(_decoder_name(stated), "r"), stated, False
             self._codec.thread_type = "SLICE"  # a thread for each frame would delay every frame by as many
             self._codec.options = {"max_pixels": str(MAX_PIXELS), "max_frame_delay": "1"}
         if not len(message.data):  # FFmpeg would take it for the end of the stream

@@ -14,10 +14,9 @@ from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.headers import UNREADABLE
-from pcd_ros.sensors.images import is_video
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.types import CameraTopics, Frame, Role
-from pcd_ros.sensors.video import decoder_name
+from pcd_ros.sensors.video import decoder_name, is_video
 from pcd_ros.settings import Settings
 from pcd_ros.settings.faults import Fault
 from pcd_ros.simulation import sensor_messages
@@ -110,7 +109,7 @@ class ImageFaults:
 
 def _is_video(packet: Packet) -> bool:
     with suppress(*UNREADABLE):
-        return is_video(packet.type_name) or bool(decoder_name(getattr(packet.message, "format", "")))
+        return is_video(packet) or bool(decoder_name(getattr(packet.message, "format", "")))
     return False
 
 
