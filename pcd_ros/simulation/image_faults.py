@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
@@ -13,10 +12,9 @@ import numpy as np
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
 from pcd_ros.sensors.camera import Camera
-from pcd_ros.sensors.headers import UNREADABLE
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.types import CameraTopics, Frame, Role
-from pcd_ros.sensors.video import decoder_name, is_video
+from pcd_ros.sensors.video import is_video
 from pcd_ros.settings import Settings
 from pcd_ros.settings.faults import Fault
 from pcd_ros.simulation import sensor_messages
@@ -51,7 +49,7 @@ class ImageFaults:
     def apply(self, packet: Packet, elapsed: float) -> Packet:
         """An image packet as the faulty camera would have sent it. One that cannot be read stays as it is."""
         active = [fault for fault in self._faults if fault.active(elapsed)]
-        if active and _is_video(packet):
+        if active and is_video(packet):
             raise InputError(f"cannot inject {active[0].kind} into {packet.topic}: it is video, not single pictures")
         frame = self._intake.decode(Role.IMAGE, packet) if active else None
         if isinstance(frame, Frame):
@@ -105,12 +103,6 @@ class ImageFaults:
             return 0.0
         pose = self._depth.transforms.lookup(self._base_frame, optical, frame.stamp)
         return float(np.arctan2(pose[1, 2], pose[0, 2]))
-
-
-def _is_video(packet: Packet) -> bool:
-    with suppress(*UNREADABLE):
-        return is_video(packet) or bool(decoder_name(getattr(packet.message, "format", "")))
-    return False
 
 
 def _grey(bgr: np.ndarray) -> float:
