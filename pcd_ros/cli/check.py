@@ -38,7 +38,7 @@ def add_bench_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from pcd_ros.simulation.scenario import DetectorSpec, is_scenario, load_scenario
+    from pcd_ros.simulation.scenario import is_scenario, load_scenario
 
     if args.junit:
         require_writable(Path(args.junit))
@@ -47,8 +47,8 @@ def run(args: argparse.Namespace) -> int:
     scenario = load_scenario(args.source, args.seed) if is_scenario(args.source) else None
     if (args.seed is not None or args.scripted) and not scenario:
         raise InputError(f"{'--scripted' if args.scripted else '--seed'} applies to a scenario, not to a bag")
-    if scenario and args.scripted and not scenario.detector:
-        scenario = scenario.model_copy(update={"detector": DetectorSpec()})
+    if scenario and args.scripted:
+        scenario = scenario.scripted()
     if scenario and scenario.detector and args.model:
         raise InputError(f"--model would not be run: {args.source} gets its detections from the labels")
     settings = scenario.settings(options.settings(args)) if scenario else options.settings(args)

@@ -1,9 +1,11 @@
-"""`pcd demo`: the whole chain on a simulated drive that turns from clear to rain."""
+"""`pcd demo`: the whole chain, with default settings, on a simulated drive that turns from clear to rain."""
 
 import argparse
-import tempfile
 from pathlib import Path
 from typing import Any
+
+PROFILE = "demo-profile.yaml"
+SETTLED = 3.0  # s that are left out of the figures after the start, and after the rain is at its full
 
 
 def register(commands: Any) -> None:
@@ -13,33 +15,45 @@ def register(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from pcd_ros.files import scratch_folder
     from pcd_ros.recordings.results import require_folder
     from pcd_ros.replay.job import Job
     from pcd_ros.replay.run import replay
-    from pcd_ros.settings import Settings
+    from pcd_ros.settings.file import load_settings
     from pcd_ros.simulation.drive import write_bag
     from pcd_ros.simulation.scenario import load_scenario
 
     require_folder(args.out)
-    scenario = load_scenario("demo")
-    rain = min(weather.start for weather in scenario.weather.values())
-    print(f"A simulated drive of {scenario.duration:g} s, with rain from {rain:g} s on. No labels are used.")
-    with tempfile.TemporaryDirectory() as folder:
-        bag = Path(folder, "demo")
-        write_bag(scenario, bag, progress=True, labels=False)
-        summary = replay(Job(bag, args.out, Settings(required_classes=("vehicle",))), progress=True)
-    before, after = _ranges_around(args.out / "envelope.csv", summary["start"] + rain)
-    print("Assured range for vehicles, nominal rule:")
-    print(f"  before the rain  {before:5.1f} m\n  after it began   {after:5.1f} m")
+    earlier, today, profile = load_scenario("demo_profile"), load_scenario("demo"), args.out / PROFILE
+    rain = today.weather["rain"]
+    with scratch_folder() as folder:
+        print(
+            f"First, a simulated drive of {earlier.duration:g} s in sun and rain makes a profile. No labels are used."
+        )
+        write_bag(earlier, folder / "earlier", progress=True, labels=False)
+        replay(Job(folder / "earlier", folder / "out", load_settings(None)), progress=True, profile_to=profile)
+        print(f"Then {today.duration:g} s on another street, with that profile and with rain from {rain.start:g} s on.")
+        write_bag(today, folder / "demo", progress=True, labels=False)
+        settings = load_settings(None, {"envelope.profile": str(profile)})
+        summary = replay(Job(folder / "demo", args.out, settings), progress=True)
+    spans = {"clear": (SETTLED, rain.start), "rain": (rain.start + rain.ramp + SETTLED, today.duration)}
+    print(planner_table(args.out / "planner.csv", summary["start"], spans))
     print(f"Report: {(args.out / 'report.html').absolute()}")
     return 0
 
 
-def _ranges_around(envelope: Path, rain: float) -> tuple[float, float]:
-    """The assured range on the last dry tick, and at the end."""
+def planner_table(path: Path, start: float, spans: dict[str, tuple[float, float]]) -> str:
+    """What the planner got between each pair of seconds after `start`."""
     import csv
+    from statistics import median
 
-    with envelope.open(encoding="utf-8", newline="") as file:
-        rows = [row for row in csv.DictReader(file) if (row["class"], row["rule"]) == ("vehicle", "nominal")]
-    dry = [row for row in rows if float(row["time"]) < rain]
-    return float(dry[-1]["assured_range"]), float(rows[-1]["assured_range"])
+    from pcd_ros.report.text_table import TextTable, aligned
+
+    with path.open(encoding="utf-8", newline="") as file:
+        ticks = list(csv.DictReader(file))
+    rows = []
+    for name, (first, last) in spans.items():
+        within = [tick for tick in ticks if first <= float(tick["time"]) - start < last]
+        ranges, speeds = ([float(tick[column]) for tick in within] for column in ("assured_range", "max_speed"))
+        rows.append([name, f"{median(ranges):.1f} m", f"{min(ranges):.1f} m", f"{median(speeds):.1f} m/s"])
+    return aligned(TextTable(["The planner gets", "Median range", "Lowest", "Median speed limit"], rows, names=1))

@@ -190,6 +190,10 @@ class Scenario(Group):
         """The cameras by name. The name of the one camera is empty."""
         return self.cameras or {"": self.camera}
 
+    def scripted(self) -> Scenario:
+        """The same drive with a scripted detector."""
+        return self.model_copy(update={"detector": self.detector or DetectorSpec()})
+
     def topics_of(self, camera: str) -> CameraTopics:
         """The topics of one camera of the `ring`."""
         under = f"/camera/{camera}".rstrip("/")
