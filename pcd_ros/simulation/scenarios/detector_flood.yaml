@@ -1,11 +1,11 @@
-# From 30 s on the detector fills each image with random boxes. The detections are scripted.
-duration: 42
+# From 45 s on the detector fills each image with random boxes. The detections are scripted.
+duration: 57
 speed: 12
 camera: {rate: 5}
-traffic: {parked: 60, oncoming: 25, pedestrians: 100}
+traffic: {parked: 45, oncoming: 30, pedestrians: 100}
 detector: {}
 faults:
-  flood: {kind: flood, start: 30}
+  flood: {kind: flood, start: 45}
 expectations:
-  healthy: {at_least: 15, start: 27, end: 30}
+  healthy: {at_least: 15, start: 42, end: 45}
   no_range: {below: 10, after: flood, within: 5}

@@ -1,13 +1,13 @@
 # The car 25 m ahead drops out of the picture for 8 s, while all other traffic stays in it.
-duration: 46
+duration: 61
 speed: 12
 camera: {rate: 5}
-traffic: {parked: 60, oncoming: 25, pedestrians: 100}
+traffic: {parked: 45, oncoming: 30, pedestrians: 100}
 actors:
   - {kind: hatchback, x: 27, speed: 12}
 faults:
-  missed: {kind: invisible, bearings: [-1, 1], nearer_than: 30, start: 30, end: 38}
+  missed: {kind: invisible, bearings: [-1, 1], nearer_than: 30, start: 45, end: 53}
 expectations:
-  healthy: {at_least: 27, start: 27, end: 30}
+  healthy: {at_least: 27, start: 42, end: 45}
   ends_at_the_car: {below: 27, after: missed, within: 2}
-  recovers: {at_least: 15, start: 43}
+  recovers: {at_least: 15, start: 58}

@@ -1,11 +1,11 @@
-# From 30 s on, four in ten of the people and vehicles are never in the picture. The braking rule needs eight in ten.
-duration: 60
+# From 45 s on, four in ten of the people and vehicles are never in the picture. The braking rule needs eight in ten.
+duration: 75
 speed: 12
 camera: {rate: 5}
-traffic: {parked: 60, oncoming: 25, pedestrians: 100}
+traffic: {parked: 45, oncoming: 30, pedestrians: 100}
 faults:
-  missed: {kind: invisible, share: 0.4, start: 30}
+  missed: {kind: invisible, share: 0.4, start: 45}
 expectations:
-  healthy: {at_least: 15, start: 27, end: 30}
+  healthy: {at_least: 15, start: 42, end: 45}
   vehicles_fall: {class_name: vehicle, below: 10, after: missed, within: 20}
   people_fall: {class_name: pedestrian, below: 10, after: missed, within: 20}
