@@ -86,11 +86,24 @@ class Preprocessing:
         corner = ((canvas[0] - size[0]) // 2, (canvas[1] - size[1]) // 2) if self.fit is Fit.CENTRE else (0, 0)
         return Placement(frame, 0, height, size, canvas, corner)
 
+    def scaling(self, placement: Placement) -> list[Size]:
+        """The sizes through which bilinear steps take the upright rows.
+
+        Halving averages each four pixels, and is several times faster than OpenCV's general area filter.
+        """
+        steps, (width, height), end = [], (placement.frame[0], placement.bottom - placement.top), placement.size
+        while self.antialias and (width >= 2 * end[0] or height >= 2 * end[1]):
+            width = width // 2 if width >= 2 * end[0] else width
+            height = height // 2 if height >= 2 * end[1] else height
+            steps.append((width, height))
+        return [*steps, end]
+
     def tensor(self, bgr: np.ndarray, placement: Placement) -> np.ndarray:
         """The model's input."""
         turns = placement.turns
-        needed = np.rot90(np.rot90(bgr, turns)[placement.top : placement.bottom], -turns)  # a view, not a copy
-        image = _resize(needed, turned(placement.size, turns), self.antialias)
+        image = np.rot90(np.rot90(bgr, turns)[placement.top : placement.bottom], -turns)  # a view, not a copy
+        for size in self.scaling(placement):
+            image = cv2.resize(image, turned(size, turns), interpolation=cv2.INTER_LINEAR)
         if turns:  # after shrinking, when there is less to turn
             image = cv2.rotate(image, ROTATIONS[turns])
         if placement.canvas != placement.size:
@@ -120,10 +133,10 @@ def turn_back(points: np.ndarray, upright: Size, turns: int) -> np.ndarray:
     return points
 
 
-def blob_picture(size: Size, cells: int) -> np.ndarray:
-    """A BGR picture of `cells` by `cells` coloured blobs, for trying a model without a recording."""
-    blobs = np.random.default_rng(0).integers(0, 256, (cells, cells, 3), np.uint8)
-    return cv2.resize(blobs, size, interpolation=cv2.INTER_CUBIC)
+def trial_picture(size: Size, cells: int, smooth: bool = False) -> np.ndarray:
+    """A BGR picture of `cells` by `cells` coloured patches, for trying a model without a recording."""
+    colours = np.random.default_rng(0).integers(0, 256, (cells, cells, 3), np.uint8)
+    return cv2.resize(colours, size, interpolation=cv2.INTER_CUBIC if smooth else cv2.INTER_NEAREST)
 
 
 def free_size(frame: Size, megapixels: float) -> Size:
@@ -144,11 +157,3 @@ def _place_rows(frame: Size, whole: Size, top: int, bottom: int) -> Placement:
 
 def _whole_strides(pixels: float) -> int:
     return STRIDE * math.ceil(pixels / STRIDE)
-
-
-def _resize(image: np.ndarray, size: Size, antialias: bool) -> np.ndarray:
-    # Halving averages each four pixels, and is several times faster than OpenCV's general area filter.
-    while antialias and (image.shape[1] >= 2 * size[0] or image.shape[0] >= 2 * size[1]):
-        halved = [side // 2 if side >= 2 * end else side for side, end in zip(image.shape[1::-1], size, strict=True)]
-        image = cv2.resize(image, halved, interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pcd_ros.detector.pixels import Preprocessing, Size
+from pcd_ros.detector.pixels import Placement, Preprocessing, Size
 from pcd_ros.errors import InputError
 
 Tensors = Mapping[str, np.ndarray]
@@ -77,6 +77,10 @@ class Signature:
     labels: tuple[str, ...]
     decode: Callable[[Tensors, Size], Candidates]  # from the outputs by name and the input's size
     other_inputs: Callable[[Size], Tensors] = field(default=lambda size: {})
+
+    def inputs(self, bgr: np.ndarray, placement: Placement) -> Tensors:
+        """All that the model is fed for one image."""
+        return {self.image: self.preprocessing.tensor(bgr, placement), **self.other_inputs(placement.canvas)}
 
 
 def corners(centred: np.ndarray) -> np.ndarray:

@@ -5,14 +5,13 @@ import hashlib
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from pcd_ros.detector.default_model import default_model
 from pcd_ros.detector.families import recognise
-from pcd_ros.detector.pixels import Placement, blob_picture
+from pcd_ros.detector.pixels import Placement
 from pcd_ros.detector.providers import choose_provider, tensorrt_options
 from pcd_ros.detector.selection import Selector
 from pcd_ros.detector.session import Session, runtime
@@ -23,8 +22,7 @@ from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.types import Detections, Frame, Links
 from pcd_ros.settings import Settings
 
-WARM_UP = Frame(0.0, "", np.zeros((360, 640, 3), np.uint8))
-TRIAL_CELLS = (4, 48)  # blobs across the two pictures on which a CUDA graph is checked
+WARM_UP = Frame(0.0, "", np.zeros((1080, 1920, 3), np.uint8))  # the commonest size is then ready on a GPU
 HASH_BLOCK = 1 << 22  # bytes
 
 
@@ -54,7 +52,7 @@ class DetectorStage:
             if provider == "cuda":
                 from pcd_ros.detector.cuda_graphs import CudaGraphs  # with onnx, which a start on a CPU is spared
 
-                self.graphs = CudaGraphs(model, self._session)
+                self.graphs = CudaGraphs(model, self.signature, self._session)
         self.provider = self._session.provider
         self.identity = self._identity(precision if tensorrt else "")
         # A user's model proves here that its outputs can be read, and a GPU makes its kernels before the first frame.
@@ -67,14 +65,13 @@ class DetectorStage:
 
     def detect(self, frame: Frame, view: View | None = None, *, masks: bool = False) -> Detections:
         """What the model finds of our classes, most confident first. `masks` asks for those of a model that has any."""
-        started = time.perf_counter()
-        inputs, placement = self.prepare(frame, view)
-        prepared = time.perf_counter()
+        placement = self._place(frame, view)
         with self._naming_the_model():
-            if self.graphs:
-                outputs = self.graphs.run(inputs, lambda: self._trial_inputs(frame, view))
-            else:
-                outputs = self._session.run(inputs)
+            feed, run = self.graphs.route(placement) if self.graphs else (self.signature.inputs, self._session.run)
+            started = time.perf_counter()
+            inputs = feed(frame.bgr, placement)
+            prepared = time.perf_counter()
+            outputs = run(inputs)
             inferred = time.perf_counter()
             candidates = self.signature.decode(outputs, placement.canvas)
             detections = self._selector.select(candidates, placement, frame, masks)
@@ -87,16 +84,12 @@ class DetectorStage:
 
     def prepare(self, frame: Frame, view: View | None = None) -> tuple[Tensors, Placement]:
         """The model's inputs for a frame, and where the frame lies in them."""
-        signature, (height, width) = self.signature, frame.bgr.shape[:2]
-        view = view or self._views.of(frame)
-        placement = signature.preprocessing.place((width, height), self._settings.megapixels, view.rows, view.turns)
-        image = signature.preprocessing.tensor(frame.bgr, placement)
-        return {signature.image: image, **signature.other_inputs(placement.canvas)}, placement
+        placement = self._place(frame, view)
+        return self.signature.inputs(frame.bgr, placement), placement
 
-    def _trial_inputs(self, frame: Frame, view: View | None) -> list[Tensors]:
-        """Inputs of the same size as this frame's, from a coarse picture and a fine one."""
-        pictures = (blob_picture(frame.bgr.shape[1::-1], cells) for cells in TRIAL_CELLS)
-        return [self.prepare(replace(frame, bgr=picture), view)[0] for picture in pictures]
+    def _place(self, frame: Frame, view: View | None) -> Placement:
+        view, (height, width) = view or self._views.of(frame), frame.bgr.shape[:2]
+        return self.signature.preprocessing.place((width, height), self._settings.megapixels, view.rows, view.turns)
 
     def _identity(self, arithmetic: str) -> str:
         """The model, its input size, and a digest of all else that changes what it finds."""

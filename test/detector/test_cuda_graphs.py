@@ -3,11 +3,11 @@
 import onnx
 import onnxruntime
 import pytest
-from support.detector import stage_of
+from support.detector import stage_of, with_graphs
 
 from pcd_ros.detector import cuda_graphs
-from pcd_ros.detector.cuda_graphs import MAX_SIZES, CudaGraphs
-from pcd_ros.detector.pixels import blob_picture
+from pcd_ros.detector.cuda_graphs import MAX_SIZES
+from pcd_ros.detector.pixels import trial_picture
 from pcd_ros.detector.session import Session
 from pcd_ros.sensors.types import Frame
 
@@ -33,15 +33,14 @@ def stages(tmp_path, step="seen = Identity(pooled)"):
     path = tmp_path / "model.onnx"
     onnx.save(onnx.parser.parse_model(MODEL % step), path)
     stage, plain = (stage_of(path, labels=["car"], provider=PROVIDER) for _ in range(2))
-    session = Session(path, PROVIDER)
-    stage.graphs, plain.graphs = CudaGraphs(session.describe(path), session, PROVIDER), None
-    return stage, plain
+    plain.graphs = None
+    return with_graphs(stage, PROVIDER), plain
 
 
 def assert_same(stage, plain, sizes=((640, 360),)):
     for cells in (2, 3, 5):
         for size in sizes:
-            frame = Frame(0.0, "", blob_picture(size, cells))
+            frame = Frame(0.0, "", trial_picture(size, cells))
             found, expected = stage.detect(frame), plain.detect(frame)
             assert len(expected.box) == 1
             assert found.box == pytest.approx(expected.box, abs=0.1)
@@ -91,8 +90,6 @@ def test_a_model_that_onnxruntime_will_not_capture_runs_plainly(tmp_path, monkey
 
 @pytest.mark.parametrize("name", ["yolox_nano", "deimv2_femto"])
 def test_trained_models_pass_the_check(data, name):
-    stage = stage_of(data / "models" / f"{name}.onnx", provider=PROVIDER)
-    session = Session(stage.path, PROVIDER)
-    stage.graphs = CudaGraphs(session.describe(stage.path), session, PROVIDER)
-    stage.detect(Frame(0.0, "", blob_picture((640, 360), 9)))
+    stage = with_graphs(stage_of(data / "models" / f"{name}.onnx", provider=PROVIDER), PROVIDER)
+    stage.detect(Frame(0.0, "", trial_picture((640, 360), 9)))
     assert stage.graphs.captured == 1

@@ -4,17 +4,19 @@ import os
 import subprocess
 import sys
 
+import cv2
 import numpy as np
 import onnx
 import pytest
+from support.detector import with_graphs
 
 from pcd_ros import boxes
 from pcd_ros.detector.default_model import RANGES, default_model, float_model
 from pcd_ros.detector.export.footage import spread_frames
-from pcd_ros.detector.fused_attention import with_fused_attention
 from pcd_ros.detector.quantise import integer_tensors
 from pcd_ros.detector.session import Session
 from pcd_ros.detector.stage import DetectorStage
+from pcd_ros.detector.views import View
 from pcd_ros.recordings.labels import read_labels
 from pcd_ros.scoring.matching import match_detections
 from pcd_ros.sensors.types import Frame
@@ -77,16 +79,17 @@ def test_profiles_of_the_first_release_still_name_this_detector(stage):
     assert stage.identity == "f3105b11e1b2de78-0.34MP-c5ea"
 
 
-def test_the_half_precision_model_for_gpus_finds_the_same_with_fused_attention(stage, street, tmp_path, monkeypatch):
+def test_the_half_precision_model_finds_the_same_as_a_gpu_runs_it(stage, street, tmp_path, monkeypatch):
     monkeypatch.setenv("PCD_CACHE", str(tmp_path))
-    half = DetectorStage(Settings(detector={"provider": "cpu", "precision": "fp16", "threads": 1}))
-    fused = with_fused_attention(half.path)
-    operators = [node.op_type for node in onnx.load_from_string(fused).graph.node]
-    assert (operators.count("MultiHeadAttention"), operators.count("Softmax")) == (18, 0)
-    half._session = Session(fused, threads=1)
-    found, expected = half.detect(street), stage.detect(street)
-    assert half.identity == "3a0d6d5ae9215e81-0.34MP-c5ea"  # that of the first release
-    assert boxes.iou(found.box[:2], expected.box[expected.confidence > 0.8]).max(axis=1).min() > 0.8
+    half = DetectorStage(Settings(detector={"provider": "cpu", "precision": "fp16", "threads": 1, "megapixels": 0.1}))
+    assert half.model_hash.startswith("3a0d6d5ae9215e81")  # as in the profiles of the first release
+    frame, view = Frame(0.0, "camera", cv2.resize(street.bgr, (1921, 1081))), View(rows=(100, 1000))
+    frame.bgr.flags.writeable = False
+    expected, found = half.detect(frame, view), with_graphs(half).detect(frame, view)
+    assert half.graphs.captured == 1
+    sure = expected.box[expected.confidence > 0.9]
+    assert boxes.iou(sure, found.box[found.confidence > 0.85]).max(axis=1).min() > 0.93
+    assert boxes.iou(sure[:2], stage.detect(frame).box).max(axis=1).min() > 0.7
 
 
 def test_no_weight_can_saturate_a_cpu_without_vnni():

@@ -4,6 +4,8 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from pcd_ros.detector.cuda_graphs import CudaGraphs
+from pcd_ros.detector.session import Session
 from pcd_ros.detector.stage import DetectorStage
 from pcd_ros.sensors.types import Frame
 from pcd_ros.settings import Settings
@@ -47,6 +49,13 @@ def detr_model(path, queries, shape=(1, 3, 320, 640), classes=92, **metadata):
 
 def stage_of(path, **detector):
     return DetectorStage(Settings(detector={"model": str(path), "provider": "cpu", "threads": 1, **detector}))
+
+
+def with_graphs(stage, provider="cpu"):
+    """The stage on the route that it takes on a GPU. A CPU runs all of it but the capture."""
+    session = Session(stage.path, provider, threads=1)
+    stage.graphs = CudaGraphs(session.describe(stage.path), stage.signature, session, provider)
+    return stage
 
 
 def image_fed(stage, frame):

@@ -12,7 +12,7 @@ from pcd_ros.detector.default_model import REPOSITORY, REVISION
 from pcd_ros.detector.export.cost import describe_cost
 from pcd_ros.detector.export.footage import spread_frames
 from pcd_ros.detector.families.hugging_face import preprocessing
-from pcd_ros.detector.pixels import Size, blob_picture, free_size
+from pcd_ros.detector.pixels import Size, free_size, trial_picture
 from pcd_ros.detector.quantise import quantise
 from pcd_ros.detector.session import Session
 from pcd_ros.detector.signature import Port, Tensors, sigmoid
@@ -41,7 +41,7 @@ def export(
         raise InputError(f"exporting needs torch and transformers 5, the `export` extra ({error})") from None
     checkpoint = Checkpoint(name or REPOSITORY, revision or (None if name else REVISION))
 
-    example = frames[0] if frames else Frame(0.0, "", blob_picture((1280, 720), 32))
+    example = frames[0] if frames else Frame(0.0, "", trial_picture((1280, 720), 32, smooth=True))
     size = size or preprocessing(checkpoint.processor, Port((), np.float32)).size
     width, height = size or free_size(example.bgr.shape[1::-1], settings.detector.megapixels)
     model = checkpoint.to_onnx(np.zeros((1, 3, height, width), np.float32))
