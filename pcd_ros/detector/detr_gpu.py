@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import helper
+from onnx import helper, numpy_helper
 
-from pcd_ros.detector.detr_graph import HEADS
+from pcd_ros.detector.detr_graph import HEADS, WIDTH
 from pcd_ros.detector.graph import Graph
 from pcd_ros.detector.pixels import Size
 
@@ -43,6 +43,7 @@ def _scale_image(graph: onnx.GraphProto, sizes: Sequence[Size]) -> None:
 def _fuse_attention(graph: onnx.GraphProto) -> None:
     """One operator in place of the splitting into heads, the two products, the softmax and the merging."""
     maker = {name: node for node in graph.node for name in node.output}
+    constants = {constant.name: constant for constant in graph.initializer}
     reader = {name: node for node in graph.node for name in node.input}
 
     def projection(heads: str) -> str:
@@ -52,11 +53,13 @@ def _fuse_attention(graph: onnx.GraphProto) -> None:
         scores, mixed = maker[softmax.input[0]], reader[softmax.output[0]]
         merged = reader[reader[mixed.output[0]].output[0]]
         sources = [projection(name) for name in (*scores.input, mixed.input[1])]
-        # The query's weights hold the scale already.
-        fused = helper.make_node(
-            "MultiHeadAttention", sources, merged.output, domain=CONTRIB, num_heads=HEADS, scale=1.0
-        )
-        merged.CopyFrom(fused)
+        # The query's weights hold the scale of the scores. Some GPUs' kernels apply it whatever the operator is told.
+        biased = maker[sources[0]]
+        for name in (biased.input[1], maker[biased.input[0]].input[1]):
+            scaled = numpy_helper.to_array(constants[name])
+            plain = (scaled.astype(np.float32) * (WIDTH // HEADS) ** 0.5).astype(scaled.dtype)
+            constants[name].CopyFrom(numpy_helper.from_array(plain, name))
+        merged.CopyFrom(helper.make_node("MultiHeadAttention", sources, merged.output, domain=CONTRIB, num_heads=HEADS))
 
 
 def _drop_unused(graph: onnx.GraphProto) -> None:

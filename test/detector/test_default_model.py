@@ -81,6 +81,7 @@ def test_profiles_of_the_first_release_still_name_this_detector(stage):
 
 def test_the_half_precision_model_finds_the_same_as_a_gpu_runs_it(stage, street, tmp_path, monkeypatch):
     monkeypatch.setenv("PCD_CACHE", str(tmp_path))
+    monkeypatch.setattr("pcd_ros.detector.cuda_graphs.WARM_UPS", 0)  # a CPU has nothing to capture
     half = DetectorStage(Settings(detector={"provider": "cpu", "precision": "fp16", "threads": 1, "megapixels": 0.1}))
     assert half.model_hash.startswith("3a0d6d5ae9215e81")  # as in the profiles of the first release
     frame, view = Frame(0.0, "camera", cv2.resize(street.bgr, (1921, 1081))), View(rows=(100, 1000))
