@@ -18,8 +18,7 @@ from pcd_ros.detector.session import Session, runtime
 from pcd_ros.detector.signature import Tensors
 from pcd_ros.detector.views import View, Views
 from pcd_ros.errors import InputError, one_line
-from pcd_ros.sensors.camera import Camera
-from pcd_ros.sensors.types import Detections, Frame, Links
+from pcd_ros.sensors.types import Detections, Frame
 from pcd_ros.settings import Settings
 
 WARM_UP = Frame(0.0, "", np.zeros((1080, 1920, 3), np.uint8))  # the commonest size is then ready on a GPU
@@ -41,7 +40,7 @@ class DetectorStage:
             raise InputError(f"model {self.path}: no such file")
         self.model_hash = _hash_of(self.path)
         tensorrt = tensorrt_options(self.model_hash, precision) if provider == "tensorrt" else None
-        self._views = Views(settings)
+        self._views = Views(settings)  # knows no camera: for a frame that comes without a view
         self.timing_ms: dict[str, float] = {}
         with self._naming_the_model("" if detector.model else "; if the file is damaged, delete it"):
             self._session = Session(self.path, provider, detector.threads, tensorrt)
@@ -58,10 +57,6 @@ class DetectorStage:
         # A user's model proves here that its outputs can be read, and a GPU makes its kernels before the first frame.
         if detector.model or provider != "cpu":
             self.detect(WARM_UP)
-
-    def receive(self, data: Camera | Links) -> None:
-        """Take the camera's geometry, which lets the crop skip the sky."""
-        self._views.receive(data)
 
     def detect(self, frame: Frame, view: View | None = None, *, masks: bool = False) -> Detections:
         """What the model finds of our classes, most confident first. `masks` asks for those of a model that has any."""
