@@ -45,6 +45,7 @@ def long_drive(hours: float, drops: int) -> Drive:
         top_range=assured,
         top_speed=np.sqrt(4 * assured),
         speed=10 + 3 * np.sin(tick / 400),
+        facing=np.zeros(ticks),
         reason=reasons[dropped.astype(int)],
         stamps={"": time},
         coverage=tuple((each, around) for each in time[::10]),

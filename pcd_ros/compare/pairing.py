@@ -112,7 +112,7 @@ def _partners(both: Samples, frame: np.ndarray, count: int) -> np.ndarray:
         order = np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness)]
         first, second = first[order], second[order]
         while len(first):  # each round takes the links that are the best for both of their rows
-            best = np.intersect1d(*(np.unique(side, return_index=True)[1] for side in (first, second)))
+            best = np.intersect1d(np.unique(first, return_index=True)[1], np.unique(second, return_index=True)[1])
             partner[first[best]], partner[second[best]] = second[best], first[best]
             still_free = (partner[first] < 0) & (partner[second] < 0)
             first, second = first[still_free], second[still_free]

@@ -60,7 +60,8 @@ def write_set(
     number_of = {frame: number for number, frame in enumerate(chosen, 1)}
     here = np.isin(samples.time, [stamp for _, stamp in chosen])
     samples, failed = samples[here], failed[here]
-    images, annotations = [], []
+    images: list[dict[str, Any]] = []
+    annotations: list[dict[str, Any]] = []
     with staged(out, earlier_files(out)) as folder:
         for camera, stamp, packet, frame in pictures:
             suffix, data = _file(packet, frame)

@@ -25,8 +25,8 @@ def watching(namespace: str, period: float) -> Generator[Heard, None, None]:
         heard.add(Packet(topic, kind, time.time(), raw, installed(kind)), time.monotonic())
 
     with ros_session():
-        quiet = {"enable_rosout": False, "start_parameter_services": False}
-        node = rclpy.create_node(f"pcd_watch_{os.getpid()}", namespace=namespace, **quiet)
+        name = f"pcd_watch_{os.getpid()}"
+        node = rclpy.create_node(name, namespace=namespace, enable_rosout=False, start_parameter_services=False)
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         try:

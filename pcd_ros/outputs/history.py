@@ -22,6 +22,7 @@ class History:
     top_range: np.ndarray  # (T,) m
     top_speed: np.ndarray  # (T,) m/s, the top level's max_speed
     speed: np.ndarray  # (T,) m/s of the vehicle; NaN where unknown
+    facing: np.ndarray  # (T,) rad, the middle of the field of view that the top level holds for
     reason: np.ndarray  # (T,) str objects
     stamps: dict[str, np.ndarray]  # by camera, (T,) its latest frame's stamp, NaN before the first
     coverage: tuple[tuple[float, tuple[Sector, ...]], ...]  # once a second, the time and the range all around

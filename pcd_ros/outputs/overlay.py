@@ -23,10 +23,13 @@ FONT = cv2.FONT_HERSHEY_SIMPLEX
 FONT_SCALE_PER_PIXEL = 0.42 / 1280  # of the image's width
 
 
-def draw(bgr: np.ndarray, detections: Detections, references: Sequence[ReferenceView]) -> np.ndarray:
-    """A copy of the image with all boxes on it, and captions for the nearest objects, the scored ones first."""
+def draw(bgr: np.ndarray, detections: Detections, references: Sequence[ReferenceView], zoom: float = 1.0) -> np.ndarray:
+    """A copy of the image with all boxes on it, and captions for the nearest objects, the scored ones first.
+
+    `zoom` enlarges the text and the lines, for a picture that will be shown small.
+    """
     picture = np.array(bgr)
-    scale = max(FONT_SCALE_PER_PIXEL * picture.shape[1], 0.35)
+    scale = max(zoom * FONT_SCALE_PER_PIXEL * picture.shape[1], 0.35)
     thickness = max(round(2 * scale), 1)
     matched = {reference.match for reference in references}
     for row, (box, confidence) in enumerate(zip(detections.box.tolist(), detections.confidence, strict=True)):

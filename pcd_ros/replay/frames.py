@@ -24,6 +24,7 @@ from pcd_ros.simulation.faults import inject
 
 SAME_STAMP = 0.002  # s; tables hold times to a millisecond or better
 JITTER = 1.0  # s by which the delay from a stamp to its recording may vary
+ZOOM = 2.0  # the report shows two pictures side by side
 KEY_FRAME_EVERY = 5.0  # s at most, with the usual encoders
 
 
@@ -66,7 +67,7 @@ def overlays_at(
         match[(match < 0) & (here.quality > 0)] = len(detections.box)
         columns = here.track, here.class_name, here.distance, here.box, match, here.quality
         views = [ReferenceView(*row) for row in zip(*columns, [""] * len(here), strict=True)]
-        yield (camera, stamp), draw(frame.bgr, detections, views)
+        yield (camera, stamp), draw(frame.bgr, detections, views, ZOOM)
 
 
 def no_detections(stamp: float) -> Detections:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from pcd_ros.checks.judge import Judge
+from pcd_ros.envelope.limits import width
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.envelope.types import Envelope, Sector, Status
 from pcd_ros.errors import InputError
@@ -41,7 +42,7 @@ class Timeline:
         self._latest: Envelope | None = None
         self._outputs = EnvelopeOutputs(stage, topics.absolute("envelope_node"), settings.base_frame)
         self._first, self._bag = first, bag
-        self._top, self._estimates = array("d"), array("d")
+        self._top, self._estimates, self._facing = array("d"), array("d"), array("d")
         self._reasons: list[str] = []
         self._frames: dict[str, float] = {}
         self._stamps: dict[str, array[float]] = {}
@@ -58,6 +59,7 @@ class Timeline:
         self._top.extend((now, envelope.regime, envelope.status, envelope.assured_range, envelope.max_speed, speed))
         for camera, stamp in self._frames.items():
             self._stamps[camera].append(stamp)
+        self._facing.append(envelope.field_of_view[0] + width(envelope.field_of_view) / 2)
         self._reasons.append(sys.intern(envelope.reason))
         for each in envelope.estimates:
             self._estimates.extend((each.status, each.pcd, each.assured_range, each.max_speed))
@@ -94,6 +96,7 @@ class Timeline:
             top_range=top_range,
             top_speed=top_speed,
             speed=speed,
+            facing=np.array(self._facing),
             reason=np.array(self._reasons, object),
             stamps={camera: np.array(stamps) for camera, stamps in self._stamps.items()},
             coverage=tuple(self._coverage),

@@ -28,7 +28,7 @@ class _Part(NamedTuple):
 
 def find_blind_spots(samples: Samples, regimes: Mapping[str, np.ndarray], settings: Settings) -> list[dict[str, Any]]:
     """Every part of every class, those that are significantly worse first. `regimes` has the rows of each by name."""
-    found = []
+    found: list[dict[str, Any]] = []
     for name in settings.classes:
         rows = samples.class_name == name
         if rows.any():

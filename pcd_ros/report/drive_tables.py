@@ -39,9 +39,9 @@ def incidents(listed: Sequence[Summary], start: float) -> TextTable:
         [
             duration(each["time"] - start),
             KINDS[each["kind"]],
-            each["cause"],
+            ": ".join([*each["cameras"], each["cause"]]),
             span(*each["assured_range"]),
-            "the rest" if each["end"] is None else duration(each["end"] - each["time"]),
+            "the rest" if each["end"] is None else duration(lasted) if (lasted := each["end"] - each["time"]) else NONE,
         ]
         for each in listed
     ]

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import math
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pcd_ros.envelope.types import Status
+from pcd_ros.envelope.conditions import CUES
+from pcd_ros.envelope.limits import covers
+from pcd_ros.envelope.types import Sector, Status
 from pcd_ros.outputs.history import History
 from pcd_ros.outputs.topics import ENVELOPE_RATE
 from pcd_ros.report.planner import alike, runs_of, sharp_drops
 from pcd_ros.samples import Samples
 
 SETTLING = ENVELOPE_RATE  # ticks; a drop this close to a fault or a change is that same incident
+ONE_CHANGE = 3 * ENVELOPE_RATE  # ticks within which several cameras notice the same weather
 RECOVERED = 0.9  # of the speed limit before
 LEAD_UP = 7.0  # s before an incident in which misses count as its cause; a change can take that long to show
-EARLIER = 2.0  # s before an incident that no object caused, for a picture of how things were
+EARLIER = 2 * ENVELOPE_RATE  # ticks before an incident that no object caused, for a picture of how things were
 NOTICED_WITHIN = 0.5  # s from a fault's beginning
 SAME_PLACE = 3.0  # m
 MOST_OBJECTS = 5
@@ -27,14 +32,13 @@ class _Onset(NamedTuple):
     tick: int
     kind: str  # fault, change or drop
     end: int | None = None  # the tick after a fault
-    cause: str = ""  # of a fault
-    camera: str = ""  # the only one that a fault affects
+    cause: str = ""  # where the top level's reason does not give it
+    camera: str = ""  # the only one that is affected, where that faces elsewhere
 
 
 def find_incidents(history: History, failed: Samples) -> list[dict[str, Any]]:
     """In order of time. `failed` are the samples that do not meet their braking rule."""
-    faults = list(_faults(history))
-    changes = [_Onset(tick + 1, "change") for tick in np.flatnonzero(np.diff(history.regime) > 0).tolist()]
+    faults, changes = list(_faults(history)), list(_changes(history))
     explained = np.array([each.tick for each in (*faults, *changes) if not each.camera])
     drops = [
         tick for tick in sharp_drops(history.top_speed).tolist() if not (np.abs(explained - tick) <= SETTLING).any()
@@ -75,6 +79,45 @@ def _faults(history: History) -> Iterator[_Onset]:
                 yield _Onset(tick, "fault", int(ticks[end]), _cause(reasons[first:end].tolist()), camera)
 
 
+def _changes(history: History) -> Iterator[_Onset]:
+    """The regime counts the changes of all cameras. Those that come together are one incident."""
+    last = -math.inf
+    for tick in (np.flatnonzero(np.diff(history.regime) > 0) + 1).tolist():
+        if tick - last > ONE_CHANGE or history.top_status[tick] != history.top_status[tick - 1]:
+            before, after = (_coverage_at(history, at) for at in (tick - ENVELOPE_RATE, tick))
+            known = {each.camera for each in before if each.status == Status.CHANGED}
+            known.add(_facing_camera(history, tick))
+            side = next((each for each in after if each.status == Status.CHANGED and each.camera not in known), None)
+            if side and not _begins_at_the_top(history, tick):
+                yield _Onset(tick, "change", None, f"{side.class_name}: {side.limited_by}", side.camera)
+            else:
+                yield _Onset(tick, "change")
+            last = tick
+
+
+def _begins_at_the_top(history: History, tick: int) -> bool:
+    was, now = history.top_status[tick - 1 : tick + 1]
+    return bool(now == Status.CHANGED != was) or (_is_in_the_image(history.reason[tick]) and now == Status.PRIOR)
+
+
+def _is_in_the_image(cause: str) -> bool:
+    """Whether the light, the air or the lens is the cause, so that no object is."""
+    return any(words in cause for cue in CUES.values() for words in (cue.rise, cue.fall) if words)
+
+
+def _coverage_at(history: History, tick: int) -> tuple[Sector, ...]:
+    """The first coverage from a tick on, or the last one."""
+    at = bisect_left(history.coverage, history.time[max(tick, 0)], key=lambda entry: entry[0])
+    return history.coverage[min(at, len(history.coverage) - 1)][1]
+
+
+def _facing_camera(history: History, tick: int) -> str:
+    """The camera that gave the top level its range."""
+    around = _coverage_at(history, tick)
+    facing = (each.camera for each in around if covers((each.right, each.left), history.facing[tick]))
+    return next((name for name in (*facing, *history.stamps) if name in history.stamps), "")
+
+
 def _cause(reasons: list[str]) -> str:
     return "; then ".join(list(alike(reasons))[:MOST_CAUSES])
 
@@ -85,12 +128,19 @@ def _incident(onset: _Onset, history: History, failed: Samples) -> dict[str, Any
     lowest = tick + int(limit[tick : tick + SETTLING + 1].argmin())
     end = onset.end or _recovery(limit, lowest, RECOVERED * limit[before])
     cause = onset.cause or history.reason[lowest if onset.kind == "drop" else tick]
-    cameras = [name for name in history.stamps if name == onset.camera or not onset.camera]
-    stamps = np.array([history.stamps[name][[tick, min(end, len(limit) - 1)]] for name in cameras]).reshape(-1, 2)
-    first, last = (float(np.fmax.reduce(each, initial=0)) for each in stamps.T)
-    culprits = failed[:0] if onset.end else _culprits(failed, first, cause, history.top_range[before] or np.inf)
+    camera = onset.camera or _facing_camera(history, tick)
+    stamps = history.stamps.get(camera, np.full(len(limit), np.nan))
+    first, last = np.nan_to_num(stamps[[tick, min(end, len(limit) - 1)]]).tolist()
+    # Without a range to lose, failures are unusual only where the detector had been good.
+    braking = [at for at, (_, rule) in enumerate(history.names) if rule == "braking"]
+    reach = (not onset.camera and history.top_range[before]) or history.pcd[earlier, braking].max()
+    culprits = failed[:0] if onset.end or _is_in_the_image(cause) else _culprits(failed, camera, first, cause, reach)
     objects = _objects(culprits, first, history.top_range[lowest])
-    camera = next((name for name in cameras if name in cause), [*cameras, ""][0])
+    if objects:
+        worst = culprits[culprits.track == objects[0]["track"]]
+        frames = [(str(worst.camera[row]), float(worst.time[row])) for row in (0, -1)]
+    else:
+        frames = [(camera, float(stamps[at])) for at in (max(tick - EARLIER, 0), tick) if not np.isnan(stamps[at])]
     return {
         "kind": onset.kind,
         "time": float(history.time[tick]),
@@ -102,9 +152,7 @@ def _incident(onset: _Onset, history: History, failed: Samples) -> dict[str, Any
         "max_speed": limit[[before, lowest]].round(2).tolist(),
         "speed": None if np.isnan(history.speed[tick]) else round(float(history.speed[tick]), 2),
         "objects": objects,
-        "frames": _frames(
-            culprits[culprits.track == objects[0]["track"]] if objects else culprits, history, tick, camera
-        ),
+        "frames": [{"camera": camera, "stamp": stamp} for camera, stamp in dict.fromkeys(frames)],
     }
 
 
@@ -114,10 +162,10 @@ def _recovery(limit: np.ndarray, tick: int, level: float) -> int:
     return tick + int(back.argmax()) if back.any() else len(limit)
 
 
-def _culprits(failed: Samples, stamp: float, cause: str, reach: float) -> Samples:
-    """The recent failures within the range that was lost, of the class that the cause names if there are any."""
+def _culprits(failed: Samples, camera: str, stamp: float, cause: str, reach: float) -> Samples:
+    """One camera's recent failures within the range that was lost, of the class that the cause names if there are any."""
     recent = failed[slice(*failed.time.searchsorted([stamp - LEAD_UP, stamp], "right"))]
-    recent = recent[recent.distance <= reach]
+    recent = recent[(recent.distance <= reach) & ((recent.camera == camera) | (not camera))]
     named = recent.of_class(cause.partition(": ")[0])
     return named if len(named) else recent
 
@@ -138,13 +186,3 @@ def _objects(culprits: Samples, stamp: float, fell_to: float) -> list[dict[str, 
         }
         for each in (culprits[culprits.track == each] for each in tracks[order[:MOST_OBJECTS]])
     ]
-
-
-def _frames(worst: Samples, history: History, tick: int, camera: str) -> list[dict[str, Any]]:
-    """The first and the last failure of the worst object; without one, the camera before and at the incident."""
-    if len(worst):
-        frames = [(str(worst.camera[row]), float(worst.time[row])) for row in (0, -1)]
-    else:
-        stamps = history.stamps.get(camera, np.full(tick + 1, np.nan))
-        frames = [(camera, float(stamps[at])) for at in (max(tick - round(EARLIER * ENVELOPE_RATE), 0), tick)]
-    return [{"camera": camera, "stamp": stamp} for camera, stamp in dict.fromkeys(frames) if not np.isnan(stamp)]

@@ -34,7 +34,7 @@ def plan_view(history: History, class_name: str, blind_spots: Sequence[dict[str,
         "rings": [(round(RADIUS * at / 100, 1), text) for at, text in axis.ticks[1:]],
         "assured": "M" + "L".join(corners),
         "sectors": [
-            each | {"whole": _wedge(*each["bearings"], RADIUS), "path": _wedge(*each["bearings"], scale * each["pcd"])}
+            each | {"whole": _wedge(each["bearings"], RADIUS), "path": _wedge(each["bearings"], scale * each["pcd"])}
             for each in parts
         ],
     }
@@ -54,5 +54,6 @@ def _point(bearing: float, radius: float) -> str:
     return f"{-radius * math.sin(bearing):.1f} {-radius * math.cos(bearing):.1f}"
 
 
-def _wedge(right: float, left: float, radius: float) -> str:
+def _wedge(bearings: tuple[float, float], radius: float) -> str:
+    right, left = bearings
     return f"M0 0L{_point(left, radius)}A{radius:.1f} {radius:.1f} 0 0 1 {_point(right, radius)}Z"

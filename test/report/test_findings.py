@@ -4,6 +4,7 @@ import numpy as np
 
 from benchmarks.long_drive import long_drive
 from benchmarks.two_detectors import detected, traffic
+from pcd_ros.envelope.conditions import CUES
 from pcd_ros.envelope.types import Sector, Status
 from pcd_ros.report.blind_spots import find_blind_spots
 from pcd_ros.report.drive_tables import ranked
@@ -77,3 +78,23 @@ def test_a_fleet_is_ranked_by_what_its_planners_got():
 
     drives = [drive("good", 1, 50), drive("short", 1, 20), drive("never", 0, 0), drive("unread", 0, 0, "damaged")]
     assert [each["name"] for each in ranked(drives)] == ["unread", "never", "short", "good"]
+
+
+def test_a_change_blames_the_facing_cameras_objects_unless_the_image_showed_it():
+    ahead = (Sector(-1, 1, "vehicle", "/front", Status.OK, 40, ""),)
+    history = replace(
+        HISTORY,
+        regime=(np.arange(600) >= 100) + (np.arange(600) >= 110) * 1,  # a second camera notices it too
+        coverage=tuple((time, ahead) for time, _ in HISTORY.coverage),
+        stamps={"/rear": HISTORY.time, "/front": HISTORY.time},
+    )
+    failed = Samples.of(
+        [20, 25, 300], 0.0, time=HISTORY.time[95], track=[1, 2, 3], camera=["/rear", "/front", "/front"]
+    )
+
+    def change(history):
+        (incident,) = (each for each in find_incidents(history, failed) if each["kind"] == "change")
+        return [each["track"] for each in incident["objects"]], {each["camera"] for each in incident["frames"]}
+
+    assert change(history) == ([2], {"/front"})
+    assert change(replace(history, reason=history.reason + next(iter(CUES.values())).fall)) == ([], {"/front"})
