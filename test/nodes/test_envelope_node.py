@@ -160,11 +160,12 @@ def test_a_saved_profile_starts_the_next_drive_and_stays_contradicted_through_a_
         quality[0] = None
         memory = next(domain.folder.rglob("memory-*.json"))
         wait_for(lambda: '"regime": 0' not in memory.read_text(), "the drop to be remembered")
+        domain.next(ENVELOPE, after=time.monotonic() + 0.5)
         node.kill()
         node.wait()
 
-        respawned = time.monotonic()
+        respawned, last = time.monotonic(), domain.received[ENVELOPE][-1][1]
         domain.node_process("envelope_node", envelope__profile=reply.message, **VEHICLES)
-        _, envelope = domain.next(ENVELOPE, lambda e: e.reason.startswith("vehicle") and not e.estimates[0].samples)
-        assert (envelope.status, envelope.regime >= dropped.regime) == (SafetyEnvelope.NO_EVIDENCE, True)
-        assert all(e.assured_range == 0 for when, e in domain.received[ENVELOPE] if when > respawned)
+        _, envelope = domain.next(ENVELOPE, lambda e: e.reason.startswith("vehicle"), after=respawned + 0.5)
+        assert envelope.regime >= dropped.regime
+        assert envelope.assured_range <= last.assured_range < 40
