@@ -1,6 +1,7 @@
 """The `pcd` command: exit status 0 is success, 1 a failed check, 2 bad input."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -28,6 +29,8 @@ COMMANDS = (
     "model",
 )
 INTERRUPTED = 130  # what shells report for SIGINT
+# Objects between two collections. At Python's 700, importing the libraries alone sets off hundreds.
+YOUNG_OBJECTS = 100_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -46,6 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no error
     os.environ.update(tuned(os.environ))  # before numpy, OpenCV or DDS is loaded, here or in a child
+    gc.set_threshold(YOUNG_OBJECTS)
     try:
         return args.run(args)
     except (InputError, OSError) as error:

@@ -14,12 +14,14 @@ from pcd_ros.outputs import diagnostics
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import UNUSED, Selection, choose_inputs
 from pcd_ros.sensors.types import Role
-from pcd_ros.sensors.video import VIDEO_TYPES
+from pcd_ros.sensors.video import VIDEO_TYPES, is_video
 from pcd_ros.settings.inputs import InputSettings
 from pcd_ros.steps import CAMERA_ROLES
 
 SEARCH_PERIOD = 0.25  # s
 QOS = {Role.IMAGE: wire.NEWEST, Role.TF: wire.BUSY_SENSOR, Role.MOTION: wire.BUSY_SENSOR, Role.TF_STATIC: wire.LATCHED}
+# A CameraInfo may have been sent once, before we started. Of a video no packet may be passed over.
+SPECIAL_QOS = {Role.CAMERA_INFO: wire.LATCHED_NEWEST, Role.IMAGE: wire.SENSOR}
 
 
 class Inputs:
@@ -38,7 +40,8 @@ class Inputs:
         self._named = self._named_inputs()
         self._received: Counter[str] = Counter()
         self._types: dict[str, str] = {}
-        self._subscriptions: dict[tuple[str, Role | None, bool], Any] = {}  # by topic, role and whether latched
+        self._subscriptions: dict[tuple[str, Role | None, bool], Any] = {}  # by topic, role and whether `special`
+        self._videos: set[str] = set()  # topics whose type does not say so
         self._first_packets: dict[str, Packet] = {}
         self._unseen: set[str] = set()  # topics whose first message the choice is waiting for
         node.while_active.callback(self._subscribe_to, set())
@@ -84,7 +87,7 @@ class Inputs:
         for topic, role in selection.roles.items():
             if self._reads(topic, role):
                 latched = role is Role.CAMERA_INFO and wire.is_latched(node.get_publishers_info_by_topic(topic))
-                wanted.add((topic, role, latched))
+                wanted.add((topic, role, latched or topic in self._videos or self._types[topic] in VIDEO_TYPES))
         self._subscribe_to({key for key in wanted if wire.is_installed(self._types[key[0]])})
 
     def _choose(self, live: dict[str, str]) -> Selection:
@@ -132,13 +135,15 @@ class Inputs:
             if key not in self._subscriptions:
                 self._subscriptions[key] = self._open(*key)
 
-    def _open(self, topic: str, role: Role | None, latched: bool) -> Any:
+    def _open(self, topic: str, role: Role | None, special: bool) -> Any:
         def receive(packet: Packet, now: float) -> None:
             if role:
                 self._received[topic] += 1
+                if role is Role.IMAGE and is_video(packet):
+                    self._videos.add(topic)
                 self._on_packet(role, packet, now)
             else:
                 self._first_packets[topic] = packet
 
-        qos = wire.SENSOR if self._types[topic] in VIDEO_TYPES else QOS.get(role or Role.IMAGE, wire.SENSOR)
-        return self._node.listen(topic, self._types[topic], wire.LATCHED_NEWEST if latched else qos, receive)
+        qos = (SPECIAL_QOS if special else QOS).get(role or Role.IMAGE, wire.SENSOR)
+        return self._node.listen(topic, self._types[topic], qos, receive)
