@@ -15,7 +15,7 @@ from pcd_ros.sensors.images import BitDepth, decode_image
 from pcd_ros.sensors.limits import MAX_OBJECTS, require_at_most
 from pcd_ros.sensors.motion import MotionReader
 from pcd_ros.sensors.notes import Notes
-from pcd_ros.sensors.objects import BoxReader, decode_references
+from pcd_ros.sensors.objects import BoxReader
 from pcd_ros.sensors.radar import decode_radar_cloud, decode_radar_scan, decode_radar_tracks, is_radar_cloud
 from pcd_ros.sensors.transforms import decode_links
 from pcd_ros.sensors.types import Cloud, Detections, Frame, ImageReferences, Links, Motion, Objects, RadarReturns, Role
@@ -129,8 +129,6 @@ DECODERS: dict[Role, dict[str, Decoder]] = {
         ),
     },
     Role.REFERENCES: {
-        "pcd_ros/msg/ReferenceArray": lambda packet, context: decode_references(
-            _short(packet).message, context.readers.boxes.class_of
-        )
+        "pcd_ros/msg/ReferenceArray": lambda packet, context: context.readers.boxes.references(_short(packet).message)
     },
 }

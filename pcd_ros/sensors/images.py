@@ -41,7 +41,7 @@ _BT601 = np.array([[1.164, 2.018, 0.0], [1.164, -0.391, -0.813], [1.164, 0.0, 1.
 _BGR_FROM_YUV = np.c_[_BT601, _BT601 @ (-16, -128, -128)]
 _HALF_AGAIN_AS_TALL = ("nv12", "nv21")  # their colour rows follow the brightness rows
 _SENSOR_BITS = (10, 12, 14, 16)
-_BEAMS, _COLUMNS = (16, 32, 64, 128, 256), (512, 1024, 2048, 4096)  # of an Ouster
+_BEAMS, _COLUMNS = (16, 32, 64, 128), (512, 1024, 2048, 4096)  # of an Ouster
 _HEADER_BYTES = 1 << 18  # a JPEG states its size after its EXIF and colour profile, 64 KiB each
 
 

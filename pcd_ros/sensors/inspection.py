@@ -23,7 +23,7 @@ _EVERY = 10  # messages between two checks after the first ones, so that checkin
 _FEWEST = 7  # messages that tell losses and a clock
 _TRACKED = (Role.IMAGE, Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.MOTION)  # each has a rate and a clock of its own
 _OF_ONE_CAMERA = (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS, Role.REFERENCES)
-_MOST_TILT = math.radians(45)  # a camera that watches the road is nearer to level than this
+_MOST_UP, _MOST_DOWN = math.radians(45), math.radians(70)  # a road camera's tilt; parking cameras look far down
 _ASPECT_TOLERANCE = 0.01  # what rounding a resized image's sides to whole pixels can do
 _OFF_CENTRE = 0.2  # of the width; a lens is mounted within a few per cent of the middle
 _WIDEST_SPREAD = 150.0  # m; most of a sweep lies within 30 m of the sensor, which is 3,000 in centimetres
@@ -89,7 +89,7 @@ class Inspector:
             if role in (Role.IMAGE, Role.LIDAR):
                 timing.check_losses(self._timing(camera.camera_info) if role is Role.IMAGE else None)
             clocks = (self._timing(each) for each in (camera.image, camera.camera_info, camera.detections))
-            if clock := next((each for each in clocks if each.count >= _FEWEST - 1), None):
+            if clock := next((each for each in clocks if each.is_running), None):
                 timing.check_clock(clock)
 
     def _check_unit(self, topic: str, cloud: Cloud) -> None:
@@ -128,7 +128,8 @@ class Inspector:
             "if that is another camera's, set inputs.camera_info.",
         )
         if model.width and model.height:
-            turned = width != height and abs(width * model.width / (height * model.height) - 1) < _ASPECT_TOLERANCE
+            stretched = abs(width * model.height / (height * model.width) - 1) > _ASPECT_TOLERANCE
+            turned = stretched and abs(width * model.width / (height * model.height) - 1) < _ASPECT_TOLERANCE
             notes.fault_if(
                 turned,
                 "turn",
@@ -136,7 +137,7 @@ class Inspector:
                 "publish the image as it was calibrated, and give the camera's rotation in tf.",
             )
             notes.warn_if(
-                not turned and abs(width * model.height / (height * model.width) - 1) > _ASPECT_TOLERANCE,
+                stretched and not turned,
                 "shape",
                 f"CameraInfo is for {model.width} x {model.height}, another shape; the image is taken as stretched",
                 "if it is cropped, give the crop in CameraInfo's roi.",
@@ -151,7 +152,7 @@ class Inspector:
         with suppress(InputError):  # the quality stage names a missing link
             up = self._mounts.lookup(self._base_frame, frame_id, 0.0)[2, 2]
             notes.fault_if(
-                bool(abs(up) > math.sin(_MOST_TILT)) and not camera.references,
+                not -math.sin(_MOST_DOWN) < up < math.sin(_MOST_UP) and not camera.references,
                 "mount",
                 f"{frame_id} is not an optical frame: its z axis points {'up' if up > 0 else 'down'}",
                 "give the camera's messages a frame with x right, y down and z forward (REP 103).",

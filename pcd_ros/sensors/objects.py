@@ -1,6 +1,5 @@
 """A user's own detections, 3D boxes and references, in our classes and units."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from itertools import compress
 from typing import Any
@@ -15,11 +14,10 @@ from pcd_ros.sensors.poses import pose_matrices
 from pcd_ros.sensors.types import Detections, ImageReferences, Objects
 from pcd_ros.settings import Settings
 
-ClassOf = Callable[[str], str]  # a label's class; empty if it has none
-
 _NAMED = 5  # labels that a message to the user quotes
 _NORMALISED = 1.5  # boxes from 0 to 1 may overhang the image; a box in pixels is never this small and in the corner
 _LONGEST = 60.0  # m, a road train; boxes that are all longer are in another unit
+_ROUNDING = 1e-3  # by which a score from half-precision arithmetic can exceed 1
 _ABSURD = 1e9  # no box has so large a number, and arithmetic on one could overflow
 _IN_PIXELS = "if they refer to a cropped or padded image, publish them in the pixels of the camera's image."
 
@@ -28,7 +26,7 @@ class BoxReader:
     """Reads one topic of boxes. It mends the conventions that can be told from the numbers, and notes the rest."""
 
     def __init__(self, settings: Settings, notes: Notes) -> None:
-        self.class_of: ClassOf = lru_cache(maxsize=1024)(settings.class_of)
+        self._class_of = lru_cache(maxsize=1024)(settings.class_of)
         self._has_numbers = any(label.isdigit() for labels in settings.classes.values() for label in labels)
         self._notes = notes
         self._understood = False  # whether a label has been of one of our classes
@@ -52,7 +50,7 @@ class BoxReader:
             if angle.any():
                 size = size * np.abs(np.cos(angle)) + size[:, ::-1] * np.abs(np.sin(angle))
         box = np.concatenate([centre - size / 2, centre + size / 2], axis=1)
-        return Detections(boxes.stamp, boxes.frame_id, box, score, classes[usable])
+        return Detections(boxes.stamp, boxes.frame_id, box, np.minimum(score, 1.0), classes[usable])
 
     def objects(self, boxes: BoxList) -> Objects:
         """The 3D boxes. Those of other classes stay, because they hide what is behind them."""
@@ -74,12 +72,23 @@ class BoxReader:
             boxes.stamp, boxes.frame_id, pose, size, classes[usable], names, score if stated else None, velocity
         )
 
+    def references(self, message: Any) -> ImageReferences:
+        """The references in a ReferenceArray that are of one of our classes and have a box and a distance."""
+        references = message.references
+        box = np.array([reference.box for reference in references], float).reshape(-1, 4)
+        distance = np.array([reference.distance for reference in references], float)
+        classes = self._classes([reference.class_name for reference in references])
+        track = np.array([reference.track for reference in references], np.int64)
+        usable = np.isfinite(box).all(axis=1) & (box[:, 2:] > box[:, :2]).all(axis=1)
+        usable &= np.isfinite(distance) & (distance >= 0) & (classes != "")
+        return ImageReferences(*stamp_and_frame(message), box[usable], distance[usable], classes[usable], track[usable])
+
     def _classes(self, labels: list[str]) -> np.ndarray:
         """With labels of no class nothing is scored, and a profile would stand unchecked.
 
         A name that we do not know may be a traffic light's on an empty road. Numbers in place of names cannot be.
         """
-        classes = [self.class_of(label) for label in labels]
+        classes = [self._class_of(label) for label in labels]
         if any(classes) and not self._understood:
             self._understood = True
             self._notes.clear("labels")
@@ -109,20 +118,8 @@ class BoxReader:
     def _check_scores(self, least: float, most: float) -> None:
         """Quality is IoU times the score, so clipping a percentage would make every box perfect."""
         self._scored = self._scored or most > 0
-        outside = least < 0 or most > 1
+        outside = least < 0 or most > 1 + _ROUNDING
         text = "a detection's score is outside 0 to 1" if outside else "every detection's score is 0"
         self._notes.fault_if(outside or not self._scored, "scores", text, "publish the confidence, from 0 to 1.")
         if outside:
             raise InputError(text)
-
-
-def decode_references(message: Any, class_of: ClassOf) -> ImageReferences:
-    """The references in a ReferenceArray that are of one of our classes and have a box and a distance."""
-    references = message.references
-    box = np.array([reference.box for reference in references], float).reshape(-1, 4)
-    distance = np.array([reference.distance for reference in references], float)
-    classes = np.array([class_of(reference.class_name) for reference in references], str)
-    track = np.array([reference.track for reference in references], np.int64)
-    usable = np.isfinite(box).all(axis=1) & (box[:, 2:] > box[:, :2]).all(axis=1)
-    usable &= np.isfinite(distance) & (distance >= 0) & (classes != "")
-    return ImageReferences(*stamp_and_frame(message), box[usable], distance[usable], classes[usable], track[usable])

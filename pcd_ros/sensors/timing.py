@@ -36,6 +36,11 @@ class Timing:
         self._stamps.append(stamp)
         self._lags.append(received - stamp)
 
+    @property
+    def is_running(self) -> bool:
+        """Whether the stamps follow a clock. Some drivers send CameraInfo once, or always with the same stamp."""
+        return self.count > 2 and self._stamps[-1] > self._stamps[0]
+
     def check_rate(self) -> None:
         """Note a sensor that is too slow."""
         steps = self._steps()
