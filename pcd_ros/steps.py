@@ -173,9 +173,9 @@ class EnvelopeStep:
         """A profile that stops fitting later, as when a driver changes the image size, is only set aside."""
         if isinstance(data, ImageHealth):
             self.stage.add_image_health(data, now)
-        else:
-            self.stage.add_report(data, now)
-        if not self._under_way:
+            return
+        self.stage.add_report(data, now)
+        if data.is_frame and not self._under_way:  # only a report tells of the cameras that are still to come
             if self.stage.profile_refusal:
                 raise InputError(self.stage.profile_refusal)
-            self._under_way = isinstance(data, QualityReport) and len(data.samples) > 0
+            self._under_way = len(data.samples) > 0

@@ -18,6 +18,7 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
+from support.replays import profile_of_another_detector
 from support.ros import Domain, wait_for
 
 from pcd_ros.messages import header, serialize
@@ -111,6 +112,13 @@ def test_a_misspelt_parameter_ends_the_node_with_one_line(domain):
     assert process.log.read_text().splitlines() == [
         "envelope_node: unknown setting envelope.decelaration; the nearest is envelope.deceleration"
     ]
+
+
+def test_a_profile_of_another_detector_ends_the_node_as_it_does_a_replay(domain):
+    with healthy_chain(domain):
+        node = domain.node_process("envelope_node", envelope__profile=profile_of_another_detector(domain.folder / "p"))
+        assert node.wait(60) == 2
+    assert "last year's" in node.log.read_text().splitlines()[-1]
 
 
 def test_the_envelope_goes_on_when_simulated_time_stands(domain):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.replays import BETWEEN_TWO_CARS, FRONT, REAR, pcd, rows, summary
+from support.replays import BETWEEN_TWO_CARS, FRONT, REAR, pcd, profile_of_another_detector, rows, summary
 
 from pcd_ros.messages import Packet
 from pcd_ros.recordings.bag import Bag
@@ -89,6 +89,12 @@ def test_a_label_table_finds_its_camera_by_name_or_else_by_order(bag, replay, tm
 def test_a_label_table_is_never_guessed_to_be_a_cameras(bag, replay, tmp_path, capsys, names, cause):
     assert replay(*(f"--labels={table_of(bag, FRONT, tmp_path / name)}" for name in names)) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_profile_of_another_detector_is_refused_by_name(replay, tmp_path, capsys):
+    assert replay("--profile", profile_of_another_detector(tmp_path / "old.yaml")) == 2
+    assert "last year's" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_log_without_images_replays_and_says_what_is_left_out(bag, replay, tmp_path):

@@ -6,8 +6,11 @@ import json
 import numpy as np
 
 from pcd_ros.cli.main import main
-from pcd_ros.recordings.tables import write_samples
+from pcd_ros.envelope.profile import profile_of, save_profile
+from pcd_ros.recordings.tables import read_samples, write_samples
 from pcd_ros.samples import Samples
+from pcd_ros.sensors.types import ImageHealth
+from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import write_bag
 from pcd_ros.simulation.scenario import Scenario
 
@@ -46,6 +49,13 @@ def passing_cars(path, cars=30, reach=60.0, start=1_700_000_000.0, late=0.0):
     track, step = np.divmod(np.arange(cars * 48), 48)
     distance, time = 100.0 - 2 * step, start + track + step / 10
     write_samples(path, Samples.of(distance, 0.9 * (distance <= reach), time=time, scored_at=time + late, track=track))
+    return path
+
+
+def profile_of_another_detector(path):
+    cars = read_samples(passing_cars(path.with_suffix(".csv")))
+    camera = ImageHealth(0.0, "camera", 640, 360, 0.5, 0.2, 0.1, repeated=False, detector="last year's")
+    save_profile(profile_of(cars, Settings(), camera), path)
     return path
 
 
