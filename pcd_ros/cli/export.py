@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
 
     from pcd_ros.export import choice, coco
     from pcd_ros.replay.finished import cameras_of, input_of, read_finished, settings_of
-    from pcd_ros.replay.frames import images_at
+    from pcd_ros.replay.frames import images_at, replayed_part
     from pcd_ros.report.incidents import during_faults
 
     coco.earlier_files(args.out)
@@ -58,8 +58,9 @@ def run(args: argparse.Namespace) -> int:
     failed = choice.failures(samples, wanted, settings)
     chosen = list(islice(choice.varied_frames(samples[failed], args.per_object), args.max_frames + 1))
     more, chosen = len(chosen) > args.max_frames, chosen[: args.max_frames]
-    pictures = tqdm(images_at(source, summary, chosen), "Exporting", len(chosen), False, unit="frame", disable=None)
-    content = coco.write_set(args.out, source.stem, chosen, pictures, samples, failed, list(settings.classes))
+    with replayed_part(source, summary) as bag:
+        pictures = tqdm(images_at(bag, summary, chosen), "Exporting", len(chosen), False, unit="frame", disable=None)
+        content = coco.write_set(args.out, source.stem, chosen, pictures, samples, failed, list(settings.classes))
 
     images, boxes = content["images"], [each["attributes"] for each in content["annotations"]]
     objects = len({box["track"] for box in boxes if box["failed"]})

@@ -19,6 +19,7 @@ from pcd_ros.sensors.headers import UNREADABLE, stamp_and_frame
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.types import CameraTopics, Detections, Frame, Role
 from pcd_ros.sensors.video import is_video
+from pcd_ros.settings import Settings
 from pcd_ros.settings.faults import IMAGE_KINDS
 from pcd_ros.simulation.faults import inject
 
@@ -29,23 +30,26 @@ KEY_FRAME_EVERY = 5.0  # s at most, with the usual encoders
 
 
 def images_at(
-    source: Path, summary: dict[str, Any], frames: Collection[tuple[str, float]]
+    bag: Bag, summary: dict[str, Any], frames: Collection[tuple[str, float]]
 ) -> Iterator[tuple[str, float, Packet, Frame]]:
     """The camera, the stamp, the packet and the picture of each of `frames` that is found, as the detector got it."""
     settings = settings_of(summary)
     wanted = {camera: _Stamps(stamp for each, stamp in frames if each == camera) for camera in sorted(dict(frames))}
-    intake = Intake(settings)
-    with Bag(source, *summary.get("window", ())) as bag:
-        # A fault depends on what came before it, so the drive has to be gone through from its beginning.
-        if any(fault.kind in (*IMAGE_KINDS, "clock_jump") for fault in settings.faults.values()):
-            roles = {topic: Role(role) for topic, role in summary["topics"].items() if topic in bag.topics}
-            topics = [(each["image"], each["camera_info"], each["detections"]) for each in cameras_of(summary)]
-            packets = inject(bag.packets(roles), settings, roles, [CameraTopics(*each) for each in topics])
-        else:
-            for topic, left in wanted.items():
-                yield from _among(_seek(bag, topic, left), {topic: left}, Role.IMAGE, intake)
-            packets = bag.packets(wanted)  # for what a jump of the camera's clock has moved
-        yield from _among(packets, wanted, Role.IMAGE, intake)
+    # A fault depends on what came before it, so the drive has to be gone through from its beginning.
+    if any(fault.kind in (*IMAGE_KINDS, "clock_jump") for fault in settings.faults.values()):
+        roles = {topic: Role(role) for topic, role in summary["topics"].items() if topic in bag.topics}
+        topics = [(each["image"], each["camera_info"], each["detections"]) for each in cameras_of(summary)]
+        packets = inject(bag.packets(roles), settings, roles, [CameraTopics(*each) for each in topics])
+    else:
+        for topic, left in wanted.items():
+            yield from _seek(bag, topic, left, Role.IMAGE, settings)
+        packets = bag.packets(wanted)  # for what is left after a jump of the clock, or far from a key frame
+    yield from _among(packets, wanted, Role.IMAGE, Intake(settings))
+
+
+def replayed_part(source: Path, summary: dict[str, Any]) -> Bag:
+    """The bag at `source` between the replay's --start and --end."""
+    return Bag(source, *summary.get("window", ()))
 
 
 def overlays_at(
@@ -55,34 +59,29 @@ def overlays_at(
     topic_of = {camera["image"]: camera["detections"] for camera in cameras_of(summary) if camera["image"]}
     if not (frames := [frame for frame in frames if frame[0] in topic_of]):
         return
-    source, found = input_of(summary), {}
-    for camera in dict(frames):
-        topic, stamps = topic_of[camera], [stamp for each, stamp in frames if each == camera]
-        found[camera] = _detections_at(source if topic in summary["topics"] else outputs, summary, topic, stamps)
-    for camera, stamp, _, frame in images_at(source, summary, frames):
-        here = samples[(samples.time == stamp) & (samples.camera == camera)]
-        detections = found[camera].get(stamp) or no_detections(stamp)
-        # A sample keeps its detection's confidence. One that the bag no longer shows has a row past the end.
-        match = boxes.match(boxes.iou(here.box, detections.box) * (here.confidence[:, None] == detections.confidence))
-        match[(match < 0) & (here.quality > 0)] = len(detections.box)
-        columns = here.track, here.class_name, here.distance, here.box, match, here.quality
-        views = [ReferenceView(*row) for row in zip(*columns, [""] * len(here), strict=True)]
-        yield (camera, stamp), draw(frame.bgr, detections, views, ZOOM)
+    found, settings = {}, settings_of(summary)
+    with replayed_part(input_of(summary), summary) as bag, Bag(outputs) as ours:
+        for camera in dict(frames):
+            topic, stamps = topic_of[camera], _Stamps(stamp for each, stamp in frames if each == camera)
+            answers = _seek(bag if topic in summary["topics"] else ours, topic, stamps, Role.DETECTIONS, settings)
+            found |= {(camera, stamp): detections for _, stamp, _, detections in answers}
+        for camera, stamp, _, frame in images_at(bag, summary, frames):
+            here = samples[(samples.time == stamp) & (samples.camera == camera)]
+            detections = found.get((camera, stamp)) or no_detections(stamp)
+            yield (camera, stamp), draw(frame.bgr, detections, _views(here, detections), ZOOM)
+
+
+def _views(samples: Samples, detections: Detections) -> list[ReferenceView]:
+    """A sample keeps its detection's confidence. One that the bag does not show as it was gets a row past the end."""
+    match = boxes.match(boxes.iou(samples.box, detections.box) * (samples.confidence[:, None] == detections.confidence))
+    match[(match < 0) & (samples.quality > 0)] = len(detections.box)
+    columns = samples.track, samples.class_name, samples.distance, samples.box, match, samples.quality
+    return [ReferenceView(*row) for row in zip(*columns, [""] * len(samples), strict=True)]
 
 
 def no_detections(stamp: float) -> Detections:
     """Those of a frame in which nothing was found."""
     return Detections(stamp, "", np.zeros((0, 4)), np.zeros(0), np.zeros(0, str))
-
-
-def _detections_at(
-    source: Path, summary: dict[str, Any], topic: str, stamps: Iterable[float]
-) -> dict[float, Detections]:
-    """One topic's detections by stamp, where they are quickly found."""
-    left, intake = _Stamps(stamps), Intake(settings_of(summary))
-    with Bag(source) as bag:
-        found = _among(_seek(bag, topic, left), {topic: left}, Role.DETECTIONS, intake)
-        return {stamp: detections for _, stamp, _, detections in found}
 
 
 class _Stamps:
@@ -100,17 +99,22 @@ class _Stamps:
         return taken.tolist()
 
 
-def _seek(bag: Bag, topic: str, stamps: _Stamps) -> Iterator[Packet]:
-    """The packets that were recorded about when these stamps were, going by the topic's first delay."""
+def _seek(
+    bag: Bag, topic: str, stamps: _Stamps, role: Role, settings: Settings
+) -> Iterator[tuple[str, float, Packet, Any]]:
+    """The wanted packets that were recorded about when their stamps say, going by the topic's first delay."""
     first = next(bag.packets([topic]), None)
     if first is None:
         return
     delay, lead = first.time - _stamp_of(first), JITTER + KEY_FRAME_EVERY * is_video(first)
+    intake = Intake(settings)
     for run in np.split(stamps.left, np.flatnonzero(np.diff(stamps.left) > lead + JITTER) + 1):
-        for packet in bag.packets([topic], (run[0] + delay - lead, run[-1] + delay + JITTER)):
-            yield packet
-            if not stamps.near(run[-1]).any():
-                break
+        if is_video(first):  # after a gap, a decoder that went on would smear the old picture into the new one
+            intake = Intake(settings)
+        packets = bag.packets([topic], (run[0] + delay - lead, run[-1] + delay + JITTER))
+        for found in _among(packets, {topic: _Stamps(run)}, role, intake):
+            stamps.take(found[1])
+            yield found
 
 
 def _among(

@@ -163,7 +163,7 @@ def _recovery(limit: np.ndarray, tick: int, level: float) -> int:
 
 
 def _culprits(failed: Samples, camera: str, stamp: float, cause: str, reach: float) -> Samples:
-    """One camera's recent failures within the range that was lost, of the class that the cause names if there are any."""
+    """One camera's recent failures within the range that was lost; of the class that the cause names, if any."""
     recent = failed[slice(*failed.time.searchsorted([stamp - LEAD_UP, stamp], "right"))]
     recent = recent[(recent.distance <= reach) & ((recent.camera == camera) | (not camera))]
     named = recent.of_class(cause.partition(": ")[0])

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -38,7 +39,6 @@ def compared(capsys, *arguments):
 
 
 def replay_folder(path, samples, **more):
-    """As the first release left it."""
     path.mkdir()
     write_samples(path / "samples.csv", samples)
     settings = Settings().model_dump(mode="json")
@@ -139,3 +139,9 @@ def test_the_page_and_junit_give_each_classs_verdict(capsys, tables, tmp_path):
         assert page.locator("h1").inner_text() == f"The candidate is significantly worse for {NAME}."
         assert page.locator("#verdicts .bad").count() == 1
         assert not scrolls_sideways(page)
+
+
+def test_a_folder_of_the_first_release_is_compared_with_its_own_table(capsys):
+    folder = Path(__file__).parents[1] / "released" / "replay"
+    status, numbers = compared(capsys, folder, folder / "samples.csv")
+    assert (status, numbers["notes"], numbers["classes"]["vehicle"]["apcd"]["change"]) == (0, [], 0)
