@@ -14,11 +14,13 @@ from pcd_ros.settings import Settings
 def test_a_videos_frames_are_whole_however_far_back_their_key_frame_is(tmp_path, key_frame_every):
     av = pytest.importorskip("av")
     codec = av.CodecContext.create("libx264", "w")
-    codec.width, codec.height, codec.pix_fmt, codec.time_base = 64, 48, "yuv420p", Fraction(1, 4)
+    codec.width, codec.height, codec.pix_fmt, codec.time_base = 128, 48, "yuv420p", Fraction(1, 4)
     codec.options = {"x264-params": f"keyint={key_frame_every}:bframes=0:scenecut=0:qp=5"}
     encoded = []
     for number in range(120):
-        frame = av.VideoFrame.from_ndarray(np.full((48, 64, 3), 2 * number, np.uint8), format="bgr24")
+        picture = np.zeros((48, 128, 3), np.uint8)
+        picture[:, :number] = 255
+        frame = av.VideoFrame.from_ndarray(picture, format="bgr24")
         frame.pts = number
         encoded += codec.encode(frame)
     packets = []
@@ -32,5 +34,5 @@ def test_a_videos_frames_are_whole_however_far_back_their_key_frame_is(tmp_path,
     summary = {"provenance": {"settings": Settings().model_dump(mode="json")}}
     with Bag(write_mcap(tmp_path / "bag.mcap", packets)) as bag:
         found = images_at(bag, summary, [("/video", 100 + number / 4) for number in (3, 61, 110)])
-        shades = {round((stamp - 100) * 8): frame.bgr.mean() for _, stamp, _, frame in found}
-    assert shades == pytest.approx({6: 6, 122: 122, 220: 220}, abs=3)
+        white = {stamp: np.count_nonzero(frame.bgr[20, :, 0] > 128) for _, stamp, _, frame in found}
+    assert white == {100 + number / 4: number for number in (3, 61, 110)}
