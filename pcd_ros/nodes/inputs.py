@@ -39,7 +39,8 @@ class Inputs:
         self._node, self._reads, self._on_packet, self._on_selection = node, reads, on_packet, on_selection
         self._named = self._named_inputs()
         self._received: Counter[str] = Counter()
-        self._types: dict[str, str] = {}
+        self._live: dict[str, str] | None = None  # the type of each topic that has a publisher
+        self._types: dict[str, str] = {}  # and of each that has had one
         self._subscriptions: dict[tuple[str, Role | None, bool], Any] = {}  # by topic, role and whether `special`
         self._videos: set[str] = set()  # topics whose type does not say so
         self._first_packets: dict[str, Packet] = {}
@@ -78,13 +79,14 @@ class Inputs:
     def _search(self) -> None:
         node = self._node
         live = {name: kinds[0] for name, kinds in node.get_topic_names_and_types() if node.count_publishers(name)}
-        self._types |= live
-        self._unseen.clear()
-        selection = self._choose(live)
-        if selection != self._selection:
-            self._adopt(selection)
+        if live != self._live or self._unseen:
+            self._live = live
+            self._types |= live
+            self._unseen.clear()
+            if (selection := self._choose(live)) != self._selection:
+                self._adopt(selection)
         wanted: set[tuple[str, Role | None, bool]] = {(topic, None, False) for topic in self._unseen}
-        for topic, role in selection.roles.items():
+        for topic, role in self._selection.roles.items():
             if self._reads(topic, role):
                 latched = role is Role.CAMERA_INFO and wire.is_latched(node.get_publishers_info_by_topic(topic))
                 wanted.add((topic, role, latched or topic in self._videos or self._types[topic] in VIDEO_TYPES))
