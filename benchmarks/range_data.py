@@ -7,22 +7,43 @@ import numpy as np
 from pcd_ros.evaluation.labelled import rows_at
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.labels import Labels, read_labels
-from pcd_ros.scoring.stage import ROLES
+from pcd_ros.scoring.stage import QualityStage
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import choose_inputs
-from pcd_ros.sensors.types import Detections, ImageHealth, Role
+from pcd_ros.sensors.types import (
+    CameraTopics,
+    Cloud,
+    Detections,
+    ImageHealth,
+    ImageReferences,
+    Motion,
+    Objects,
+    RadarReturns,
+    Role,
+)
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import Drive
 from pcd_ros.simulation.scenario import Scenario
 
+ROLES = {
+    ImageHealth: Role.IMAGE,
+    Cloud: Role.LIDAR,
+    RadarReturns: Role.RADAR,
+    Motion: Role.MOTION,
+    Detections: Role.DETECTIONS,
+    Objects: Role.OBJECTS,
+    ImageReferences: Role.REFERENCES,
+}
+
 
 @dataclass(frozen=True)
 class Recording:
-    """(now, topic, data) in order, and the truth."""
+    """(now, topic, data) in order, the truth, and the cameras' topics."""
 
     events: list
     labels: Labels
+    cameras: tuple[CameraTopics, ...]
 
     @property
     def start(self):
@@ -39,17 +60,35 @@ class Recording:
         events = [new for event in self.events for new in (change(*event) if isinstance(event[2], kind) else [event])]
         return replace(self, events=sorted(events, key=lambda event: event[0]))
 
+    def labels_of(self, camera):
+        return self.labels[(self.labels.camera == "") | (self.labels.camera == camera.name)]
+
     def seen(self, within=np.inf, shift=lambda elapsed: (0, 0)):
         """With a detector that finds every label nearer than `within`, `shift` pixels off."""
+        cameras = {camera.image: (camera.detections, self.labels_of(camera)) for camera in self.cameras}
 
         def detect(now, topic, image):
-            labels = self.labels[rows_at(self.labels.time, image.stamp)]
+            answers, labels = cameras[topic]
+            labels = labels[rows_at(labels.time, image.stamp)]
             found = labels[(labels.distance < within) & (labels.occluded < 2)]
             box = found.box + np.tile(shift(now - self.start), 2)
             detections = Detections(image.stamp, image.frame_id, box, np.full(len(found), 0.95), found.class_name)
-            return [(now, topic, image), (now, "/detections", detections)]
+            return [(now, topic, image), (now, answers, detections)]
 
         return self.changed(ImageHealth, detect)
+
+    def stage(self, settings):
+        """A quality stage that expects this recording's topics."""
+        stage = QualityStage(settings, self.start)
+        stage.expect({topic: ROLES[type(data)] for _, topic, data in self.events if type(data) in ROLES}, self.cameras)
+        return stage
+
+    def through(self, stage):
+        """The stage's reports, as they come."""
+        for now, topic, data in self.events:
+            stage.receive(topic, data, now)
+            yield from stage.poll(now)
+        yield from stage.finish(now)
 
 
 def simulated(scenario, truth=False):
@@ -57,27 +96,36 @@ def simulated(scenario, truth=False):
     drive = Drive(Scenario.model_validate(scenario), images=False)
     unused = (Role.LIDAR, Role.RADAR) if truth else (Role.OBJECTS,)
     packets = (packet for packet in drive.packets() if drive.roles[packet.topic] not in unused)
-    return Recording(_decoded(packets, drive.roles, Intake(Settings())), drive.labels())
+    return _decoded(packets, drive.roles, drive.cameras, drive.labels())
 
 
 def recorded(path):
-    """A bag, with the labels beside it."""
+    """A bag, with the labels beside it: one table, or one for each camera."""
     with Bag(path) as bag:
         selection = choose_inputs(bag.topics, Settings().inputs, bag.peek)
+        tables = []
+        for camera in selection.cameras:
+            part = f".{camera.name.split('/')[2]}" if selection.cameras[1:] else ""
+            labels = read_labels(path.with_name(f"{path.name}{part}.labels.csv"))
+            tables.append(vars(labels) | {"camera": np.full(len(labels), camera.name)})
+        labels = Labels(**{name: np.concatenate([table[name] for table in tables]) for name in tables[0]})
         wanted = [topic for topic, role in selection.roles.items() if role is not Role.IMAGE]
-        events = _decoded(bag.packets(wanted), selection.roles, Intake(Settings(), selection.cameras))
-    return Recording(events, read_labels(path.with_name(f"{path.name}.labels.csv")))
+        return _decoded(bag.packets(wanted), selection.roles, selection.cameras, labels)
 
 
 def image_at(stamp, frame_id="camera", width=960, height=540):
     return ImageHealth(stamp, frame_id, width, height, 0.5, 0.2, 0.1, False)
 
 
-def _decoded(packets, roles, intake):
-    events = []
+def _decoded(packets, roles, cameras, labels):
+    events, intake = [], Intake(Settings(), cameras)
+    images = {camera.camera_info: camera.image for camera in cameras}
     for packet in packets:
         data = intake.decode(roles[packet.topic], packet)
         events.append((packet.time, packet.topic, data))
         if isinstance(data, Camera):
-            events.append((packet.time, "/image", image_at(data.stamp, data.frame_id, data.width, data.height)))
-    return events
+            image = image_at(data.stamp, data.frame_id, data.width, data.height)
+            events.append((packet.time, images[packet.topic], image))
+    names = ["/detections", *(f"/detections_{number}" for number in range(1, len(cameras)))]
+    cameras = tuple(replace(camera, detections=name) for camera, name in zip(cameras, names, strict=True))
+    return Recording(events, labels, cameras)

@@ -12,7 +12,7 @@ from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
 from pcd_ros.outputs import pack, topics
-from pcd_ros.scoring.per_camera import QualityStage
+from pcd_ros.scoring.stage import QualityStage
 from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.image_health import ImageMonitor

@@ -68,16 +68,24 @@ class ClockAligner:
         self.jumps = 0  # of the camera's clock: a step, or a bag that loops
         self.skipped: Counter[str] = Counter()
         self._camera = _Timeline()
+        self._first: str | None = None
         self._sensors: dict[str, _SensorClock] = {}
 
-    def observe_camera(self, stamp: float, now: float) -> bool:
-        """Follow the camera's clock by a frame's stamp. False for a frame that is not the next in time."""
+    def observe_camera(self, camera: str, stamp: float, now: float) -> float | None:
+        """A frame's stamp on the clock of the first camera that delivered. None if it is not the next in time."""
+        self._first = camera if self._first is None else self._first
+        if camera != self._first:
+            return self.align(camera, stamp, now)
         if problem := self._camera.advance(stamp, now):
             self.skipped[f"camera: {problem}"] += 1
         elif self._camera.jumped:
             self.jumps += 1
             self._sensors.clear()
-        return not problem
+        return None if problem else stamp
+
+    def time(self, now: float) -> float:
+        """What the camera's clock says now."""
+        return self._camera.stamp + now - self._camera.received
 
     def align(self, topic: str, stamp: float, now: float) -> float | None:
         """`stamp` on the camera's clock, rising for each topic. None if it is unusable, as before any frame."""
@@ -85,7 +93,7 @@ class ClockAligner:
             return None
         sensor = self._sensors.get(topic) or self._sensors.setdefault(topic, _SensorClock())
         if not (problem := sensor.timeline.advance(stamp, now)):
-            sensor.compare((self._camera.stamp - stamp) + (now - self._camera.received))
+            sensor.compare(self.time(now) - stamp)
             if stamp + sensor.offset > sensor.aligned:
                 sensor.aligned = stamp + sensor.offset
                 return sensor.aligned

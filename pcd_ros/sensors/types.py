@@ -130,6 +130,7 @@ class Detections:
     confidence: np.ndarray  # (N,) float64
     class_name: np.ndarray  # (N,) str, keys of the `classes` setting
     mask: np.ndarray | None = None  # (N, H, W) bool, from segmentation models, offline only
+    others: int = 0  # boxes in its message that are of no class, or unusable
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """The reference objects that stand in for labels."""
 
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat
 
 from pcd_ros.settings.group import Group
 
@@ -9,6 +11,8 @@ class ReferenceSettings(Group):
     """The reference objects that stand in for labels."""
 
     max_range: float = Field(250.0, ge=10, le=500)
-    """Metres. LiDAR and radar returns beyond it are ignored. Your own objects are taken to reach this far."""
+    """Metres. LiDAR and radar returns beyond it are ignored. Your own image boxes are taken to reach this far."""
     path_width: float = Field(4.0, gt=0, le=50)
-    """Metres. In a corridor this wide, anything of a road user's size is a provisional miss until it is resolved."""
+    """Metres. In a corridor this wide, an obstacle that the camera misses limits the range to its own distance."""
+    sizes: dict[str, Annotated[tuple[PositiveFloat, ...], Field(min_length=3, max_length=3)]] = {}
+    """By class, the length, width and height in metres of a class whose labels are no known kind of road user."""

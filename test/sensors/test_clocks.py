@@ -20,7 +20,7 @@ def errors(stamp=lambda t: t, latency=lambda t: 0.03, camera_stamp=lambda t: t, 
             aligned = clocks.align("/lidar", EPOCH + stamp(time), 500 + now / rate)
             found.append(np.nan if aligned is None else aligned - EPOCH - camera_stamp(time))
         else:
-            clocks.observe_camera(EPOCH + camera_stamp(time), 500 + now / rate)
+            clocks.observe_camera("/image", EPOCH + camera_stamp(time), 500 + now / rate)
     return np.array(found), clocks
 
 
@@ -73,7 +73,7 @@ def test_repeated_out_of_order_and_stray_stamps_are_dropped_and_counted():
     clocks = ClockAligner()
     assert clocks.align("/lidar", 10.0, 0.0) is None
     stamps = [10.0, 10.0, 10.2, 10.1, 9999.0, 10.5, 3.0, 10.7]
-    assert [s for n, s in enumerate(stamps) if clocks.observe_camera(s, n / 10)] == [10.0, 10.2, 10.5, 10.7]
+    assert [s for n, s in enumerate(stamps) if clocks.observe_camera("/image", s, n / 10)] == [10.0, 10.2, 10.5, 10.7]
     assert [s for n, s in enumerate(stamps) if clocks.align("/lidar", s, n / 10)] == [10.0, 10.2, 10.5, 10.7]
     assert clocks.jumps == 0
     assert clocks.skipped["/lidar: repeated stamp"] == clocks.skipped["camera: stamp out of order"] == 1

@@ -1,0 +1,60 @@
+"""Inner loops compiled by Numba. They are cached on disk, and loaded before the first frame."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_type_hints
+
+import numba
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Record = Any  # one row of a structured array
+
+_kernels: list[Any] = []
+
+
+def array_of(dtype: Any, dimensions: int = 1, writable: bool = False) -> Any:
+    """The Numba type of a contiguous array, for the annotation of a kernel's argument."""
+    return numba.types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C", readonly=not writable)
+
+
+Integers = Annotated[np.ndarray, array_of(np.int64)]
+Floats = Annotated[np.ndarray, array_of(np.float64)]
+Matrix = Annotated[np.ndarray, array_of(np.float64, 2)]
+Places = Annotated[np.ndarray, array_of(np.complex128)]
+Flags = Annotated[np.ndarray, array_of(np.bool_)]
+_SCALARS = {float: numba.float64, int: numba.int64, bool: numba.boolean, complex: numba.complex128}
+
+
+def inner(function: Function) -> Function:
+    """A function that kernels call."""
+    return numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+
+
+def kernel(function: Function) -> Function:
+    """A function that Python calls, compiled for the types that its arguments are annotated with."""
+    # Numba renews its cache when this file changes, but not when one that it imports does.
+    function.__qualname__ += "_" + _digest(function.__module__)[:12]
+    _kernels.append(numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    return _kernels[-1]
+
+
+def load_kernels() -> None:
+    """Load every kernel imported so far. The first time after an installation that compiles them."""
+    while _kernels:
+        compiled = _kernels.pop()
+        hints = get_type_hints(compiled.py_func, include_extras=True)
+        del hints["return"]
+        compiled.compile(tuple(_SCALARS.get(hint) or hint.__metadata__[0] for hint in hints.values()))
+        compiled.disable_compile()  # other types are then an error, and never a pause
+
+
+@cache
+def _digest(module: str) -> str:
+    """Of a module's source and that of the modules with compiled code that it imports."""
+    source = Path(__file__).parents[1].joinpath(*module.split(".")).with_suffix(".py").read_text(encoding="utf-8")
+    imported = re.findall(r"^from (pcd_ros\.(?:compiled|(?:world|scoring)\.\w+)) import", source, re.MULTILINE)
+    return hashlib.sha256("".join([source, *map(_digest, imported)]).encode()).hexdigest()

@@ -1,1 +1,0 @@
-"""Clouds and radar to tracks, and tracks and detections to samples."""

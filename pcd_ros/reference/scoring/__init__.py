@@ -1,1 +1,0 @@
-"""From tracks to samples: which are road users, and what the camera made of each."""

@@ -1,1 +1,0 @@
-"""Tracks on the ground, from LiDAR, radar and the vehicle's own motion."""

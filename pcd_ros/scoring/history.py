@@ -1,0 +1,42 @@
+"""What waits for the detections of its time, which come later and less often."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from typing import Generic, TypeVar
+
+SPAN = 6.0  # s; detections that are later than this are not scored
+MOST_ENTRIES = 600
+NEAR_ENOUGH = 0.25  # s over which objects can be moved to an image's stamp
+SAME_IMAGE = 0.005  # s between stamps
+
+Entry = TypeVar("Entry")
+
+
+class History(Generic[Entry]):
+    """Entries at rising stamps."""
+
+    def __init__(self) -> None:
+        self.stamps: list[float] = []
+        self._entries: list[Entry] = []
+
+    @property
+    def latest(self) -> float:
+        """The newest stamp."""
+        return self.stamps[-1] if self.stamps else -math.inf
+
+    def add(self, stamp: float, entry: Entry) -> None:
+        """Append an entry. One that is not the newest begins a new timeline."""
+        old = len(self.stamps) if stamp <= self.latest else bisect_left(self.stamps, stamp - SPAN)
+        old = max(old, len(self.stamps) - MOST_ENTRIES)
+        del self.stamps[:old], self._entries[:old]
+        self.stamps.append(stamp)
+        self._entries.append(entry)
+
+    def nearest(self, stamp: float, within: float = NEAR_ENOUGH) -> Entry | None:
+        """The entry nearest to `stamp`, if it is near enough."""
+        after = bisect_left(self.stamps, stamp)
+        around = range(max(after - 1, 0), min(after + 1, len(self.stamps)))
+        apart, index = min(((abs(self.stamps[at] - stamp), -at) for at in around), default=(math.inf, 0))
+        return self._entries[-index] if apart <= within else None

@@ -1,0 +1,129 @@
+"""Ego motion: the vehicle's own velocity and pose, from its twist or else from Doppler and landmarks."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pcd_ros.world.geometry import Pose
+from pcd_ros.world.landmarks import agreed_motion, standing
+
+TWIST_LASTS = 0.5  # s; after that the range sensors take over
+ESTIMATE_LASTS = 2.0  # s without landmarks, at the last velocity, before the speed is unknown
+SPEEDS = (-10.0, 60.0)  # m/s
+HARDEST_BRAKING = 10.0  # m/s^2
+SPEED_NOISE = 1.5  # m/s, of one estimate
+LONGEST_STEP = 0.35  # s between sweeps whose landmarks can still be paired
+SMOOTHING = 0.6  # the weight of a new estimate
+DISAGREEMENTS = 8  # sweeps by which those that refute the twist must outnumber those that bear it out
+ROLLING = 1.5  # m/s; above this a vehicle points where it goes
+
+
+@dataclass(frozen=True)
+class EgoState:
+    """The pose of base_frame on the ground at one time, and its velocity in base_frame."""
+
+    stamp: float = 0.0
+    pose: Pose = field(default_factory=Pose)
+    velocity: complex = 0j
+    turn_rate: float = 0.0
+
+    def at(self, stamp: float) -> EgoState:
+        """The state a short time earlier or later."""
+        step = stamp - self.stamp if self.stamp else 0.0
+        half_turn = cmath.exp(0.5j * self.turn_rate * step)
+        midway = self.pose.heading * half_turn
+        pose = Pose(self.pose.origin + self.velocity * step * midway, midway * half_turn)
+        return EgoState(stamp, pose, self.velocity, self.turn_rate)
+
+    @property
+    def course(self) -> float:
+        """The direction of travel in base_frame: 0, or pi in reverse."""
+        return math.pi if self.velocity.real < -ROLLING / 5 else 0.0
+
+    @property
+    def curvature(self) -> float:
+        """Of the path, per metre, positive to the left."""
+        return self.turn_rate / self.velocity.real if abs(self.velocity.real) > ROLLING else 0.0
+
+
+class EgoMotion:
+    """Dead reckoning. It drifts, which is harmless over the seconds that a track lasts."""
+
+    def __init__(self) -> None:
+        self.state = EgoState()
+        self.problem = ""  # how the twist disagrees with the range sensors, which then take over
+        self._twist = EgoState(-math.inf)
+        self._estimated_at = -math.inf
+        self._landmarks = (-math.inf, np.zeros(0, complex))
+        self._disagreements = 0
+
+    def has_twist(self, stamp: float) -> bool:
+        """Whether the vehicle itself says how it moves, and is believed."""
+        return stamp - self._twist.stamp < TWIST_LASTS and not self.problem
+
+    def known(self, stamp: float) -> bool:
+        """Whether the velocity can be relied on."""
+        return self.has_twist(stamp) or stamp - self._estimated_at < ESTIMATE_LASTS
+
+    def add_twist(self, stamp: float, velocity: complex, turn_rate: float) -> None:
+        """Take the vehicle's own velocity, in base_frame."""
+        self._twist = EgoState(stamp, Pose(), velocity, turn_rate)
+        if not self.problem:
+            self._move_on(self.state.stamp, stamp, velocity, turn_rate, share=0.5)
+
+    def add_landmarks(self, stamp: float, landmarks: np.ndarray, doppler_speed: float | None) -> None:
+        """Follow the motion, or check the twist, by small obstacles in base_frame, most of which stand still."""
+        (before, earlier), self._landmarks = self._landmarks, (stamp, landmarks)
+        step = stamp - before
+        earlier = earlier if step < LONGEST_STEP else earlier[:0]
+        if stamp - self._twist.stamp < TWIST_LASTS:
+            self._check_twist(earlier, landmarks, step, doppler_speed)
+        if self.has_twist(stamp):
+            return
+        last, known, speeds = self.state, self.known(stamp), SPEEDS
+        if known:
+            change = SPEED_NOISE + HARDEST_BRAKING * (stamp - self._estimated_at)
+            speeds = (last.velocity.real - change, last.velocity.real + change)
+        if doppler_speed is not None and speeds[0] < doppler_speed < speeds[1]:
+            speeds = (doppler_speed - SPEED_NOISE, doppler_speed + SPEED_NOISE)
+        else:
+            doppler_speed = None
+        support, speed, turn_rate = agreed_motion(earlier, landmarks, step, *speeds)
+        if not support and doppler_speed is None:
+            return
+        if known:
+            speed += (1 - SMOOTHING) * (last.velocity.real - speed)
+            turn_rate += (1 - SMOOTHING) * (last.turn_rate - turn_rate)
+        velocity = complex(speed if doppler_speed is None else doppler_speed)
+        self._move_on(max(before, last.stamp), stamp, velocity, turn_rate, share=1.0)
+        self._estimated_at = stamp
+
+    def _move_on(self, start: float, stamp: float, velocity: complex, turn_rate: float, share: float) -> None:
+        """The time since `start` was driven with `share` of the new velocity and the rest of the old."""
+        last = self.state.at(start if self.state.stamp else stamp)
+        mean = last.velocity + share * (velocity - last.velocity), last.turn_rate + share * (turn_rate - last.turn_rate)
+        self.state = EgoState(stamp, EgoState(last.stamp, last.pose, *mean).at(stamp).pose, velocity, turn_rate)
+
+    def _check_twist(self, earlier: np.ndarray, later: np.ndarray, step: float, doppler_speed: float | None) -> None:
+        """A twist in other units, of the other sign or left at zero makes all that stands seem to move."""
+        said = self._twist
+        stand = standing(earlier, later, said.velocity * step, said.turn_rate * step)
+        if 3 * stand > len(later) or (doppler_speed is not None and abs(doppler_speed - said.velocity) < SPEED_NOISE):
+            self._disagreements = max(self._disagreements - 1, 0)
+            self.problem = self.problem if self._disagreements else ""
+            return
+        support, speed, turn_rate = agreed_motion(earlier, later, step, *SPEEDS)
+        if doppler_speed is not None:
+            speed, turn_rate = doppler_speed, turn_rate if support else said.turn_rate
+        elif support < max(2 * stand, len(later) / 3, 1):
+            return
+        self._disagreements = min(self._disagreements + 1, 2 * DISAGREEMENTS)
+        if self._disagreements >= DISAGREEMENTS and not self.problem:
+            self.problem = (
+                f"it says {said.velocity.real:.1f} m/s and {said.turn_rate:.2f} rad/s, but the range sensors show "
+                f"{speed:.1f} m/s and {turn_rate:.2f} rad/s; check its units, signs and frame"
+            )

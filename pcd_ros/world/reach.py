@@ -1,0 +1,75 @@
+"""How far the range sensors could notice an object now, by bearing and kind."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from functools import lru_cache
+
+import numpy as np
+
+from pcd_ros.world.belief import CERTAIN
+from pcd_ros.world.obstacles import REACH_SECTORS
+
+LIDAR_MEMORY = 3.0  # s; fog shortens a LiDAR's reach at once, and the road itself always returns
+RADAR_MEMORY = 60.0  # s; weather hardly shortens a radar's, and an open road may return nothing
+SLOTS = 10  # of a memory
+OBJECTS = (20, 200)  # of a class: the fewest whose farthest tells a detector's reach, and the most that are kept
+
+
+@lru_cache(maxsize=32)
+def sectors_of(right: float, left: float) -> np.ndarray:
+    """The sectors of reach that lie mostly between two bearings; at least the middle one."""
+    first, last = ((bearing / math.tau + 0.5) * REACH_SECTORS for bearing in (right, left))
+    middle = (first + last) / 2
+    return np.arange(min(round(first), math.ceil(middle) - 1), max(round(last), math.floor(middle) + 1)) % REACH_SECTORS
+
+
+class Reach:
+    """The farthest returns of one sensor in each sector, lately."""
+
+    def __init__(self, memory: float) -> None:
+        self._slot_time = memory / SLOTS
+        self._slots: deque[tuple[float, np.ndarray]] = deque()
+        self.distance = np.zeros(REACH_SECTORS)
+
+    def add(self, stamp: float, distance: np.ndarray) -> None:
+        """Take in how far one sweep or scan went in each sector."""
+        if self._slots and stamp - self._slots[-1][0] < self._slot_time:
+            self._slots[-1] = self._slots[-1][0], np.maximum(self._slots[-1][1], distance)
+            self.distance = np.maximum(self.distance, distance)
+            return
+        self._slots.append((stamp, distance))
+        while stamp - self._slots[0][0] > SLOTS * self._slot_time:
+            self._slots.popleft()
+        self.distance = np.max([each for _, each in self._slots], axis=0)
+
+    def add_returns(self, stamp: float, places: np.ndarray) -> None:
+        """Take in single returns, in base_frame."""
+        distance = np.zeros(REACH_SECTORS)
+        sector = ((np.angle(places) / math.tau + 0.5) * REACH_SECTORS).astype(int) % REACH_SECTORS
+        np.maximum.at(distance, sector, np.abs(places))
+        self.add(stamp, distance)
+
+
+class BoxReach:
+    """A source of 3D boxes reaches as far as it has held its latest objects of each class."""
+
+    def __init__(self, classes: int, max_range: float) -> None:
+        self._farthest: list[dict[int, float]] = [{} for _ in range(classes + 1)]  # by label and identity
+        self._max_range = max_range
+
+    def add(self, tracks: np.ndarray, us: complex, stamp: float) -> None:
+        """Take in the tracks after one message."""
+        rows = np.flatnonzero((tracks["seen"] == stamp) & (tracks["certainty"] >= CERTAIN))
+        columns = tracks["label"][rows], tracks["identity"][rows], np.abs(tracks["place"][rows] - us)
+        for label, identity, distance in zip(*(each.tolist() for each in columns), strict=True):
+            farthest = self._farthest[label]
+            farthest[identity] = max(farthest.get(identity, 0.0), distance)
+            if len(farthest) > OBJECTS[1]:
+                del farthest[next(iter(farthest))]
+
+    def of_label(self, label: int) -> float:
+        """Until enough objects have passed, only the evidence itself limits the range."""
+        farthest = self._farthest[label]
+        return min(max(farthest.values()), self._max_range) if len(farthest) >= OBJECTS[0] else self._max_range
