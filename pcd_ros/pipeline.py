@@ -14,6 +14,7 @@ from __future__ import annotations
 import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from pcd_ros.messages import Packet
@@ -23,7 +24,7 @@ from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import Detections
 from pcd_ros.settings import Settings
-from pcd_ros.steps import POLL_RATE, CameraStep, EnvelopeStep, QualityStep, Shot
+from pcd_ros.steps import POLL_RATE, CameraStep, EnvelopeStep, QualityStep, Shot, with_detections
 from pcd_ros.timing import Timings
 
 SAME_TIME = 1e-6  # s, the resolution of seconds since 1970 in a float
@@ -90,16 +91,28 @@ class Pipeline:
         timings: Timings | None = None,
     ) -> None:
         self.intake = Intake(settings, selection.cameras)
-        self.quality = QualityStep(settings, start, topics.absolute)
+        self.cameras = with_detections(selection.cameras, topics.absolute)
         self.envelope = EnvelopeStep(settings, start)
         self.timings = timings or Timings()
         self._cameras = CameraStep(settings, detector.identity if detector else "")
         self._cameras.expect(selection.cameras)
-        self.quality.expect(selection)
-        self._roles, self._detector = selection.roles, detector
+        self._settings, self._selection, self._start = settings, selection, start
+        self._detector = detector
         # In a log without images, a camera's frames are its detections.
         self._frame_topics = {camera.image or camera.detections for camera in selection.cameras}
         self._now, self._timer = start, Timer(POLL_RATE, start)
+
+    @cached_property
+    def quality(self) -> QualityStep:
+        """Made when it is first needed, so that its slow loading runs beside the detector's first frames."""
+        step = QualityStep(self._settings, self._start, topics.absolute)
+        step.expect(self._selection)
+        return step
+
+    @property
+    def warnings(self) -> list[tuple[str, str]]:
+        """What is being mended or may be amiss now, each with its topic."""
+        return [*self.intake.warnings.items(), *self.quality.warnings.items()]
 
     @property
     def skipped(self) -> Counter[str]:
@@ -116,7 +129,7 @@ class Pipeline:
         yield from self._advance(self._now + 1 / topics.ENVELOPE_RATE)
 
     def _decode(self, packet: Packet) -> _Item:
-        data = self.timings.call("decode", self.intake.decode, self._roles[packet.topic], packet)
+        data = self.timings.call("decode", self.intake.decode, self._selection.roles[packet.topic], packet)
         shot = self.timings.call("reference", self._cameras.receive, packet, data)
         if data is not None and packet.topic in self._frame_topics:
             self.timings.end_frame("decode")
@@ -144,7 +157,7 @@ class Pipeline:
             self.timings.call("envelope", self.envelope.receive, shot.health, self._now)
             yield from self._score(item.topic, shot.health)
             if item.answer:
-                topic, detections = self.quality.cameras[shot.camera.name].detections, item.answer()
+                topic, detections = self.cameras[shot.camera.name].detections, item.answer()
                 yield Event(self._now, topic, detections, shot)
                 yield from self._score(topic, detections)
         elif item.data is not None:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import sys
+import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pcd_ros.detector.views import View, Views
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
 from pcd_ros.outputs import pack, topics
-from pcd_ros.scoring.stage import QualityStage
 from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.image_health import ImageMonitor
@@ -20,6 +21,10 @@ from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import CameraTopics, Detections, Frame, ImageHealth, Links, Role
 from pcd_ros.settings import Settings
 
+if TYPE_CHECKING:
+    from pcd_ros.scoring.stage import QualityStage
+
+SLOW_START = 10.0  # s; loading the compiled kernels takes less than one
 POLL_RATE = 20  # Hz: twice the rate of the quality stage's heartbeat, so that no beat is a whole period late
 OVERDUE = 0.25  # s past its period, after which an input's silence wants explaining; before the watchdog's fault
 CAMERA_ROLES = (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS, Role.REFERENCES)
@@ -28,6 +33,31 @@ CAMERA_ROLES = (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS, Role.REFERENCES)
 def needs_detector(settings: Settings) -> bool:
     """Whether any camera is left to the built-in detector."""
     return not settings.inputs.detections or not all(settings.inputs.detections)
+
+
+def load_quality_stage() -> type[QualityStage]:
+    """Import it and load its kernels, which the other nodes and a table's replay can do without."""
+    from pcd_ros.compiled import load_kernels
+    from pcd_ros.scoring.stage import QualityStage
+
+    text = "pcd: compiling the tracker, once after each installation; this can take a minute"
+    notice = threading.Timer(SLOW_START, lambda: print(text, file=sys.stderr))
+    notice.start()
+    try:
+        load_kernels()
+    finally:
+        notice.cancel()
+    return QualityStage
+
+
+def with_detections(cameras: Sequence[CameraTopics], resolve: Callable[[str], str]) -> dict[str, CameraTopics]:
+    """The cameras by name, each with the topic of its detections. `resolve` gives the full name of one of ours."""
+    return {
+        each.name: replace(
+            each, detections=each.detections or resolve(topics.of_camera(topics.DETECTIONS, each, cameras))
+        )
+        for each in cameras
+    }
 
 
 @dataclass(frozen=True)
@@ -73,8 +103,7 @@ class QualityStep:
     """The quality stage, whose reports here gain what only the choice of topics and their decoding can tell."""
 
     def __init__(self, settings: Settings, now: float, resolve: Callable[[str], str]) -> None:
-        """`resolve` gives the full name of one of our own topics."""
-        self._stage, self._resolve = QualityStage(settings, now), resolve
+        self._stage, self._resolve = load_quality_stage()(settings, now), resolve
         self._refusals: Mapping[str, str] = {}
         self._faults: Mapping[str, str] = {}
         self._frame_ids: dict[str, str] = {}  # of each camera's latest image
@@ -85,17 +114,15 @@ class QualityStep:
         """What was decoded but could not be used, by cause."""
         return self._stage.skipped
 
+    @property
+    def warnings(self) -> dict[str, str]:
+        """By topic, what the stage has found to be odd, and has mended."""
+        return self._stage.warnings
+
     def expect(self, selection: Selection) -> None:
         """Take the choice of topics, whenever it changes."""
         self._selection = selection
-        self.cameras = {
-            camera.name: replace(
-                camera,
-                detections=camera.detections
-                or self._resolve(topics.of_camera(topics.DETECTIONS, camera, selection.cameras)),
-            )
-            for camera in selection.cameras
-        }
+        self.cameras = with_detections(selection.cameras, self._resolve)
         # By topic, the camera of each that carries the built-in detector's answers.
         self.own_detections = {
             self.cameras[camera.name].detections: camera.name for camera in selection.cameras if not camera.detections

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -48,13 +48,16 @@ class Inputs:
         node.while_active.callback(self._subscribe_to, set())
         node.every(SEARCH_PERIOD, self._search)
 
-    def component(self, values: dict[str, object], skipped: Mapping[str, int]) -> diagnostics.Component:
+    def component(
+        self, values: dict[str, object], skipped: Mapping[str, int], mended: Iterable[tuple[str, str]] = ()
+    ) -> diagnostics.Component:
         """The diagnostic of the inputs: what is wrong with them, their topics, what came, and what was skipped."""
         selection, intake = self._selection, self.intake
         read = {topic: role for topic, role in selection.roles.items() if self._reads(topic, role)}
         errors = [problem for role, problem in selection.problems.items() if self._reads("", role)]
         errors += [f"{topic}: {fault}" for topic, fault in intake.faults.items() if topic in read]
         warnings = [f"{topic}: {text}" for topic, text in (intake.warnings | intake.problems).items() if topic in read]
+        warnings += [f"{topic}: {text}" for topic, text in mended]
         warnings += [f"{topic} is left out: {why}" for topic, why in selection.left_out.items()]
         values = values | {topic: role.value for topic, role in read.items()}
         values |= {f"received: {topic}": count for topic, count in self._received.items()}
@@ -96,7 +99,7 @@ class Inputs:
         """An input whose publisher has gone stays an input, so that it is reported as silent and can return."""
         gone = {topic: role for topic, role in self._selection.roles.items() if topic not in live}
         selection = choose_inputs(live, self._named, self._peek)
-        names, before = ({camera.name for camera in each.cameras} for each in (selection, self._selection))
+        names, before = ({camera.name for camera in each.cameras} - {""} for each in (selection, self._selection))
         replaced = names and not names & before  # as when another vehicle's bag is played
         kept = {topic: self._types[topic] for topic, role in gone.items() if role in CAMERA_ROLES}
         if kept and not replaced:

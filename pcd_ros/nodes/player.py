@@ -47,11 +47,15 @@ class Player:
     def wait_for_subscriber(self, topics: Collection[str]) -> None:
         """Return when one of these topics has had a subscriber for long enough that the other nodes have theirs."""
 
-        def readers() -> set[str]:
-            return {each.node_name for topic in topics for each in self._node.get_subscriptions_info_by_topic(topic)}
+        def readers(of: Iterable[str]) -> set[str]:
+            return {each.node_name for topic in of for each in self._node.get_subscriptions_info_by_topic(topic)}
 
-        # The quality node looks at the cameras too, and is up long before a detector has loaded its model.
-        while topics and not readers() - {"quality_node"}:
+        def is_ready() -> bool:
+            """Either node can be the slow one: the detector loads a model, and the quality node may be compiling."""
+            quality = {"quality_node"}.intersection(self._node.get_node_names())
+            return bool(readers(topics) - quality) and quality <= readers(self._publishers)
+
+        while topics and not is_ready():
             time.sleep(CLOCK_PERIOD)
         time.sleep(DISCOVERY_TIME)
 

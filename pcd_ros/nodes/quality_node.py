@@ -18,13 +18,16 @@ from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import Detections, Frame, Role
 from pcd_ros.sensors.video import is_video
-from pcd_ros.steps import POLL_RATE, QualityStep, is_overdue
+from pcd_ros.steps import POLL_RATE, QualityStep, is_overdue, load_quality_stage
 
 PROBE_PERIOD = 1.0  # s between looks at the images of a camera that gives no statistics
 
 
 class QualityNode(Shell):
     """Reads a camera's images only while somebody watches its overlay, or to learn why they cannot be used."""
+
+    def load(self) -> None:
+        load_quality_stage()
 
     def start(self) -> None:
         self._overlays: dict[str, str] = {}  # by image topic, as are the next three
@@ -106,4 +109,5 @@ class QualityNode(Shell):
                 self.send(self._overlays[report.camera], overlay)
 
     def _components(self) -> dict[str, diagnostics.Component]:
-        return {"inputs": self._inputs.component({}, self._inputs.intake.skipped + self._step.skipped)}
+        skipped = self._inputs.intake.skipped + self._step.skipped
+        return {"inputs": self._inputs.component({}, skipped, self._step.warnings.items())}

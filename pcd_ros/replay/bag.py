@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -29,6 +30,8 @@ from pcd_ros.simulation.faults import inject
 from pcd_ros.steps import Shot, needs_detector
 from pcd_ros.timing import Timings
 
+NUMBER = re.compile(r"[\d.,]+")  # a warning is the same one when only its figures change
+
 
 def replay_bag(job: Job, outputs: BagWriter, timings: Timings, doing: str, cache: Path) -> Outcome:
     """Find the bag's topics by type and run the pipeline over them. `doing` is the title of the progress bar."""
@@ -42,7 +45,7 @@ def replay_bag(job: Job, outputs: BagWriter, timings: Timings, doing: str, cache
             stored = stack.enter_context(closing(DetectionCache(cache)))
             detectors = stack.enter_context(closing(Detectors(job.settings, stored, timings, job.cores)))
         pipeline = Pipeline(job.settings, selection, bag.span[0], detectors, timings)
-        cameras = tuple(pipeline.quality.cameras.values())
+        cameras = tuple(pipeline.cameras.values())
         scorer = LabelScorer(job, cameras) if job.labels else None
         record = _Record(job, pipeline, Timeline(job.settings, pipeline.envelope.stage, bag.span, outputs))
         packets = inject(bag.packets(selection.roles), job.settings, selection.roles, selection.cameras)
@@ -64,7 +67,7 @@ class _Record:
 
     def __init__(self, job: Job, pipeline: Pipeline, timeline: Timeline) -> None:
         self._job, self._pipeline, self._timeline = job, pipeline, timeline
-        self._warnings: dict[str, str] = {}  # by topic, the last that stood
+        self._warnings: dict[tuple[str, str], tuple[str, str]] = {}  # the last of each kind that stood
         self._samples: list[Samples] = []
         self._decoded: Counter[str] = Counter()  # messages by topic
         self._inputs: dict[str, tuple[InputHealth, ...]] = {}  # by camera, as of its latest report
@@ -75,7 +78,7 @@ class _Record:
         self._decoded[topic] += data is not None
         if isinstance(data, Envelope):
             self._timeline.add(now, data)
-            self._warnings |= self._pipeline.intake.warnings
+            self._warnings |= {(on, NUMBER.sub("", text)): (on, text) for on, text in self._pipeline.warnings}
         elif isinstance(data, QualityReport):
             self._timeline.record(topic, now, pack.report_message(data, self._job.settings.base_frame))
             self._judged += data.is_frame
@@ -105,7 +108,7 @@ class _Record:
     def outcome(self, selection: Selection, detectors: Detectors | None, warnings: list[str]) -> Outcome:
         pipeline = self._pipeline
         remarks = [(each.topic or each.role, each.problem) for each in self._health() if each.problem]
-        remarks += [*pipeline.intake.faults.items(), *self._warnings.items()]
+        remarks += [*pipeline.intake.faults.items(), *self._warnings.values()]
         remarks += [(f"{topic} is left out", why) for topic, why in selection.left_out.items()]
         used = [camera.detections or (detectors and detectors.identity) or "" for camera in selection.cameras]
         detector: dict[str, Any] = {"detector": ", ".join(dict.fromkeys(used))}
@@ -121,7 +124,7 @@ class _Record:
             inputs={topic: role.value for topic, role in selection.roles.items()},
             detector=detector,
             frames=frames,
-            cameras=tuple(pipeline.quality.cameras.values()),
+            cameras=tuple(pipeline.cameras.values()),
         )
 
     def _health(self) -> list[InputHealth]:

@@ -33,7 +33,7 @@ class Detectors:
         self.identity = self.stage.identity
         on_cpu = self.stage.provider == "CPUExecutionProvider"
         lanes = min(max(cores // threads, 1), MAX_LANES) if on_cpu else 1
-        self.lookahead = 3 * lanes
+        self.lookahead = 5 * lanes  # about a second of work
         self.reused = self.inferred = 0  # frames
         self._cache, self._timings = cache, timings
         self._threads = ThreadPoolExecutor(lanes, "inference")

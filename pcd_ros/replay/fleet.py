@@ -18,6 +18,7 @@ from pcd_ros.errors import InputError, one_line
 from pcd_ros.replay.folder import FLEET_OUTPUTS, OUTPUTS, read_summary
 from pcd_ros.replay.job import Job
 from pcd_ros.replay.run import replay
+from pcd_ros.steps import load_quality_stage
 
 CONNECT_TIMEOUT = 10  # s
 
@@ -62,6 +63,8 @@ def replay_fleet(jobs: Sequence[Job], scheduler: str | None = None, workers: int
         workers = min(workers or cores, len(waiting))
         # Dask counts a task as one thread; on local workers the cores that are left over are ours too.
         share = 1 if scheduler else max(cores // workers, 1)
+        if not scheduler and not all(job.is_table for job in waiting):
+            load_quality_stage()  # or each worker would compile its kernels
         with _client(scheduler, workers) as client:
             futures = {client.submit(replay, replace(job, cores=share), pure=False): job for job in waiting}
             for future in tqdm(as_completed(futures, loop=client.loop), "Replaying", len(futures), unit="drive"):
