@@ -1,11 +1,11 @@
-"""The traffic generator with a known PCD, and the real sample tables, both of which lie beside the recordings."""
+"""Generated traffic and the real sample tables, as samples and as envelopes."""
 
-import runpy
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from benchmarks.timing import DATA
+from benchmarks.traffic import stream
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.envelope.types import Envelope
 from pcd_ros.recordings.tables import read_samples
@@ -13,15 +13,12 @@ from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
 
-_GENERATOR = runpy.run_path(str(DATA.parent / "traffic.py"))
-true_pcd = _GENERATOR["true_pcd"]
-
 
 def traffic(
     seed: int, seconds: float, reach: Callable[[np.ndarray], np.ndarray], width: float = 15.0, arrivals: float = 0.7
 ) -> Samples:
     """`reach` maps times to the distance at which half of the frames have half quality."""
-    time, track, distance, quality = _GENERATOR["stream"](seed, seconds, reach, arrivals, width).T
+    time, track, distance, quality = stream(seed, seconds, reach, arrivals, width).T
     return Samples.of(distance, quality, time=time, track=track)
 
 

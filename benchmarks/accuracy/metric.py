@@ -4,7 +4,8 @@ import itertools
 
 import numpy as np
 
-from benchmarks.known_traffic import real_tables, steady, traffic, true_pcd
+from benchmarks.known_traffic import real_tables, steady, traffic
+from benchmarks.traffic import true_pcd
 from pcd_ros.metric import ESTIMATORS, GRID, evaluate
 from pcd_ros.samples import Samples
 

@@ -11,23 +11,24 @@ import math
 import numpy as np
 
 from pcd_ros.envelope.evidence import SERIAL, TIME
-from pcd_ros.envelope.expectation import STATES, UNCHANGED, range_factors
+from pcd_ros.envelope.expectation import LOSS, STATES, UNCHANGED, range_factors
 from pcd_ros.metric.bound import RISK
 
 ONSETS = 16  # candidates, dense in the recent past and sparse in the distant one
 SPACING = 0.25  # s between new candidates
 MEMORY = 400  # candidates that an onset outlives: time with objects in view, so an empty road forgets nothing
-LONGEST_GAP = 10.0  # s without objects that count towards the chance of a change
 SLOTS = 128  # objects this far apart in number count as one, which only makes the model more cautious
-DRIFT_RATE = 1 / 1000  # a second, with which each slightly poorer state is expected to begin
-JUMP_RATE = 1 / 20000  # and each other state
+DRIFT_ODDS = 3e-3  # before any object, that a slightly poorer state began at a given candidate
+JUMP_ODDS = 1e-4  # likewise for any other state; a drop gets as much of them as it leaves of the range
 JUMP = 0.7  # a state that leaves no more than this share of the range is another regime
-ESTABLISHED = 5.0  # odds at which a jump is taken for a fact
+ESTABLISHED = 0.3  # odds at which a jump is taken for a fact
 
 _LEVEL = np.maximum(range_factors(0.0), 1e-3)
 _RATIO = _LEVEL / _LEVEL[:, None]  # from each state to each
 _IS_JUMP = (_RATIO <= JUMP) | (_RATIO >= 1 / JUMP - 0.05)
-_RATES = np.where(_IS_JUMP | (_RATIO > 1), JUMP_RATE, DRIFT_RATE) * (1 - np.eye(len(STATES)))
+_PRIOR = np.where(_IS_JUMP | (_RATIO > 1), JUMP_ODDS * np.where(LOSS > 0, 0.1, _RATIO.clip(0.1, 1)), DRIFT_ODDS) * (
+    1 - np.eye(len(STATES))
+)
 _CERTAIN = np.eye(len(STATES))[UNCHANGED]
 
 
@@ -38,9 +39,8 @@ class Change:
         self.onset: float | None = None  # of the established regime; None while the detector is as it was
         self.established = _CERTAIN  # the state of that regime
         self.suspected = _CERTAIN  # the state now, with the changes that are not established and the provisional misses
-        self._regime = -1  # its candidate
+        self._regime, self._prior = -1, _CERTAIN  # its candidate, and the belief before its objects
         self._onsets = np.full(ONSETS, np.inf)  # infinite while unused
-        self._spans = np.zeros(ONSETS)  # s for which each stands
         self._born = np.full(ONSETS, -np.inf)  # how many candidates there had been
         self._proposed, self._latest = 0, -math.inf
         self._sums = np.zeros((SLOTS, ONSETS, 1 + len(STATES)))
@@ -60,10 +60,11 @@ class Change:
         if jumped := jumps.sum() > ESTABLISHED:
             self._regime = int(jumps.sum(1).argmax())
             self.onset = float(self._onsets[self._regime])
+            self._prior = _PRIOR[state] + (np.arange(len(STATES)) == state) * RISK
             self._forget(self._onsets < self.onset)
         if self.onset is None:
             return False
-        self.established = _weighted(np.ones(len(STATES)), self._ratios[self._regime])
+        self.established = _weighted(self._prior, self._ratios[self._regime])
         fell = bool(jumped and _LEVEL[self.established.argmax()] < min(_LEVEL[state], 1))
         if not jumped and self.established @ _IS_JUMP[UNCHANGED] < RISK:
             self.onset, self.established, self._regime = None, _CERTAIN, -1
@@ -86,16 +87,18 @@ class Change:
         self.suspected = self.established
 
     def _odds(self, ratios: np.ndarray) -> np.ndarray:
-        """(ONSETS, STATES) of a change to each state at each onset, against none since the established one."""
+        """(ONSETS, STATES) of a change to each state at each onset, against none since the established one.
+
+        Only what the objects add counts, so that a road with few of them does not wear the range down.
+        """
         state = self.established.argmax()
-        spans = np.where(np.arange(ONSETS) == self._regime, 0, self._spans)
-        return spans[:, None] * _RATES[state] * np.exp(np.minimum(ratios - ratios[:, state, None], 200))
+        others = np.arange(ONSETS)[:, None] != self._regime
+        return others * _PRIOR[state] * np.expm1(np.clip(ratios - ratios[:, state, None], 0, 200))
 
     def _with(self, evidence: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The slots of these samples, and what their sums and all ratios would be with them."""
         if (newest := evidence[TIME].max()) >= self._latest + SPACING:
-            onset = evidence[TIME].min() if math.isinf(self._latest) else newest
-            self._propose(onset, min(newest - self._latest, LONGEST_GAP))
+            self._propose(evidence[TIME].min() if math.isinf(self._latest) else newest)
             self._latest = newest
         slot = evidence[SERIAL].astype(np.intp) % SLOTS
         slots = np.flatnonzero(np.bincount(slot))
@@ -104,7 +107,7 @@ class Change:
         after = before + counts @ scores
         return slots, after, self._ratios + _added_up(after) - _added_up(before)
 
-    def _propose(self, onset: float, span: float) -> None:
+    def _propose(self, onset: float) -> None:
         """A new candidate replaces one that is too old, or else the one whose neighbours stand in best for it."""
         self._proposed += 1
         order = self._born.argsort()
@@ -115,13 +118,12 @@ class Change:
             gaps = (ages[:-2] + 1) / (ages[2:] + 1)
             gaps[order[1:-1] == self._odds(self._ratios).max(1).argmax()] = np.inf  # the likeliest onset stays
             place = order[1 + gaps.argmin()]
-            self._spans[order[gaps.argmin()]] += self._spans[place]
         self._forget(place)
-        self._onsets[place], self._spans[place], self._born[place] = onset, span, self._proposed
+        self._onsets[place], self._born[place] = onset, self._proposed
 
     def _forget(self, which: np.ndarray) -> None:
         self._onsets[which], self._born[which] = np.inf, -np.inf
-        self._spans[which] = self._sums[:, which] = self._ratios[which] = 0
+        self._sums[:, which] = self._ratios[which] = 0
 
 
 def lower_bound(belief: np.ndarray, factors: np.ndarray) -> np.ndarray:

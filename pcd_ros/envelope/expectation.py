@@ -13,7 +13,9 @@ LEVELS = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8])  # of quality, between the 
 GRADES = len(LEVELS) + 1
 MIN_OBJECTS = 3.0  # in a band, before anything is expected there
 SURPRISES = 0.5  # objects imagined in each band, spread over all grades, so that nothing is impossible
-ODD_SHARE = 0.03  # of objects that may have any grade in any state, such as one that is half hidden
+# In any state some objects have any grade, such as one that is half hidden. Few of them are missed outright.
+ODD_SHARE, ODD_MISSES = 0.24, 0.01
+BEYOND = 0.15  # share of objects beyond the evidence that are taken to fare as those at its end; the others are lost
 
 # A state is a scale and a loss. The detector sees at a distance what it used to see at that distance over the scale,
 # and besides fails on a share of all objects. A negative loss is a share of objects on which it has become flawless.
@@ -26,8 +28,11 @@ UNCHANGED = 0
 
 
 def range_factors(probability: float) -> np.ndarray:
-    """(STATES,) what is left of a range under a rule with this probability."""
-    return np.where(probability < 1 - LOSS, SCALE * (1 - LOSS), 0.0)
+    """(STATES,) what is left of a range under a rule with this probability.
+
+    A change may take the same distance off every range, not the same share, so a stricter rule loses a larger share.
+    """
+    return np.where(probability < 1 - LOSS, SCALE ** max(0.5 + probability, 1) * (1 - LOSS), 0.0)
 
 
 def frequencies(evidence: np.ndarray) -> np.ndarray:
@@ -53,15 +58,14 @@ class Expectation:
             return
         missed, flawless = np.eye(GRADES)[[0, -1]]
         poor = np.append(0, LEVELS) < quality
-        lost, anything = (missed + poor / poor.sum()) / 2, (missed + 1 / GRADES) / 2
+        lost, anything = (missed + poor / poor.sum()) / 2, 1 / GRADES
         usual = ((counts + SURPRISES * anything) / (objects + SURPRISES))[known]
-        # Beyond the evidence the detector may do as well as at its end, or fail.
-        beyond = (usual[-1] + lost) / 2
+        beyond = BEYOND * usual[-1] + (1 - BEYOND) * missed
         seen_as = (np.arange(BANDS) + 0.5) / np.sqrt(SCALE[:, None]) - 0.5
         grades = [np.interp(seen_as, known, usual[:, grade], right=beyond[grade]) for grade in range(GRADES)]
         loss = LOSS[:, None, None]
         expected = (1 - np.abs(loss)) * np.stack(grades, axis=2) + np.abs(loss) * np.where(loss > 0, lost, flawless)
-        expected = (1 - ODD_SHARE) * expected + ODD_SHARE * anything
+        expected = (1 - ODD_SHARE) * expected + np.where(missed, ODD_MISSES, (ODD_SHARE - ODD_MISSES) / (GRADES - 1))
         # Frames count by how much they could tell: one more miss where all are missed would only dilute the others.
         weight = (1 - expected[UNCHANGED, :, :1]) * (np.arange(BANDS) <= known[-1])[:, None]
         self._scores[:, :, 0] = weight

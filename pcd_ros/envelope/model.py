@@ -24,6 +24,8 @@ from pcd_ros.settings import Settings
 RECENT_OBJECTS = 128  # that are also tested by themselves, so that a long past cannot hide what fails now
 RECENT_PERIOD = 1.0  # s between those tests
 SUPPORTED = 0.9  # share of a held range that live evidence must assure by itself to lift the hold
+FADING = 3.0  # s in which a suspicion that has passed fades, so that the range does not flutter
+AHEAD = 1.3  # power of a suspected factor: a slide has gone farther than its mean since the onset shows
 CURVE_POINTS = 64
 
 
@@ -51,7 +53,8 @@ class ClassModel:
         self.refuted: Failure | None = None  # where the recent objects stop meeting the top rule
         self._max_age = settings.envelope.max_age
         self._factors = np.array([range_factors(rule.probability) for rule in self.rules])
-        self._established = self._suspected = [1.0] * len(self.rules)
+        self._established = self._suspected = self._latest = [1.0] * len(self.rules)
+        self._faded_at = -math.inf
         self._expectation = Expectation(frequencies(NO_EVIDENCE), 1.0)
         self.held = [math.inf] * len(self.rules)
         self._first_serial = 0  # of the objects since the last reset
@@ -73,7 +76,7 @@ class ClassModel:
         if self.change.onset != onset:
             self._due = -math.inf
         self.change.suspect(provisional, self._expectation.scores(provisional))
-        self._note_beliefs()
+        self._note_beliefs(afresh=self.change.onset != onset)
         return fell
 
     def enter(self, explains_drop_since: float) -> None:
@@ -94,6 +97,10 @@ class ClassModel:
     def refresh(self, ledger: Ledger, lenders: Sequence[Ledger], clock: float, now: float) -> None:
         """Bring the fits up to date, each when it is due. `lenders` are of the conditions that these lie between."""
         self._follow_change(ledger)
+        fade, self._faded_at = -math.expm1(min(self._faded_at - now, 0) / FADING), now
+        self._suspected = [
+            min(new, old + fade * (new - old)) for old, new in zip(self._suspected, self._latest, strict=True)
+        ]
         refitted = [lender.refresh(NO_LIVE_EVIDENCE, math.inf, clock, self._max_age, now) for lender in lenders]
         refitted.append(ledger.refresh(self.provisional, self._left_at, clock, self._max_age, now))
         if any(refitted) or math.isinf(self._due):
@@ -129,7 +136,7 @@ class ClassModel:
         status = Status.PRIOR if source.is_prior or source is not ledger else Status.OK
         if not known.assured_range and (known.pcd or basis.objects < objects_needed(self.rules[rule].probability)):
             status = Status.NO_EVIDENCE
-        bound = Limit(known.assured_range * min(suspected, 1), known.limited_by, status)
+        bound = Limit(_lowered(known, min(established, 1), min(suspected, 1)), known.limited_by, status)
         if known.assured_range and suspected < min(established, 1):
             bound = bound._replace(words=cause)
         elif known.assured_range and suspected < 1:
@@ -138,8 +145,8 @@ class ClassModel:
             bound = bound._replace(distance=self.held[rule], words="held since a restart, until new objects show more")
         pcd, failures, oldest = known.pcd * min(established, 1), basis.failures[rule], min(source.oldest, clock)
         own, share = self._own.bounds[rule], min(suspected / established, 1) if established else 1
-        if own.assured_range * share > bound.distance:
-            bound = Limit(own.assured_range * share, cause if share < 1 else own.limited_by, Status.OK)
+        if (alone := _lowered(own, 1.0, share)) > bound.distance:
+            bound = Limit(alone, cause if share < 1 else own.limited_by, Status.OK)
             basis, pcd, failures, oldest = self._own, own.pcd, (), float(self._recent[CLOCK].min())
         limits = [_limit_of(each, Status.OK) for each in self._failures[rule]]
         limits += [_limit_of(each, Status.PRIOR if source.is_prior else Status.OK) for each in failures]
@@ -154,8 +161,10 @@ class ClassModel:
         mean = np.clip(curve.spline(distance), 0, 1)
         return QualityCurve(self.name, distance, mean, curve.sigma(distance), curve.change_points)
 
-    def _note_beliefs(self) -> None:
-        self._suspected = lower_bound(self.change.suspected, self._factors).tolist()
+    def _note_beliefs(self, afresh: bool = True) -> None:
+        self._latest = lower_bound(self.change.suspected, self._factors).tolist()
+        if afresh:
+            self._suspected = self._latest
         self._established = lower_bound(self.change.established, self._factors).tolist()
 
     def _follow_change(self, ledger: Ledger) -> None:
@@ -215,6 +224,15 @@ class ClassModel:
             (each for each in parts.failures(rule.quality, rule.probability, parts.far) if each.kind == "distance"),
             None,
         )
+
+
+def _lowered(result: RuleResult, established: float, suspected: float) -> float:
+    """A range under a change. The errors of the bound and of the suspicion are independent, and add in squares."""
+    if suspected >= established or not result.assured_range:
+        return result.assured_range * suspected
+    share = (suspected / established) ** AHEAD
+    combined = result.pcd - math.hypot(result.pcd - result.assured_range, result.pcd * (1 - share))
+    return established * max(combined, result.assured_range * share)
 
 
 def _limit_of(failure: Failure, status: Status) -> Limit:

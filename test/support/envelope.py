@@ -90,3 +90,9 @@ class Vehicle:
 
 def ranges(envelopes):
     return np.array([envelope.assured_range for envelope in envelopes])
+
+
+def joined(*parts):
+    """The samples of all parts, in the order of their times."""
+    samples = Samples.join(parts)
+    return samples[samples.time.argsort(kind="stable")]
