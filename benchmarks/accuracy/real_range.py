@@ -1,0 +1,94 @@
+"""The planner's range on kitti_log, with a profile from its other sequences: python -m benchmarks.accuracy.real_range"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.timing import DATA
+from pcd_ros.envelope.profile import pool, save_profile
+from pcd_ros.envelope.stage import EnvelopeStage
+from pcd_ros.evaluation.labelled import score_labels
+from pcd_ros.metric import evaluate
+from pcd_ros.pipeline import Pipeline
+from pcd_ros.recordings.bag import Bag
+from pcd_ros.recordings.labels import read_labels
+from pcd_ros.report.planner import sharp_drops
+from pcd_ros.scoring.types import QualityReport
+from pcd_ros.sensors.topics import choose_inputs
+from pcd_ros.sensors.types import Detections
+from pcd_ros.settings import Settings
+
+BAG = DATA / "bags" / "kitti_log"
+PARTS = 3  # each is driven with a profile of the others
+CLASSES = ("vehicle", "pedestrian")
+
+
+def recorded(detector: str, objects: str):
+    """The quality stage's (time, report) pairs, the labelled samples, and the times between sequences."""
+    settings = Settings(inputs={"detections": f"/{detector}/detections", "objects": f"/{objects}/objects"})
+    with Bag(BAG) as bag:
+        selection = choose_inputs(bag.topics, settings.inputs, bag.peek)
+        events = Pipeline(settings, selection, bag.span[0]).run(bag.packets(selection.roles), bag.span[1])
+        kept = [(each.time, each.data) for each in events if isinstance(each.data, QualityReport | Detections)]
+    labels = read_labels(BAG.with_suffix(".labels.csv"), settings)
+    labelled = score_labels(labels, [data for _, data in kept if isinstance(data, Detections)])
+    times = np.unique(labels.time)
+    return (
+        [pair for pair in kept if isinstance(pair[1], QualityReport)],
+        labelled,
+        times[1:][np.diff(times) > 1.9] - 0.1,
+    )
+
+
+def driven(reports, settings):
+    """The stage after these reports, and its envelopes at 10 Hz."""
+    start = reports[0][0]
+    stage, envelopes = EnvelopeStage(settings, start), []
+    for now, report in reports:
+        while (tick := start + len(envelopes) / 10) < now:
+            envelopes.append(stage.update(tick))
+        stage.add_report(report, now)
+    return stage, envelopes
+
+
+def labelled_pcd(labelled, name):
+    samples, rule = labelled.of_class(name), Settings().rules_of(name)["braking"]
+    return evaluate(samples.distance, samples.quality, samples.track).pcd(rule.quality, rule.probability)
+
+
+def crossed(reports, gaps):
+    """The envelopes of the whole log, part after part."""
+    wanted = np.linspace(reports[0][0], reports[-1][0], PARTS + 1)[1:-1]
+    cuts = np.searchsorted([now for now, _ in reports], gaps[np.abs(gaps - wanted[:, None]).argmin(1)])
+    parts = [reports[first:last] for first, last in zip([0, *cuts], [*cuts, None], strict=True)]
+    profiles = [driven(part, Settings())[0].profile() for part in parts]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "others.yaml"
+        for index, part in enumerate(parts):
+            save_profile(pool(profiles[:index] + profiles[index + 1 :]), path)
+            yield driven(part, Settings(envelope={"profile": str(path)}))[1]
+
+
+def summary(parts, labelled):
+    vehicle, pedestrian = (labelled_pcd(labelled, name) for name in CLASSES)
+    print(f"labelled PCD under braking: vehicles {vehicle:.1f} m, pedestrians {pedestrian:.1f} m")
+    minutes = sum(map(len, parts)) / 600
+    for title, pick, truth in [
+        ("top level", lambda envelope: envelope, min(vehicle, pedestrian)),
+        ("vehicles alone", lambda envelope: envelope.estimates[2], vehicle),
+    ]:
+        speeds = [np.array([pick(each).max_speed for each in part]) for part in parts]
+        ranges = np.array([pick(each).assured_range for part in parts for each in part])
+        print(
+            f"{title}: may move {np.mean(np.concatenate(speeds) > 0):.0%}; median {np.median(ranges):.1f} m, "
+            f"{np.median(ranges) / truth:.2f} of the PCD; above it {np.mean(ranges > truth):.1%}; "
+            f"{sum(len(sharp_drops(each)) for each in speeds)} sharp drops in {minutes:.1f} minutes"
+        )
+    print(f"{sum(part[-1].regime for part in parts)} regime changes")
+
+
+if __name__ == "__main__":
+    all_reports, all_labelled, between = recorded(*(sys.argv[1:] or ("yolox", "lidar")))
+    summary(list(crossed(all_reports, between)), all_labelled)
