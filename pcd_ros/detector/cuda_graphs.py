@@ -52,13 +52,18 @@ class CudaGraphs:
         steps = self._signature.preprocessing.scaling(placement) if scaled_there else []
         sizes = ((placement.frame[0], placement.bottom - placement.top), *steps) if steps else (placement.canvas,)
         if sizes not in self._routes and self._capturable and len(self._routes) < MAX_SIZES:
-            try:
-                self._routes[sizes] = self._capture(placement, steps)
-                self.captured += 1
-            except InputError as error:
-                logging.getLogger(__name__).warning("the detector runs more slowly, without a CUDA graph: %s", error)
-                self._routes[sizes] = self._plain
+            self._routes[sizes] = self._quickest(placement, steps)
         return self._routes.get(sizes, self._plain)
+
+    def _quickest(self, placement: Placement, steps: Sequence[Size]) -> Route:
+        try:
+            route = self._capture(placement, steps)
+        except InputError as error:
+            lacking = "scaling on the GPU" if steps else "a CUDA graph"
+            logging.getLogger(__name__).warning("the detector runs more slowly, without %s: %s", lacking, error)
+            return self._quickest(placement, []) if steps else self._plain
+        self.captured += 1
+        return route
 
     def _capture(self, placement: Placement, steps: Sequence[Size]) -> Route:
         pictures = [trial_picture(turned(placement.frame, placement.turns), cells) for cells in TRIAL_CELLS]
