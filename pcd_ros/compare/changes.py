@@ -29,6 +29,7 @@ class Change:
     baseline: float
     candidate: float
     change: float
+    standard_error: float  # of the change; 0 with too few objects in the class
     interval: tuple[float, float] | None  # of the change; None with too few objects
 
 
@@ -93,4 +94,4 @@ def _figures(
 def _change(before: float, after: float, spread: float, student: float | None) -> Change:
     change = float(after - before)
     interval = None if student is None else (change - student * spread, change + student * spread)
-    return Change(float(before), float(after), change, interval)
+    return Change(float(before), float(after), change, spread, interval)

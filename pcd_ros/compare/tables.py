@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from pcd_ros.compare.changes import Change, Changes
 from pcd_ros.compare.result import ClassChanges, Compared
 from pcd_ros.report.text_table import NONE, TextTable, aligned, printable, span
@@ -58,12 +60,13 @@ def _signed(value: float, decimals: int) -> str:
 
 def worst(each: ClassChanges) -> TextTable:
     """The objects that lost most."""
+    several = len(np.unique(each.pairs.baseline.camera)) > 1
     rows = [
         [
             "/".join(
                 dict.fromkeys(NONE if id_ is None else str(id_) for id_ in (of.baseline_track, of.candidate_track))
             ),
-            f"{of.time:.3f} {of.camera}".strip(),
+            f"{of.time:.3f} {of.camera * several}".strip(),
             f"{of.samples:,}",
             span(of.near, of.far),
             f"{of.baseline_quality:.2f}",

@@ -2,7 +2,8 @@
 
 If two detectors are equally good, it is chance which of them did better on an object. So each object's gain or loss
 is given a random sign many times, and the real total is held against those. This needs no assumption about how
-quality is distributed, and frames of one object are never taken for independent evidence.
+quality is distributed, and frames of one object are never taken for independent evidence. With many objects, a change
+of aPCD that lies far enough outside its own scatter counts too.
 """
 
 from __future__ import annotations
@@ -12,14 +13,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtrit
 
-from pcd_ros.compare.changes import Change, Changes
+from pcd_ros.compare.changes import HALVES, Change, Changes
 from pcd_ros.compare.pairing import Pairs
 from pcd_ros.settings import Rule
 
-RISK = 0.04  # that equal detectors fail, over all classes; under 5 % since two real ones are never exactly alike
+RISK = 0.03  # shared among all classes; under 5 %, since aPCD has two ways to fail, which mostly agree
 TESTS = 2  # of a class: aPCD, and the PCD under the braking rule
 FEWEST_OBJECTS = math.ceil(math.log2(TESTS / RISK))  # fewer could all be worse by chance too often
+MANY_OBJECTS = 30  # with fewer, the tails of aPCD's scatter are heavier than Student's
 FLIPS = 20_000
 MOST_GROUPS = 256  # more objects change sides in groups, which keeps the test exact and its cost flat
 CELL = 5.0  # m of distance within which objects stand for each other
@@ -48,10 +51,13 @@ def judge(pairs: Pairs, figures: Changes, braking: Rule, classes: int, tolerance
         needed = math.ceil(-math.log2(level))
         return Verdict(TOO_FEW, f"a verdict takes {needed} objects, and this drive has {figures.objects}")
     found: dict[str, list[str]] = {WORSE: [], BETTER: []}
+    limit = stdtrit(min(figures.objects - 1, HALVES), 1 - level)
     for tested, title, figure, gains in _tests(pairs, figures, braking):
         outcome, verb = (WORSE, "fell") if figure.change < 0 else (BETTER, "rose")
-        if abs(figure.change) > tolerance and chance_of_total(gains * np.sign(figure.change)) <= level:
-            found[outcome].append(f"{tested} {verb}, and {title} by {abs(figure.change):.1f} m")
+        size = abs(figure.change)
+        is_clear = figure is figures.apcd and figures.objects >= MANY_OBJECTS and size > limit * figure.standard_error
+        if size > tolerance and (is_clear or chance_of_total(gains * np.sign(figure.change)) <= level):
+            found[outcome].append(f"{tested} {verb}, and {title} by {size:.1f} m")
     outcome = WORSE if found[WORSE] else BETTER if found[BETTER] else SAME
     return Verdict(outcome, "; ".join(found[WORSE] + found[BETTER]) or "within chance or the tolerance")
 

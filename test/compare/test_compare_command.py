@@ -11,6 +11,7 @@ from support.labelled_images import pcd, refusal
 from benchmarks.two_detectors import detected, scaled, traffic
 from pcd_ros.compare.verdict import chance_of_total
 from pcd_ros.recordings.tables import read_samples, write_samples
+from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
 
 NAME = "<img src=x onerror=alert(1)>"
@@ -145,3 +146,12 @@ def test_a_folder_of_the_first_release_is_compared_with_its_own_table(capsys):
     folder = Path(__file__).parents[1] / "released" / "replay"
     status, numbers = compared(capsys, folder, folder / "samples.csv")
     assert (status, numbers["notes"], numbers["classes"]["vehicle"]["apcd"]["change"]) == (0, [], 0)
+
+
+def test_a_clear_fall_of_apcd_fails_though_a_few_far_objects_gained(capsys, tables):
+    drive = traffic(120)
+    lone = Samples.of(np.linspace(150, 300, 30), 0.0, time=drive.time[:30], track=500)
+    before = Samples.join([detected(drive, 0), lone])
+    after = replace(before, quality=np.where(before.track == 500, 0.9, 0.97 * before.quality))
+    status, numbers = compared(capsys, *tables(before, after))
+    assert (status, numbers["classes"]["vehicle"]["apcd"]["interval"][1] < 0) == (1, True)
