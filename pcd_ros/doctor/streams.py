@@ -38,11 +38,12 @@ def check_messages(survey: Survey) -> Iterator[Finding]:
 
 
 def check_stages(survey: Survey, told: Sequence[Finding]) -> Iterator[Finding]:
-    """What would be a FAULT of the envelope, unless it has been `told` with its own remedy."""
+    """What the quality stage found, unless it has been `told` already. Its words include the remedy."""
     for topic, problem in survey.problems():
         if not all(any(part in finding.text for finding in told) for part in problem.split("; ")):
-            remedy = "see this fault in docs/inputs.md."
-            yield Finding(Level.FAULT, "scoring", f"{topic}: {problem}" if topic else problem, remedy)
+            yield Finding(Level.FAULT, "scoring", f"{topic}: {problem}" if topic else problem)
+    for topic, text in survey.mended.items():
+        yield Finding(Level.WARNING, "scoring", f"{topic}: {text}")
     for cause, count in survey.pipeline.quality.skipped.items():
         if count > _AT_THE_ENDS and not any(cause in finding.text for finding in told):
             yield Finding(Level.WARNING, "scoring", f"{cause} (messages skipped: {count})")

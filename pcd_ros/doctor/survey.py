@@ -57,6 +57,7 @@ class Survey:
         self.tree = TransformTree()
         self.stamp = 0.0  # of the latest moving transform: a time for which tf has values
         self.notes: dict[tuple[str, Note], None] = {}  # all that have stood, with their topics
+        self.mended: dict[str, str] = {}  # by topic, the quality stage's latest warning
         # A profile is for one detector, which does not run here.
         self._settings = settings.model_copy(update={"envelope": settings.envelope.model_copy(update={"profile": ""})})
         self._selection = selection
@@ -126,4 +127,5 @@ class Survey:
         for key in keys:
             self._seconds[(report.camera, *key)] += now - before
         self._texts |= texts
+        self.mended |= self.pipeline.quality.warnings
         self._standing[report.camera] = now, list(texts)

@@ -50,7 +50,9 @@ class BoxReader:
             if angle.any():
                 size = size * np.abs(np.cos(angle)) + size[:, ::-1] * np.abs(np.sin(angle))
         box = np.concatenate([centre - size / 2, centre + size / 2], axis=1)
-        return Detections(boxes.stamp, boxes.frame_id, box, np.minimum(score, 1.0), classes[usable], others=len(usable) - len(box))
+        return Detections(
+            boxes.stamp, boxes.frame_id, box, np.minimum(score, 1.0), classes[usable], others=len(usable) - len(box)
+        )
 
     def objects(self, boxes: BoxList) -> Objects:
         """The 3D boxes. Those of other classes stay, because they hide what is behind them."""
