@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pcd_ros.metric.objects import TrackJoiner
 from pcd_ros.outputs.history import History
 from pcd_ros.report.blind_spots import find_blind_spots
 from pcd_ros.report.incidents import during_faults, find_incidents
@@ -25,7 +26,7 @@ class Regime(NamedTuple):
     """A stretch of the drive between two changes."""
 
     rows: np.ndarray  # (N,) bool, among the usable samples
-    cause: str  # the envelope's reason when it began; empty for the first
+    cause: str  # of the change that began it; empty for the first
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,10 @@ class Drive:
 
     @cached_property
     def usable(self) -> Samples:
-        """The samples from which a range may be drawn."""
-        return self.samples[self.samples.evidence & ~during_faults(self.samples, self.incidents)]
+        """The samples from which a range may be drawn, with broken tracks joined as the metric joins them."""
+        sound = self.samples[self.samples.evidence & ~during_faults(self.samples, self.incidents)]
+        by_class = map(sound.of_class, self.settings.classes)
+        return Samples.join([replace(each, track=TrackJoiner().objects(each)) for each in by_class])
 
     @cached_property
     def regimes(self) -> dict[str, Regime]:
@@ -63,10 +66,11 @@ class Drive:
             now, soon = (onsets.searchsorted(samples.time[rows] + ahead, "right") for ahead in (0, UNCERTAIN_ONSET))
             regime[rows] = np.where(now == soon, now, -1)
         times = [duration(time - history.time[0]) for time in history.time[np.append(starts, -1)]]
+        causes = {each["time"]: each["cause"].partition(";")[0] for each in self.incidents if each["kind"] == "change"}
         counts = np.bincount(regime[regime >= 0])
         return {
             f"regime {history.regime[starts[at]]}, {times[at]} to {times[at + 1]}": Regime(
-                regime == at, history.reason[starts[at]] if at else ""
+                regime == at, causes.get(history.time[starts[at]], "")
             )
             for at in sorted(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_REGIMES)])
         }

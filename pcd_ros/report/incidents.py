@@ -21,9 +21,11 @@ SETTLING = ENVELOPE_RATE  # ticks; a drop this close to a fault or a change is t
 ONE_CHANGE = 3 * ENVELOPE_RATE  # ticks within which several cameras notice the same weather
 RECOVERED = 0.9  # of the speed limit before
 LEAD_UP = 7.0  # s before an incident in which misses count as its cause; a change can take that long to show
+LATEST_SCORING = 20.0  # s after its frame; a miss counts from when the reference is sure of the object
 EARLIER = 2 * ENVELOPE_RATE  # ticks before an incident that no object caused, for a picture of how things were
 NOTICED_WITHIN = 0.5  # s from a fault's beginning
 SAME_PLACE = 3.0  # m
+POORER = "the detector began to miss significantly more than before"  # the only change that the image does not show
 MOST_OBJECTS = 5
 MOST_CAUSES = 3  # of a fault whose cause changes while it lasts
 
@@ -141,11 +143,12 @@ def _incident(onset: _Onset, history: History, failed: Samples) -> dict[str, Any
         frames = [(str(worst.camera[row]), float(worst.time[row])) for row in (0, -1)]
     else:
         frames = [(camera, float(stamps[at])) for at in (max(tick - EARLIER, 0), tick) if not np.isnan(stamps[at])]
+    is_measured = onset.kind == "change" and (onset.camera or history.top_status[tick] == Status.CHANGED)
     return {
         "kind": onset.kind,
         "time": float(history.time[tick]),
         "end": float(history.time[end]) if end < len(limit) else None,
-        "cause": cause,
+        "cause": f"{POORER}; then {cause}" if is_measured and not _is_in_the_image(cause) else cause,
         "cameras": [onset.camera] if onset.camera else [],
         "stamps": [first, last],
         "assured_range": history.top_range[[before, lowest]].round(2).tolist(),
@@ -164,7 +167,8 @@ def _recovery(limit: np.ndarray, tick: int, level: float) -> int:
 
 def _culprits(failed: Samples, camera: str, stamp: float, cause: str, reach: float) -> Samples:
     """One camera's recent failures within the range that was lost; of the class that the cause names, if any."""
-    recent = failed[slice(*failed.time.searchsorted([stamp - LEAD_UP, stamp], "right"))]
+    recent = failed[slice(*failed.time.searchsorted([stamp - LEAD_UP - LATEST_SCORING, stamp], "right"))]
+    recent = recent[recent.scored_at >= stamp - LEAD_UP]
     recent = recent[(recent.distance <= reach) & ((recent.camera == camera) | (not camera))]
     named = recent.of_class(cause.partition(": ")[0])
     return named if len(named) else recent

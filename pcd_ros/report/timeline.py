@@ -16,7 +16,7 @@ MOST_STRETCHES = 1_000  # about one for each pixel of a chart
 RED = "#d7301f"
 SHADES = {Status.FAULT: RED, Status.CHANGED: COLOURS[4], Status.PRIOR: COLOURS[5], Status.NO_EVIDENCE: GREY}
 LEAST_SHADE = 0.06  # of the height, so that a moment in a long stretch still shows
-IN_MINUTES_FROM = 600.0  # s
+IN_MINUTES_FROM = 240.0  # s
 
 
 class Timeline:

@@ -148,10 +148,10 @@ def test_a_folder_of_the_first_release_is_compared_with_its_own_table(capsys):
     assert (status, numbers["notes"], numbers["classes"]["vehicle"]["apcd"]["change"]) == (0, [], 0)
 
 
-def test_a_clear_fall_of_apcd_fails_though_a_few_far_objects_gained(capsys, tables):
+def test_a_clear_fall_of_apcd_fails_though_a_far_object_gained_quality(capsys, tables):
     drive = traffic(120)
     lone = Samples.of(np.linspace(150, 300, 30), 0.0, time=drive.time[:30], track=500)
     before = Samples.join([detected(drive, 0), lone])
-    after = replace(before, quality=np.where(before.track == 500, 0.9, 0.97 * before.quality))
+    after = replace(before, quality=np.where(before.track == 500, 0.09, 0.97 * before.quality))
     status, numbers = compared(capsys, *tables(before, after))
     assert (status, numbers["classes"]["vehicle"]["apcd"]["interval"][1] < 0) == (1, True)
