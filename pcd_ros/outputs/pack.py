@@ -21,11 +21,12 @@ def image_header(image: Any, frame: Frame) -> Any:
 
 def detections_message(detections: Detections, head: Any) -> Any:
     """A Detection2DArray in source pixels."""
+    no_pose = build("geometry_msgs/msg/PoseWithCovariance")  # the slowest part of a row to build
     rows = zip(detections.box.tolist(), detections.confidence, detections.class_name, strict=True)
     found = [
         {
             "header": head,
-            "results": [{"hypothesis": {"class_id": class_name, "score": confidence}}],
+            "results": [{"hypothesis": {"class_id": class_name, "score": confidence}, "pose": no_pose}],
             "bbox": {
                 "center": {"position": {"x": (x1 + x2) / 2, "y": (y1 + y2) / 2}},
                 "size_x": x2 - x1,
