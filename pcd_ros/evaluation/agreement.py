@@ -89,7 +89,8 @@ def _figures(samples: Samples, labelled: Samples, labels: Labels) -> dict[str, A
     seen_as_miss[covered] = ours.quality < SEEN_AS_MISS
     identities = {pair for pair in zip(theirs.track.tolist(), ours.track.tolist(), strict=True) if pair[0] >= 0}
     apcd, labelled_apcd = (
-        evaluate(each.distance, each.quality, each.track).apcd if len(each) else None for each in (samples, labelled)
+        evaluate(each.distance, each.quality, each.track).apcd if len(each) else None
+        for each in (samples[samples.evidence], labelled)
     )
     figures = {
         "coverage": _mean(covered),

@@ -112,13 +112,15 @@ class Beliefs:
 
     def choices(self, belief: Belief) -> tuple[Choice, ...]:
         """What a track is taken for: by the camera if it has seen it, and else by the range sensors."""
-        if belief.confirmed:
+        if belief.confirmed and not (belief.track["boxed"] and belief.track["certainty"] >= CERTAIN):
             return (belief.confirmed,)
         return _likely(belief.track, self._choices) if belief.track["certainty"] >= SUSPECTED else ()
 
 
 def _likely(track: Record, choices: list[Choice]) -> tuple[Choice, ...]:
     """The likeliest kind of each class that is about as likely as the best of all."""
+    if track["boxed"]:
+        return ((int(track["kind"]), int(track["label"]) - 1),) * bool(track["label"])
     fit = track["fit"].tolist()
     least, best = max(LIKELY * max(fit), PLAUSIBLE), {}
     for kind, label in choices:

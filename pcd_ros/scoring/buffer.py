@@ -12,7 +12,7 @@ import numpy as np
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.beliefs import MEMORY, Verdict
 from pcd_ros.scoring.frames import Frame
-from pcd_ros.scoring.projection import BOX_3D, MOST_HIDDEN
+from pcd_ros.scoring.projection import BOX_3D, MOST_HIDDEN, PARTLY_HIDDEN
 from pcd_ros.scoring.sightings import SIGHTING
 from pcd_ros.world.belief import PLAUSIBLE
 from pcd_ros.world.kinds import Kinds
@@ -71,7 +71,8 @@ class FrameBuffer:
         first = track["jumped"] if verdict.after < track["born"] else -np.inf
         seen = [(frame, frame.sightings[frame.row_of[number]]) for frame in frames if number in frame.row_of]
         seen = [(frame, each) for frame, each in seen if not each["lost"] and frame.swept_at >= first]
-        found = [(frame, each.tobytes(), MOST_HIDDEN) for frame, each in seen]
+        most_hidden = PARTLY_HIDDEN if track["boxed"] else MOST_HIDDEN  # among 3D boxes, more is hidden than shows
+        found = [(frame, each.tobytes(), most_hidden) for frame, each in seen]
         if verdict.after < track["born"] and len(seen) >= FEWEST_PLACES:
             found += self._followed_back(verdict, seen, [frame for frame in frames if frame.stamp < seen[0][0].stamp])
         return found
@@ -159,7 +160,7 @@ class FrameBuffer:
             camera=self._camera,
             bearing=boxes["bearing"][kept],
             height=boxes["height"][kept],
-            evidence=[verdicts[row].evidence for row in kept],
+            evidence=(boxes["hidden"][kept] <= PARTLY_HIDDEN) & np.array([verdicts[row].evidence for row in kept], bool),
         )
 
 

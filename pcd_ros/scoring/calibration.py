@@ -16,9 +16,9 @@ from pcd_ros.scoring.hypotheses import Hypotheses
 from pcd_ros.sensors.camera import Camera
 
 MOST = 12  # objects, and twice as many detections, of one frame
-LINED_UP = 0.6  # IoU, with both boxes grown by the next number
+LINED_UP, DISPLACED = 0.6, 0.45  # IoU, with both boxes grown by the next number
 SLACK = np.radians(0.4)  # what completing a box can get wrong
-FARTHEST = np.radians(15)  # of a turn
+TURNS = np.radians([0.7, 15])  # the least that is told from that, and the most that is looked for
 FRAMES = 30  # with something to compare, that are judged together
 FEWEST_SIGHTINGS = 5
 MAJORITY = 0.6
@@ -35,12 +35,12 @@ class _Look:
     found: np.ndarray  # (M, 4)
     counts: np.ndarray  # (N, M) bool: of the same class
 
-    def lined_up(self, scale: np.ndarray, shift: np.ndarray, slack: float) -> np.ndarray:
+    def lined_up(self, scale: np.ndarray, shift: np.ndarray, slack: float, least: float = LINED_UP) -> np.ndarray:
         """(R, N) bool: the objects that have a detection on them, under R rules that scale and shift their boxes."""
         grown = np.array([-slack, -slack, slack, slack])
         moved = (self.box + grown) * scale[:, None] + shift[:, None]
         overlap = boxes.iou(moved.reshape(-1, 4), self.found + grown * scale.min()).reshape(*moved.shape[:2], -1)
-        return ((overlap > LINED_UP) & self.counts).any(axis=2)
+        return ((overlap > least) & self.counts).any(axis=2)
 
 
 _AS_THEY_ARE = np.ones((1, 4)), np.zeros((1, 4))
@@ -87,7 +87,7 @@ class Calibration:
         counts = frame.counts_for[hypotheses.label[witnesses]][:, columns]
         look = _Look(frame.stamp, track, hypotheses.box[witnesses], frame.detections.box[columns], counts)
         slack = SLACK * camera.focal[0]
-        aligned = look.lined_up(*_AS_THEY_ARE, slack)[0]
+        aligned = look.lined_up(*_AS_THEY_ARE, slack, LINED_UP if self.fault else DISPLACED)[0]
         if self.fault:
             self._look_for_recovery(look, aligned.sum() - look.lined_up(*self._rule, slack).sum())
             return
@@ -114,7 +114,7 @@ class Calibration:
         if len(looks) < 3 or (lasted := looks[-1].stamp - looks[0].stamp) < DOUBT[0]:
             return
         under_rules = np.hstack([look.lined_up(*rules, slack) for look in looks])
-        as_they_are = np.hstack([look.lined_up(*_AS_THEY_ARE, slack)[0] for look in looks])
+        as_they_are = np.hstack([look.lined_up(*_AS_THEY_ARE, slack, DISPLACED)[0] for look in looks])
         gained, lost = under_rules & ~as_they_are, (as_they_are & ~under_rules).sum(axis=1)
         best = (gained.sum(axis=1) - lost).argmax()
         possible = sum(min(len(look.box), len(look.found)) for look in looks) - (as_they_are & under_rules[best]).sum()
@@ -147,7 +147,8 @@ def _proposals(look: _Look, aligned: np.ndarray, camera: Camera) -> tuple[np.nda
     )
     ratio = its_size / size.clip(1e-6)
     alike = (np.abs(np.log(ratio)) < -np.log(LINED_UP) * 0.7).all(axis=1)
-    turn = (its_middle - middle)[alike & (np.hypot(*((its_middle - middle) / camera.focal).T) < FARTHEST)]
+    angle = np.hypot(*((its_middle - middle) / camera.focal).T)
+    turn = (its_middle - middle)[alike & (angle > TURNS[0]) & (angle < TURNS[1])]
     # A network's pixels start at the image's left edge, and may have bars above and below.
     scale = np.column_stack([its_middle[:, 0] / middle[:, 0].clip(1), ratio[:, 1]])
     other = (np.abs(np.log(ratio[:, 0] / scale[:, 0].clip(1e-6))) < -np.log(LINED_UP) / 2) & (

@@ -55,7 +55,8 @@ def _enumerate(sightings: Sightings, tracks: Tracks, stands_for: FlagTable, give
             continue
         for kind in range(len(stands_for)):
             for label in range(stands_for.shape[1]):
-                if stands_for[kind, label] and (each["fit"][kind] > PLAUSIBLE or kind == given[row]):
+                fits = stands_for[kind, label] and (each["fit"][kind] > PLAUSIBLE or kind == given[row])
+                if (kind == each["kind"] and label == track["label"] - 1) if each["boxed"] else fits:
                     listed[2, count], listed[3, count] = kind, label
                     count += 1
         if count == first and (track["in_path"] > 0 or track["certainty"] >= SUSPECTED):

@@ -13,7 +13,8 @@ from pcd_ros.world.geometry import bearing_of, distance_to_box
 from pcd_ros.world.kinds import KindTable
 from pcd_ros.world.tracks import completed
 
-MOST_HIDDEN = 0.6  # of its box; an object that is mostly hidden says nothing of the detector's range
+# Shares of an object's box. Up to the first it is evidence. One that is hidden by more than the second gives no sample.
+PARTLY_HIDDEN, MOST_HIDDEN = 0.4, 0.6
 
 BOX_3D = np.dtype(
     [

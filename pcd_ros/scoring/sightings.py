@@ -62,7 +62,7 @@ def sight(
         )
         swept = along(place - camera, facing)
         bearing = bearing_of(swept.real, swept.imag)
-        by_lidar = stamp - track["measured"] <= LASTS
+        by_lidar = stamp - track["measured"] <= LASTS or track["boxed"]
         group = min(max(int(3 * (bearing - right) / (left - right)), 0), 2) if by_lidar else BY_RADAR
         step = later + offsets[group, 0]
         centre = seen_from(
@@ -71,7 +71,8 @@ def sight(
         bearing, margin = bearing_of(centre.real, centre.imag), (BESIDE + length(track["sides"]) / 2) / length(centre)
         if not right - min(margin, 0.5) < bearing < left + min(margin, 0.5):
             continue
-        each = sightings[count]
+        # 3D boxes show nothing of walls and hedges. That an object is behind one shows only in a weak box, or in none.
+        each, lost = sightings[count], track["measured"] < stamp if track["boxed"] else stamp - track["seen"] > LASTS
         _copy_box(track, each)
         each["centre"], each["swept"], each["velocity"] = centre, swept, along(own, facing) * track["moves"]
         each["stamped"] = seen_from(place + own * later, camera, facing, velocity, turn_rate, later)
@@ -79,7 +80,7 @@ def sight(
         each["ground"] = (track["ground"] if by_lidar else ground_at(place, plane, sheet)) - camera_z
         each["group"], each["lost"], each["track"], each["kind"] = (
             group,
-            stamp - track["seen"] > LASTS,
+            lost,
             row,
             track["kind"],
         )

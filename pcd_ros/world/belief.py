@@ -21,6 +21,8 @@ SPARSE = 12  # points that give no size
 DRIVING = 6.5  # m/s; faster than a runner, so a radar needs no size
 WHOLE = 0.75  # wholeness; foliage, spray and the edges of things far away come and go
 LOOKS = (0.02, 0.3)  # s of close looks: that count against any shape, so that a glance is not enough; that settle it
+BOX_WORTH = (0.0, 0.25, 1.0)  # of a weak, a middling and a sure 3D box
+SUPPORTED = 0.8  # s of sure boxes; a false box flickers
 IN_PATH = 0.5  # s in our path; on a bend the roadside sweeps through it
 UNFORESEEN_BEND = 1e-3  # per metre; with it the path leaves a post 60 m ahead beside the road
 PASSING = 15.0  # m, within which something may leave the LiDAR's view because we pass it
@@ -34,6 +36,9 @@ def judge_tracks(
     """Bring every belief up to date. `label_fit` says which kinds each class of 3D boxes stands for."""
     for track in tracks:
         track["hits"] += track["seen"] == stamp
+        if track["boxed"]:
+            worth = BOX_WORTH[track["rank"]] if track["seen"] == stamp else -BOX_WORTH[1]
+            track["support"] = max(track["support"] + worth * min(step, SUPPORTED / SETTLED), 0.0)
         if speed_known:
             judge_motion(track, cells, origin, heading, stamp, step)
         else:
@@ -94,8 +99,8 @@ def _fit(track: Record, kinds: np.ndarray, allowed: np.ndarray, distance: float)
             * (track["sweeps"] > 0 or kind["on_radar"])
         )
         fit *= (speed <= kind["fastest"]) * (1.0 if usual[0] <= speed <= usual[1] else UNUSUAL_SPEED)
-        if track["boxed"] and track["label"]:
-            fit = allowed[number] * max(fit, 0.5)
+        if track["boxed"]:  # its class is the source's, whatever its size
+            fit = SUSPECTED + fit * allowed[number] * (1 - SUSPECTED)
         track["fit"][number] = fit
         if fit > best:  # among equals the first, which is the commonest
             best, track["kind"] = fit, number
@@ -104,7 +109,9 @@ def _fit(track: Record, kinds: np.ndarray, allowed: np.ndarray, distance: float)
 @inner
 def _certainty(track: Record, kind: Record, distance: float, lidar_sees: float) -> float:
     if track["boxed"]:
-        return min(track["sure_boxes"] / SETTLED, 1.0)
+        # A tracker has confirmed what it names. What stands is the likeliest to be a post or a bush.
+        needed = SUPPORTED * (1 / 3 if track["name"] else 1 if track["moves"] else 2)
+        return 1.0 if track["support"] > needed - 1e-3 else 0.0
     if track["fit"][track["kind"]] < PLAUSIBLE or track["hits"] < SETTLED:
         return 0.0
     whole, sized = track["wholeness"] > WHOLE, track["points"] >= SPARSE / 2

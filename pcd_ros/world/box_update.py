@@ -16,8 +16,11 @@ from pcd_ros.world.tracks import GATE, NEW_SPEED, OpenTracks, correct, correct_p
 NOISE = (0.25, 0.005)  # m, of a box's place; and more for each metre
 SPEED_NOISE = 1.0  # m/s, of a velocity that the source gives
 OTHER_CLASS = 4.0  # squared deviations
-SCORES_KEPT = 2000  # of each class
-SURE_QUANTILE = 0.4  # of a class's scores. Detectors scale them differently, but rank false boxes low.
+SCORES_KEPT = 5000
+# Detectors scale their scores differently, but rank false and half-hidden boxes low. A box is weak under the first
+# quantile of its source's scores and sure from the second on; or by these scores, where nearly all are high.
+QUANTILES = (0.35, 0.55)
+HIGH_SCORES = (0.95, 0.98)
 NAMES_KEPT = 10_000
 
 BOX = np.dtype(
@@ -30,7 +33,7 @@ BOX = np.dtype(
         ("velocity", np.complex128),  # NaN where the source gives none
         ("label", np.int64),
         ("name", np.int64),
-        ("sure", np.bool_),
+        ("rank", np.int64),  # of its score: 0 weak, 1 middling, 2 sure
     ],
     align=True,
 )
@@ -44,9 +47,8 @@ class BoxReader:
         self._labels = {name: number for number, name in enumerate(classes, 1)}
         self._names: dict[str, int] = {}  # the latest last
         self._named = 0
-        self._scores: list[deque[float]] = [deque(maxlen=SCORES_KEPT) for _ in range(len(classes) + 1)]
-        self._sure_from = np.zeros(len(classes) + 1)
-        self._turn = 0
+        self._scores: deque[float] = deque(maxlen=SCORES_KEPT)
+        self._new_scores, self._limits = 0, np.zeros(2)
 
     def boxes(self, objects: Objects, base_from_objects: np.ndarray, ego: Pose) -> np.ndarray:
         """One message's boxes."""
@@ -57,9 +59,10 @@ class BoxReader:
         boxes["ground"] = pose[:, 2, 3] - objects.size[:, 2] / 2
         given = objects.velocity
         boxes["velocity"] = np.nan if given is None else places_of(given @ base_from_objects[:2, :3].T) * ego.heading
-        boxes["label"] = labels = [self._labels.get(name, 0) for name in objects.class_name.tolist()]
+        boxes["label"] = [self._labels.get(name, 0) for name in objects.class_name.tolist()]
         boxes["name"] = [self._number(name) if name else 0 for name in objects.name.tolist()]
-        boxes["sure"] = True if objects.score is None else self._sure(labels, objects.score)
+        score = np.ones(len(boxes)) if objects.score is None else self._learnt(objects.score)
+        boxes["rank"] = self._limits.searchsorted(score, side="right")
         return boxes
 
     def _number(self, name: str) -> int:
@@ -69,14 +72,12 @@ class BoxReader:
             del self._names[next(iter(self._names))]
         return self._names[name]
 
-    def _sure(self, labels: list[int], scores: np.ndarray) -> np.ndarray:
-        for label, score in zip(labels, scores.tolist(), strict=True):
-            self._scores[label].append(score)
-        self._turn = (self._turn + 1) % (4 * len(self._scores))
-        for label, kept in enumerate(self._scores):
-            if kept and (self._turn == 4 * label or len(kept) < SCORES_KEPT // 20):
-                self._sure_from[label] = np.sort(kept)[int(SURE_QUANTILE * len(kept))]
-        return scores >= self._sure_from[labels]
+    def _learnt(self, scores: np.ndarray) -> np.ndarray:
+        self._scores.extend(scores.tolist())
+        self._new_scores += len(scores)
+        if 20 * self._new_scores > len(self._scores):
+            self._new_scores, self._limits = 0, np.minimum(np.quantile(self._scores, QUANTILES), HIGH_SCORES)
+        return scores
 
 
 @kernel
@@ -115,7 +116,7 @@ def _gain(track: Record, box: Record, us: complex) -> float:
         offset.real**2 / variance.real + offset.imag**2 / variance.imag + OTHER_CLASS * (box["label"] != track["label"])
     )
     miss += (4 * math.log(length(box["sides"]) / length(track["sides"]))) ** 2
-    return box["sure"] - miss - math.log(variance.real * variance.imag) if miss < GATE + OTHER_CLASS else -math.inf
+    return box["rank"] - miss - math.log(variance.real * variance.imag) if miss < GATE + OTHER_CLASS else -math.inf
 
 
 @inner
@@ -124,7 +125,7 @@ def _measure(track: Record, box: Record, us: complex, stamp: float) -> None:
     if not math.isnan(box["velocity"].real):
         correct(track, 0j, 1 + 0j, box["velocity"].real, SPEED_NOISE)
         correct(track, 0j, 1j, box["velocity"].imag, SPEED_NOISE)
-    if box["sure"] or not track["sure_boxes"]:
+    if box["rank"] or not track["support"]:
         gather_size(track, box["sides"], box["height"], 0.5)
         track["label"] = box["label"]
     track["heading"], track["outline"], track["outline_offset"] = (
@@ -133,6 +134,6 @@ def _measure(track: Record, box: Record, us: complex, stamp: float) -> None:
         box["place"] - track["place"],
     )
     track["ground"], track["name"], track["boxed"], track["lengthwise"] = box["ground"], box["name"], True, True
-    track["seen"] = track["measured"] = stamp
-    track["sure_boxes"] += box["sure"]
+    track["seen"], track["measured"] = stamp, stamp if box["rank"] else track["measured"]
+    track["rank"], track["farthest"] = box["rank"], max(track["farthest"], length(box["place"] - us) * (box["rank"] > 0))
     track["wholeness"], track["stands_free"] = 1.0, True

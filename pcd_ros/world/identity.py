@@ -126,7 +126,7 @@ def _is_a_part(track: Record, tracks: np.ndarray, kinds: np.ndarray, origin: com
             shift, sides, _ = completed(other, kinds[other["kind"]])
             if other["moves"] and kinds[other["kind"]]["on_radar"] and not other["boxed"]:
                 sides += 2 * TRAILER * (1 + 0j if other["lengthwise"] else 1j)
-            blurred = other["measured"] < stamp or track["measured"] < stamp
+            blurred = min(other["measured"], track["measured"]) < stamp and not track["boxed"]
             margin = blurred * 2 * sideways_noise(length(track["place"] - origin))
             centre = other["place"] + other["outline_offset"] + shift
             if distance_to_box(track["place"] - centre, other["heading"], sides) <= margin:

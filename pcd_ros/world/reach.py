@@ -59,10 +59,10 @@ class BoxReach:
         self._farthest: list[dict[int, float]] = [{} for _ in range(classes + 1)]  # by label and identity
         self._max_range = max_range
 
-    def add(self, tracks: np.ndarray, us: complex, stamp: float) -> None:
+    def add(self, tracks: np.ndarray, stamp: float) -> None:
         """Take in the tracks after one message."""
         rows = np.flatnonzero((tracks["seen"] == stamp) & (tracks["certainty"] >= CERTAIN))
-        columns = tracks["label"][rows], tracks["identity"][rows], np.abs(tracks["place"][rows] - us)
+        columns = tracks["label"][rows], tracks["identity"][rows], tracks["farthest"][rows]
         for label, identity, distance in zip(*(each.tolist() for each in columns), strict=True):
             farthest = self._farthest[label]
             farthest[identity] = max(farthest.get(identity, 0.0), distance)

@@ -65,7 +65,9 @@ TRACK = np.dtype(
         ("in_path", np.float64),  # s for which it has been in our path
         ("looks", np.float32, SHAPES),  # s of close looks in which it has had each shape
         ("label", np.int64),  # the class of its 3D boxes, numbered from 1; 0 for none of ours
-        ("sure_boxes", np.int64),
+        ("rank", np.int64),  # of its last 3D box's score: 0 weak, 1 middling, 2 sure
+        ("farthest", np.float64),  # m, of its 3D boxes that were not weak
+        ("support", np.float64),  # s of sure 3D boxes, less some for each cycle without a box
         ("fit", np.float32, MOST_KINDS),  # 0 to 1: how well its size and speed suit each kind
         ("kind", np.int64),  # the likeliest
         ("certainty", np.float64),  # that it is a road user

@@ -130,7 +130,7 @@ class World:
     def _from_boxes(self, objects: Objects, stamp: float, pose: np.ndarray) -> Snapshot:
         ego = self.ego.state.at(stamp)
         snapshot = self._track(Cycle(ego, self.ego.known(stamp), boxes=self._boxes.boxes(objects, pose, ego.pose)))
-        self._box_reach.add(snapshot.tracks, ego.pose.origin, stamp)
+        self._box_reach.add(snapshot.tracks, stamp)
         return snapshot
 
     def _from_returns(self, sweep: list[Part], stamp: float) -> Snapshot:

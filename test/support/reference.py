@@ -10,7 +10,7 @@ from benchmarks.range_data import Recording, simulated
 from pcd_ros.evaluation.agreement import compare
 from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.samples import Samples
-from pcd_ros.scoring.stage import ROLES, QualityStage
+from pcd_ros.scoring.stage import QualityStage
 from pcd_ros.sensors.types import Detections
 from pcd_ros.settings import Settings
 
@@ -57,12 +57,8 @@ class Run:
 
 
 def run(recording, **settings):
-    stage, reports = QualityStage(Settings(**settings), recording.start), []
-    stage.expect({topic: ROLES[type(data)] for _, topic, data in recording.events if type(data) in ROLES})
-    for now, topic, data in recording.events:
-        stage.receive(topic, data, now)
-        reports += stage.poll(now)
-    return Run(recording, stage, reports + stage.finish(now))
+    stage = recording.stage(Settings(**settings))
+    return Run(recording, stage, list(recording.through(stage)))
 
 
 def rings(beams, ground=lambda x, y: 0 * x, height=1.8):
