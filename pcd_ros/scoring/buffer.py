@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pcd_ros.compiled import Record
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.beliefs import MEMORY, Verdict
 from pcd_ros.scoring.frames import Frame
@@ -67,10 +68,8 @@ class FrameBuffer:
         track = verdict.track
         number, since = int(track["id"]), max(verdict.after, track["born"] - FOLLOWED_BACK)
         frames = list(takewhile(lambda frame: frame.stamp > since, reversed(self._frames)))[::-1]
-        # Before it jumped, a track that was not yet known may have been on something else.
-        first = track["jumped"] if verdict.after < track["born"] else -np.inf
         seen = [(frame, frame.sightings[frame.row_of[number]]) for frame in frames if number in frame.row_of]
-        seen = [(frame, each) for frame, each in seen if not each["lost"] and frame.swept_at >= first]
+        seen = [(frame, each) for frame, each in seen if not each["lost"] and _is_the_same(track, each, frame.swept_at)]
         most_hidden = PARTLY_HIDDEN if track["boxed"] else MOST_HIDDEN  # among 3D boxes, more is hidden than shows
         found = [(frame, each.tobytes(), most_hidden) for frame, each in seen]
         if verdict.after < track["born"] and len(seen) >= FEWEST_PLACES:
@@ -162,6 +161,14 @@ class FrameBuffer:
             height=boxes["height"][kept],
             evidence=(boxes["hidden"][kept] <= PARTLY_HIDDEN) & np.array([verdicts[row].evidence for row in kept], bool),
         )
+
+
+def _is_the_same(track: Record, sighting: Record, stamp: float) -> bool:
+    """Before it jumped a track may have been on something else, unless that was where this has to have been."""
+    if stamp >= track["jumped"]:
+        return True
+    then = track["place"] + track["velocity"] * track["moves"] * (stamp - track["seen"])
+    return bool(abs(sighting["place"] - then) < abs(track["sides"]) / 2 + JUMP)
 
 
 def _sized(sightings: np.ndarray, verdicts: Sequence[Verdict]) -> np.ndarray:

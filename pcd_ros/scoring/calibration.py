@@ -145,7 +145,7 @@ def _proposals(look: _Look, aligned: np.ndarray, camera: Camera) -> tuple[np.nda
     (middle, size), (its_middle, its_size) = (
         ((each[:, :2] + each[:, 2:]) / 2, each[:, 2:] - each[:, :2]) for each in (box, found)
     )
-    ratio = its_size / size.clip(1e-6)
+    ratio = its_size.clip(1e-6) / size.clip(1e-6)
     alike = (np.abs(np.log(ratio)) < -np.log(LINED_UP) * 0.7).all(axis=1)
     angle = np.hypot(*((its_middle - middle) / camera.focal).T)
     turn = (its_middle - middle)[alike & (angle > TURNS[0]) & (angle < TURNS[1])]

@@ -26,6 +26,7 @@ SIGHTING = np.dtype(
         ("centre", np.complex128),  # of its outline when the image was taken
         ("swept", np.complex128),  # and when the sweep was, with which its occlusion is judged
         ("stamped", np.complex128),  # and by the stamps alone
+        ("place", np.complex128),  # on the ground
         ("velocity", np.complex128),  # over the ground
         ("group", np.int64),  # that shares one timing
         ("lost", np.bool_),  # no sensor has had it lately
@@ -75,6 +76,7 @@ def sight(
         each, lost = sightings[count], track["measured"] < stamp if track["boxed"] else stamp - track["seen"] > LASTS
         _copy_box(track, each)
         each["centre"], each["swept"], each["velocity"] = centre, swept, along(own, facing) * track["moves"]
+        each["place"] = track["place"]
         each["stamped"] = seen_from(place + own * later, camera, facing, velocity, turn_rate, later)
         each["heading"] = along(track["heading"], heading * facing * cmath.exp(1j * turn_rate * step))
         each["ground"] = (track["ground"] if by_lidar else ground_at(place, plane, sheet)) - camera_z

@@ -15,7 +15,7 @@ from pcd_ros.world.kinds import BOX_SHAPE, CAR_SHAPE, HUMAN_SHAPE, NO_SHAPE
 NOT_JUDGED = -1
 POINTS = (10, 150)  # the fewest that show a shape, and the most that add to it
 FOOT = 0.5  # m; a road user's lowest return is no higher, but for the gap between beams
-TOP = 0.12  # of its height: the cabin, or the head
+TOP = 0.2  # of its height: the cabin, or the head
 WAIST = 0.7  # m, or half of its height
 SHELL = 0.12  # m from the outline of its near side
 ON_THE_SHELL = 0.72  # of the points below the waist
@@ -44,7 +44,7 @@ def shape_of(cluster: Record, points: np.ndarray, own: np.ndarray, gap: float) -
     if cluster["bottom"] > FOOT + gap:
         return NOT_JUDGED if cut_off else NO_SHAPE
     if long < CAR[0][0]:
-        head = _extent(points, own, 1j * sight, height * (1 - TOP))
+        head = _extent(points, own, 1j * sight, height * (1 - TOP / 2))
         human = _measures(HUMAN, long, wide, height, gap) and head < HEAD * _extent(points, own, 1j * sight, 0.0)
         return HUMAN_SHAPE if human and not cluster["covered"] else NO_SHAPE
     shape = BOX_SHAPE if _measures(TRUCK, long, wide, height, gap) else NO_SHAPE

@@ -17,6 +17,7 @@ X, Y, Z, DELAY, DISTANCE, BEARING = range(6)  # the rows of a sweep's points; DE
 Points = Annotated[np.ndarray, array_of(np.float32, 2)]
 
 LONGEST_SWEEP = 0.19  # s, after which one goes ahead with the clouds that it has
+TOGETHER = 0.02  # s between the stamps of LiDARs that are synchronised
 SECTORS = 16
 COMPLETE = 0.75  # of the sectors that a LiDAR has filled lately
 SAMPLED_POINTS = 1000  # of a cloud, for its sectors
@@ -38,6 +39,7 @@ class SweepJoiner:
 
     def __init__(self) -> None:
         self._parts: list[Part] = []
+        self._stamp = -math.inf  # of the last sweep
         self._filled_at: dict[str, np.ndarray] = {}  # by topic, the stamp at which each sector last had points
 
     def add(self, part: Part, working: set[str]) -> list[Part]:
@@ -47,6 +49,8 @@ class SweepJoiner:
         count = np.bincount(((np.arctan2(y, x) / math.tau + 0.5) * SECTORS).astype(int) % SECTORS, minlength=SECTORS)
         self._filled_at.setdefault(part.topic, np.full(SECTORS, -np.inf))[count > count.mean() / 4] = part.stamp
 
+        if abs(part.stamp - self._stamp) < TOGETHER:  # its sweep has gone without it, and the next has a newer one
+            return []
         self._parts = [each for each in self._parts if abs(part.stamp - each.stamp) < 2 * LONGEST_SWEEP] + [part]
         began = min(each.stamp for each in self._parts)
         lately = [self._filled_at[topic] for topic in working | {part.topic} if topic in self._filled_at]
@@ -54,7 +58,7 @@ class SweepJoiner:
         whole &= working <= {each.topic for each in self._parts}
         if not whole and part.stamp - began < LONGEST_SWEEP:
             return []
-        sweep, self._parts = self._parts, []
+        sweep, self._parts, self._stamp = self._parts, [], part.stamp
         return sweep
 
 
@@ -67,7 +71,7 @@ def points_of(sweep: list[Part], ego: EgoState, front: float, max_range: float) 
         time = np.zeros(len(cloud.points), np.float32) if cloud.time is None else cloud.time
         time = np.ascontiguousarray(time + np.float32(part.stamp - ego.stamp), np.float32)[None]
         placed.append(_place(xyz, time, part.base_from_sensor, ego.velocity, ego.turn_rate, front, max_range))
-    return placed[0] if len(placed) == 1 else np.hstack(placed)
+    return placed[0] if len(placed) == 1 else np.ascontiguousarray(np.hstack(placed))
 
 
 @kernel
