@@ -159,7 +159,8 @@ class FrameBuffer:
             camera=self._camera,
             bearing=boxes["bearing"][kept],
             height=boxes["height"][kept],
-            evidence=(boxes["hidden"][kept] <= PARTLY_HIDDEN) & np.array([verdicts[row].evidence for row in kept], bool),
+            evidence=(boxes["hidden"][kept] <= PARTLY_HIDDEN)
+            & np.array([verdicts[row].evidence for row in kept], bool),
         )
 
 

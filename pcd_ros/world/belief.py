@@ -52,7 +52,9 @@ def judge_tracks(
         if forward * place.real > 0:
             aside = abs(place.imag - bend * (place.real**2 + place.imag**2) / 2)
             vehicle = (
-                kinds[track["kind"]]["on_radar"] and track["fit"][track["kind"]] > SUSPECTED and track["height"] + track["unseen_height"] > 1
+                kinds[track["kind"]]["on_radar"]
+                and track["fit"][track["kind"]] > SUSPECTED
+                and track["height"] + track["unseen_height"] > 1
             )
             aside += UNFORESEEN_BEND * place.real**2 / 2 * (not vehicle and track["certainty"] < CERTAIN)
             track["in_path"] = (track["in_path"] + step) * (aside < half_path)

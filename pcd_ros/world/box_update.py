@@ -135,5 +135,8 @@ def _measure(track: Record, box: Record, us: complex, stamp: float) -> None:
     )
     track["ground"], track["name"], track["boxed"], track["lengthwise"] = box["ground"], box["name"], True, True
     track["seen"], track["measured"] = stamp, stamp if box["rank"] else track["measured"]
-    track["rank"], track["farthest"] = box["rank"], max(track["farthest"], length(box["place"] - us) * (box["rank"] > 0))
+    track["rank"], track["farthest"] = (
+        box["rank"],
+        max(track["farthest"], length(box["place"] - us) * (box["rank"] > 0)),
+    )
     track["wholeness"], track["stands_free"] = 1.0, True
