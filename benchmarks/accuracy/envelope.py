@@ -1,83 +1,125 @@
-"""The live range against a known truth and on real detectors' tables: python -m benchmarks.accuracy.envelope [SEED]"""
+"""The live range against a known truth and on real detectors' tables: python -m benchmarks.accuracy.envelope [PART...]
+
+The parts are steady, step, slide, image, tables and kinds. No seed from 100,000 up was used in tuning.
+"""
 
 import itertools
 import sys
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.known_traffic import envelopes, real_tables, steady, traffic, true_pcd
-from pcd_ros.samples import Samples
+from benchmarks.known_traffic import envelopes, real_tables, steady, traffic
+from benchmarks.traffic import true_pcd
+from pcd_ros.envelope.stage import EnvelopeStage
+from pcd_ros.report.planner import sharp_drops
+from pcd_ros.scoring.types import InputHealth, QualityReport
+from pcd_ros.sensors.types import ImageHealth
 from pcd_ros.settings import DEFAULT_RULES, Settings
 
 RULES = [DEFAULT_RULES["nominal"], DEFAULT_RULES["braking"]]
 VEHICLES = Settings(classes={"vehicle": ("car",)})
-# Reach, width and arrivals a second. The first is the default traffic.
-KINDS = [(80, 15, 0.7), (50, 10, 0.7), (100, 25, 0.7), (80, 8, 0.7), (80, 15, 2.0), (80, 15, 0.3), (80, 15, 0.1)]
-CHANGING_KINDS = [(15, 0.7, 80), (10, 0.7, 12), (20, 0.7, 12), (15, 1.5, 12), (15, 0.35, 12)]  # width, arrivals, runs
+OTHER_KINDS = [(50, 10, 0.7), (100, 25, 0.7), (80, 8, 0.7), (80, 15, 2.0), (80, 15, 0.2)]  # reach, width, arrivals
 
 
-def drive(samples: Samples, seconds: float) -> tuple[np.ndarray, int]:
-    """(ticks, 2) assured ranges under RULES, and the number of regime changes."""
-    rows = [
-        (each.estimates[1].assured_range, each.estimates[2].assured_range, each.regime)
-        for each in envelopes(samples, seconds, VEHICLES)
-    ]
-    return np.array(rows)[:, :2], rows[-1][2]
+def drive(samples, seconds):
+    """(ticks, 2) assured ranges under RULES, the number of sharp drops, and that of regime changes."""
+    rows = np.array(
+        [
+            (each.estimates[1].assured_range, each.estimates[2].assured_range, each.max_speed, each.regime)
+            for each in envelopes(samples, seconds, VEHICLES)
+        ]
+    )
+    return rows[:, :2], len(sharp_drops(rows[:, 2])), int(rows[-1, 3])
 
 
-def truth(reach: float, width: float) -> np.ndarray:
+def truth(reach, width=15.0):
     return np.array([true_pcd(reach, rule.quality, rule.probability, width) for rule in RULES])
 
 
-def seconds_until(holds: np.ndarray, ticks: int) -> list[float]:
+def seconds_until(holds, ticks):
     """For each rule, until (ticks, 2) `holds` is true for so many ticks on end; the whole time if it never is."""
     lasting = np.lib.stride_tricks.sliding_window_view(holds, ticks, axis=0).all(2)
     return np.where(lasting.any(0), lasting.argmax(0), len(holds)) / 10
 
 
-def pair(values: np.ndarray, form: str) -> str:
+def pair(values, form):
     return " / ".join(format(value, form) for value in values)
 
 
-def steady_traffic(seeds: Iterator[int]) -> None:
-    for index, (reach, width, arrivals) in enumerate(KINDS):
-        count = 6 if index else 24
-        runs = [drive(traffic(next(seeds), 600, steady(reach), width, arrivals), 600) for _ in range(count)]
-        share = np.array([ranges for ranges, _ in runs]) / truth(reach, width)
-        print(
-            f"steady, reach {reach}, width {width}, arrivals {arrivals}: "
-            f"above the truth {pair((share > 1).mean((0, 1)), '.1%')}, "
-            f"median share {pair(np.median(share[:, 600:], (0, 1)), '.3f')}, "
-            f"{sum(changes for _, changes in runs)} false changes in {count / 6:.0f} h"
-        )
+def starts(count, first_seed):
+    """Seeds, each with the time of a change, so that young and full models are both tried."""
+    return zip(range(first_seed, first_seed + count), itertools.cycle([60, 120, 180, 240]))
 
 
-def changing_traffic(seeds: Iterator[int]) -> None:
-    for width, arrivals, count in CHANGING_KINDS:
-        reactions, recoveries, above = [], [], []
-        sliding = np.array([truth(reach, width) for reach in np.linspace(80, 40, 1200)])
-        for run in range(count):
-            start = 60 * (1 + run % 4)  # of the change, so that young and full models are both tried
-            times = [start - 1e-3, start, start + 90 - 1e-3, start + 90]
-            step = traffic(next(seeds), start + 180, _through(times, [80, 40, 40, 80]), width, arrivals)
-            ranges = drive(step, start + 180)[0][start * 10 :]
-            reactions.append(seconds_until(ranges[:900] <= truth(40, width), 50))
-            recoveries.append(seconds_until(ranges[900:] >= 0.8 * truth(80, width), 1))
-            slide = traffic(next(seeds), start + 120, _through([start, start + 120], [80, 40]), width, arrivals)
-            above.append(drive(slide, start + 120)[0][start * 10 :] > sliding)
-        print(
-            f"width {width}, arrivals {arrivals}, {count} runs: "
-            f"reaction median {pair(np.median(reactions, 0), '.1f')} s, "
-            f"90th percentile {pair(np.percentile(reactions, 90, axis=0), '.1f')} s; "
-            f"slide above the truth {pair(np.mean(above, (0, 1)), '.1%')}; "
-            f"recovery median {pair(np.median(recoveries, 0), '.0f')} s"
-        )
+def steady_traffic(reach=80, width=15.0, arrivals=0.7, count=18):
+    seeds = range(100_000, 100_000 + count)
+    ranges, drops, changes = zip(
+        *(drive(traffic(seed, 600, steady(reach), width, arrivals), 600) for seed in seeds), strict=True
+    )
+    share = np.array(ranges) / truth(reach, width)
+    print(
+        f"steady, reach {reach}, width {width:g}, arrivals {arrivals}: above the truth {pair((share > 1).mean((0, 1)), '.1%')}, "
+        f"median share {pair(np.median(share[:, 600:], (0, 1)), '.3f')}; "
+        f"{sum(drops)} sharp drops and {sum(changes)} false changes in {count / 6:.1f} h"
+    )
 
 
-def real_detectors() -> None:
+def other_kinds():
+    for kind in OTHER_KINDS:
+        steady_traffic(*kind, count=3)
+
+
+def step():
+    reactions, shares, recoveries = [], [], []
+    for seed, start in starts(48, 110_000):
+        times = [start - 1e-3, start, start + 40 - 1e-3, start + 40]
+        ranges = drive(traffic(seed, start + 80, _through(times, [80, 40, 40, 80])), start + 80)[0][start * 10 :]
+        reactions.append(seconds_until(ranges[:400] <= truth(40), 50))
+        shares.append(np.median(ranges[:400], 0) / truth(40))
+        recoveries.append(seconds_until(ranges[400:] >= 0.7 * truth(80), 1))
+    print(
+        f"reach halved, {len(reactions)} runs: reaction median {pair(np.median(reactions, 0), '.1f')} s, "
+        f"90th percentile {pair(np.percentile(reactions, 90, axis=0), '.1f')} s; "
+        f"then {pair(np.median(shares, 0), '.2f')} of the truth; back to 0.7 in {pair(np.median(recoveries, 0), '.0f')} s"
+    )
+
+
+def slide():
+    sliding = np.array([truth(reach) for reach in np.linspace(80, 40, 1200)])
+    above = [
+        drive(traffic(seed, start + 120, _through([start, start + 120], [80, 40])), start + 120)[0][start * 10 :]
+        > sliding
+        for seed, start in starts(24, 120_000)
+    ]
+    print(
+        f"reach slides to half in 2 minutes, {len(above)} runs: above the truth {pair(np.mean(above, (0, 1)), '.1%')}"
+    )
+
+
+def image():
+    """A tunnel from 90 to 180 s, and again on an empty road from 200 to 210 s."""
+    samples = traffic(130_000, 190, lambda time: np.where((time >= 90) & (time < 180), 40, 80))
+    inputs = (InputHealth("lidar", "/lidar", 0.0, 0.1),)
+    stage, ranges = EnvelopeStage(VEHICLES, 0.0), []
+    for tick in range(2200):
+        now, dark = tick / 10, 900 <= tick < 1800 or 2000 <= tick < 2100
+        stage.add_image_health(ImageHealth(now, "camera", 960, 540, 0.1 if dark else 0.5, 0.05, 0.5, False), now)
+        report = QualityReport(now, samples[np.rint(samples.time * 10) == tick], inputs=inputs, reach=200.0)
+        stage.add_report(replace(report, is_frame=True), now)
+        ranges.append(stage.update(now).assured_range)
+    short = np.array(ranges) <= truth(40)[1]
+    print(
+        f"an unknown tunnel: short enough after {short[900:].argmax() / 10} s; the same tunnel again: "
+        f"{ranges[2050]:.0f} m after {short[2000:].argmax() / 10} s, and {ranges[-1]:.0f} m {short[2100:].argmin() / 10} s after it"
+    )
+
+
+def real_detectors():
     for name, samples in real_tables():
-        ranges, changes = drive(samples, samples.time.max() + 0.1)
+        ranges, drops, changes = drive(
+            replace(samples, class_name=np.full(len(samples), "vehicle")), samples.time.max() + 0.1
+        )
         before = ranges[np.maximum(np.rint(samples.time * 10).astype(int) - 1, 0)]
         inside = samples.distance[:, None] <= before
         met = [
@@ -87,18 +129,24 @@ def real_detectors() -> None:
         ]
         print(
             f"{name}: inside the range {pair(inside.mean(0), '.0%')} of samples, of which {pair(met, '.1%')} meet the "
-            f"rule; nominal above 20 m for {np.mean(before[:, 0] > 20):.0%}; "
-            f"{changes} changes in {len(ranges) / 10:.0f} s"
+            f"rule; median {pair(np.median(ranges, 0), '.0f')} m; {drops} sharp drops and {changes} changes in {len(ranges) / 10:.0f} s"
         )
 
 
-def _through(times: list[float], reaches: list[float]):
+def _through(times, reaches):
     return lambda time: np.interp(time, times, reaches)
 
 
+PARTS = {
+    "steady": steady_traffic,
+    "step": step,
+    "slide": slide,
+    "image": image,
+    "tables": real_detectors,
+    "kinds": other_kinds,
+}
+
 if __name__ == "__main__":
     print("Pairs are nominal / braking.")
-    all_seeds = itertools.count(int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)
-    real_detectors()
-    steady_traffic(all_seeds)
-    changing_traffic(all_seeds)
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

@@ -18,17 +18,21 @@ ONSETS = 16  # candidates, dense in the recent past and sparse in the distant on
 SPACING = 0.25  # s between new candidates
 MEMORY = 400  # candidates that an onset outlives: time with objects in view, so an empty road forgets nothing
 SLOTS = 128  # objects this far apart in number count as one, which only makes the model more cautious
-DRIFT_ODDS = 3e-3  # before any object, that a slightly poorer state began at a given candidate
-JUMP_ODDS = 1e-4  # likewise for any other state; a drop gets as much of them as it leaves of the range
-JUMP = 0.7  # a state that leaves no more than this share of the range is another regime
-ESTABLISHED = 0.3  # odds at which a jump is taken for a fact
+GLIMPSE = 0.7  # frames that tell nothing, added to each object, so that one seen only once counts less
+JUMP = 0.71  # a state that leaves no more than this share of the range, or its inverse, is another regime
+# The odds, before any object, that a state began at a given candidate. They set the balance of reaction and false alarms.
+DRIFT_ODDS = 3e-3  # of a slightly poorer state
+JUMP_ODDS = 1e-4  # of any other, times the share of the range that it leaves
+RARE = 0.1  # the least such share, which a loss and a rise get
+ESTABLISHED = 0.06  # odds from which a jump is acted on; under them it is within the risk of the bound
+LASTING = 1.0  # s for which a drop must stand to begin a regime
+SHARED = 0.5  # a drop that leaves no more than this is a failure that may touch other classes; a milder one is scenery
 
 _LEVEL = np.maximum(range_factors(0.0), 1e-3)
 _RATIO = _LEVEL / _LEVEL[:, None]  # from each state to each
-_IS_JUMP = (_RATIO <= JUMP) | (_RATIO >= 1 / JUMP - 0.05)
-_PRIOR = np.where(_IS_JUMP | (_RATIO > 1), JUMP_ODDS * np.where(LOSS > 0, 0.1, _RATIO.clip(0.1, 1)), DRIFT_ODDS) * (
-    1 - np.eye(len(STATES))
-)
+_IS_JUMP = np.minimum(_RATIO, 1 / _RATIO) <= JUMP
+_JUMP_PRIOR = JUMP_ODDS * np.where((LOSS > 0) | (_RATIO > 1), RARE, _RATIO.clip(RARE, 1))
+_PRIOR = np.where(_IS_JUMP | (_RATIO > 1), _JUMP_PRIOR, DRIFT_ODDS) * (1 - np.eye(len(STATES)))
 _CERTAIN = np.eye(len(STATES))[UNCHANGED]
 
 
@@ -43,6 +47,7 @@ class Change:
         self._onsets = np.full(ONSETS, np.inf)  # infinite while unused
         self._born = np.full(ONSETS, -np.inf)  # how many candidates there had been
         self._proposed, self._latest = 0, -math.inf
+        self._fell_at = math.inf  # when a drop was found that has not yet lasted
         self._sums = np.zeros((SLOTS, ONSETS, 1 + len(STATES)))
         self._ratios = np.zeros((ONSETS, len(STATES)))
 
@@ -52,7 +57,7 @@ class Change:
         return self.onset is not None and _LEVEL[self.established.argmax()] < 1
 
     def add(self, evidence: np.ndarray, scores: np.ndarray) -> bool:
-        """Count samples, hindsight ones too, for each onset at or before their frame. True if they establish a drop."""
+        """Count samples, hindsight ones too, for each onset at or before their frame. True if a regime begins."""
         slots, sums, self._ratios = self._with(evidence, scores)
         self._sums[slots] = sums
         state = int(self.established.argmax())
@@ -60,15 +65,19 @@ class Change:
         if jumped := jumps.sum() > ESTABLISHED:
             self._regime = int(jumps.sum(1).argmax())
             self.onset = float(self._onsets[self._regime])
-            self._prior = _PRIOR[state] + (np.arange(len(STATES)) == state) * RISK
+            self._prior = _PRIOR[state] + (np.arange(len(STATES)) == state) * ESTABLISHED * RISK
             self._forget(self._onsets < self.onset)
         if self.onset is None:
             return False
         self.established = _weighted(self._prior, self._ratios[self._regime])
-        fell = bool(jumped and _LEVEL[self.established.argmax()] < min(_LEVEL[state], 1))
+        level = _LEVEL[self.established.argmax()]
+        if jumped and level < min(_LEVEL[state], 1):
+            self._fell_at = min(self._fell_at, self._latest)
         if not jumped and self.established @ _IS_JUMP[UNCHANGED] < RISK:
             self.onset, self.established, self._regime = None, _CERTAIN, -1
-        return fell
+        if (lasted := self.dropped and self._latest >= self._fell_at + LASTING) or not self.dropped:
+            self._fell_at = math.inf
+        return bool(lasted)
 
     def suspect(self, provisional: np.ndarray, scores: np.ndarray) -> None:
         """Bring `suspected` up to date, given these provisional misses."""
@@ -79,7 +88,7 @@ class Change:
         """The belief if another class's drop is as likely as not to be ours too, until our own objects tell."""
         since = np.where(self._onsets >= other.onset, self._onsets, np.inf)
         ratios = self._ratios[since.argmin()] * math.isfinite(since.min())
-        return _weighted(other.established + self.established, ratios)
+        return _weighted(other.established * (_LEVEL <= SHARED) + self.established, ratios)
 
     def forget_suspicions(self) -> None:
         """Keep only what is established."""
@@ -98,7 +107,7 @@ class Change:
     def _with(self, evidence: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The slots of these samples, and what their sums and all ratios would be with them."""
         if (newest := evidence[TIME].max()) >= self._latest + SPACING:
-            self._propose(evidence[TIME].min() if math.isinf(self._latest) else newest)
+            self._propose(evidence[TIME, evidence[TIME] >= self._latest + SPACING].min())
             self._latest = newest
         slot = evidence[SERIAL].astype(np.intp) % SLOTS
         slots = np.flatnonzero(np.bincount(slot))
@@ -133,7 +142,7 @@ def lower_bound(belief: np.ndarray, factors: np.ndarray) -> np.ndarray:
 
 def _added_up(sums: np.ndarray) -> np.ndarray:
     """(ONSETS, STATES) the objects' mean log-likelihood ratios, added up."""
-    return (sums[:, :, 1:] / (sums[:, :, :1] + 1e-6)).sum(0)
+    return (sums[:, :, 1:] / (sums[:, :, :1] + GLIMPSE)).sum(0)
 
 
 def _weighted(prior: np.ndarray, ratios: np.ndarray) -> np.ndarray:

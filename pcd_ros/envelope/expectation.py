@@ -14,14 +14,14 @@ GRADES = len(LEVELS) + 1
 MIN_OBJECTS = 3.0  # in a band, before anything is expected there
 SURPRISES = 0.5  # objects imagined in each band, spread over all grades, so that nothing is impossible
 # In any state some objects have any grade, such as one that is half hidden. Few of them are missed outright.
-ODD_SHARE, ODD_MISSES = 0.24, 0.01
-BEYOND = 0.15  # share of objects beyond the evidence that are taken to fare as those at its end; the others are lost
+ODD_SHARE, ODD_MISSES = 0.18, 0.01
+BEYOND = 0.35  # share of objects beyond the evidence that are taken to fare as those at its end; the others are lost
 
 # A state is a scale and a loss. The detector sees at a distance what it used to see at that distance over the scale,
 # and besides fails on a share of all objects. A negative loss is a share of objects on which it has become flawless.
 STATES = np.array(
     [(1, 0), (1, -0.7), (1, 0.4), (1, 1)]
-    + [(scale, 0) for scale in (2.0, 1.4, 1.15, 0.94, 0.88, 0.82, 0.75, 0.67, 0.58, 0.5, 0.42, 0.33, 0.2)]
+    + [(scale, 0) for scale in (2.0, 1.45, 1.15, 0.94, 0.88, 0.82, 0.75, 0.67, 0.58, 0.5, 0.42, 0.33, 0.2)]
 )
 SCALE, LOSS = STATES.T
 UNCHANGED = 0

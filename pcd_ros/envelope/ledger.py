@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -90,6 +91,7 @@ class Ledger:
         """Fit the frames before `until` if that is due, and say whether it was."""
         if now < self._due or not (self._stale or self.oldest < clock - max_age):
             return False
+        before, only_aged = self.fit, not self._stale
         if self.live.shape[1] > 1.25 * self._thinned_to + LIVE_OBJECTS:
             self._chunks = [rows.thinned(self.live)]
             self._thinned_to = self.live.shape[1]
@@ -100,6 +102,9 @@ class Ledger:
         live = np.concatenate([self.live, provisional], axis=1)
         live = select(live, live[TIME] < until)
         self.fit = fit(rows.union(self.stored.evidence, live[:SERIAL]), self.rules)
+        if only_aged:  # forgetting a miss is no reason for a longer range
+            pairs = zip(self.fit.bounds, map(before.result, range(len(self.rules))), strict=True)
+            self.fit = replace(self.fit, bounds=tuple(min(pair, key=lambda each: each.assured_range) for pair in pairs))
         settled = self.live[CLOCK] <= clock - min(LAG, (clock - self.oldest) / 3)
         self.counts = self.stored.counts + frequencies(select(self.live, settled & (self.live[TIME] < until)))
         self._stale, self._due = False, now + FIT_PERIOD + self.fit.objects / OBJECTS_PER_SECOND

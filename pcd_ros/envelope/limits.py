@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pcd_ros.envelope.braking import Braking
 from pcd_ros.envelope.types import Status
+from pcd_ros.metric.parts import Failure
 
 # A range that falls for no established cause takes the speed down no faster than comfortable braking would.
 EASING = 2.5  # m/s²
@@ -27,8 +28,17 @@ class Limit(NamedTuple):
 
 
 def least(limits: Iterable[Limit]) -> Limit:
-    """The limit that binds; of equal ones the most urgent, and then the first."""
-    return min(limits, key=lambda limit: (limit.distance, URGENCY.index(limit.status)))
+    """The limit that binds; of equal ones a fault, a failure, the most urgent, and then the first."""
+    return min(
+        limits,
+        key=lambda each: (each.distance, each.status != Status.FAULT, not each.failed, URGENCY.index(each.status)),
+    )
+
+
+def limit_of(failure: Failure, status: Status) -> Limit:
+    """That which a failing part sets."""
+    bearings = (failure.low, failure.high) if failure.kind == "bearing" else ALL_AROUND
+    return Limit(failure.holds_to, failure.words, status, True, bearings)
 
 
 def covers(bearings: tuple[float, float], bearing: float, margin: float = 0.0) -> bool:

@@ -4,36 +4,34 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from pcd_ros.envelope.change import Change, lower_bound
-from pcd_ros.envelope.evidence import CLOCK, NO_EVIDENCE, NO_LIVE_EVIDENCE, SERIAL, TIME, Recorder, objects_of, select
+from pcd_ros.envelope.evidence import CLOCK, NO_EVIDENCE, NO_LIVE_EVIDENCE, SERIAL, TIME, Recorder, select
 from pcd_ros.envelope.expectation import Expectation, frequencies, range_factors
-from pcd_ros.envelope.fit import Fit, fit, parts_of, tally_of
+from pcd_ros.envelope.fit import Fit
 from pcd_ros.envelope.ledger import Ledger
-from pcd_ros.envelope.limits import ALL_AROUND, Limit
-from pcd_ros.envelope.types import TOP_RULE, QualityCurve, Status
+from pcd_ros.envelope.limits import Limit, limit_of
+from pcd_ros.envelope.recent import Recent
+from pcd_ros.envelope.types import TOP_RULE, Status
 from pcd_ros.metric.assessment import RuleResult
 from pcd_ros.metric.bound import objects_needed
-from pcd_ros.metric.curve import describe
-from pcd_ros.metric.parts import Failure
 from pcd_ros.settings import Settings
 
-RECENT_OBJECTS = 128  # that are also tested by themselves, so that a long past cannot hide what fails now
+RECENT_OBJECTS = 128  # that are also tested by themselves
 RECENT_PERIOD = 1.0  # s between those tests
-SUPPORTED = 0.9  # share of a held range that live evidence must assure by itself to lift the hold
+SUPPORTED = 0.9  # share of a held range that new objects must assure by themselves to lift the hold
 FADING = 3.0  # s in which a suspicion that has passed fades, so that the range does not flutter
 AHEAD = 1.3  # power of a suspected factor: a slide has gone farther than its mean since the onset shows
-CURVE_POINTS = 64
 
 
-@dataclass(frozen=True)
-class Support:
+class Support(NamedTuple):
     """What the evidence supports under one rule."""
 
-    limits: list[Limit]  # the failing parts, and last the bound
+    bound: Limit
+    failures: list[Limit]
     pcd: float  # m
     basis: Fit
     age: float  # s that the live part of the basis spans
@@ -50,21 +48,19 @@ class ClassModel:
         self.change = Change()
         self.provisional = NO_LIVE_EVIDENCE
         self.sampled_at = -math.inf  # on the ageing clock
-        self.refuted: Failure | None = None  # where the recent objects stop meeting the top rule
+        self.held = [math.inf] * len(self.rules)  # m, the most that evidence from before a reset may give
+        self.recent = Recent(NO_LIVE_EVIDENCE, self.rules, self.top, self.held, False)
         self._max_age = settings.envelope.max_age
         self._factors = np.array([range_factors(rule.probability) for rule in self.rules])
-        self._established = self._suspected = self._latest = [1.0] * len(self.rules)
-        self._faded_at = -math.inf
+        # By rule, the factor on the range: of the regime; with what is suspected now; and with what was, as it fades.
+        self._established = self._suspected = self._fading = [1.0] * len(self.rules)
         self._expectation = Expectation(frequencies(NO_EVIDENCE), 1.0)
-        self.held = [math.inf] * len(self.rules)
         self._first_serial = 0  # of the objects since the last reset
-        self._left_at = math.inf  # when the detector left the state that the ledger describes
-        self._recent, self._own = NO_LIVE_EVIDENCE, fit(NO_EVIDENCE, self.rules)
-        self._failures = self._own.failures
-        self._stale, self._due = False, -math.inf
+        self._dropped_at = math.inf  # when the detector fell from the state that the ledger describes
+        self._stale, self._due, self._refreshed_at = False, -math.inf, -math.inf
 
     def add(self, ledger: Ledger, evidence: np.ndarray, provisional: np.ndarray, clock: float) -> bool:
-        """Weigh one report's evidence, which the ledger already has. True if it establishes a drop."""
+        """Weigh one report's evidence, which the ledger already has. True if a regime begins."""
         if not np.array_equal(provisional[:CLOCK], self.provisional[:CLOCK], equal_nan=True):
             self.provisional = provisional
             ledger.add(NO_LIVE_EVIDENCE)
@@ -73,20 +69,18 @@ class ClassModel:
         onset, fell, self._stale = self.change.onset, False, True
         if evidence.size:
             fell, self.sampled_at = self.change.add(evidence, self._expectation.scores(evidence)), clock
-        if self.change.onset != onset:
-            self._due = -math.inf
+            self._keep_drop_apart(ledger)
         self.change.suspect(provisional, self._expectation.scores(provisional))
         self._note_beliefs(afresh=self.change.onset != onset)
         return fell
 
-    def enter(self, explains_drop_since: float) -> None:
-        """Other conditions begin. A drop that began just before is their doing; an older one, such as mud, stays."""
-        if not self.change.dropped or self._left_at >= explains_drop_since:
-            self.change, self._left_at = Change(), math.inf
+    def enter(self, since: float) -> None:
+        """Other conditions have begun. A drop `since` then is their doing; an older one, such as mud, stays."""
+        if self._dropped_at >= since:
+            self.change, self._dropped_at = Change(), math.inf
         self.change.forget_suspicions()
-        self._note_beliefs()
         self.provisional = NO_LIVE_EVIDENCE
-        self._stale, self._due = True, -math.inf
+        self._note_beliefs(afresh=True)
 
     def reset(self, held: Sequence[float]) -> None:
         """Stamps and track ids begin anew. Earlier evidence gives no more than `held` until new objects bear it out."""
@@ -96,19 +90,15 @@ class ClassModel:
 
     def refresh(self, ledger: Ledger, lenders: Sequence[Ledger], clock: float, now: float) -> None:
         """Bring the fits up to date, each when it is due. `lenders` are of the conditions that these lie between."""
-        self._follow_change(ledger)
-        fade, self._faded_at = -math.expm1(min(self._faded_at - now, 0) / FADING), now
-        self._suspected = [
-            min(new, old + fade * (new - old)) for old, new in zip(self._suspected, self._latest, strict=True)
-        ]
+        fade, self._refreshed_at = -math.expm1(min(self._refreshed_at - now, 0) / FADING), now
+        pairs = zip(self._fading, self._suspected, strict=True)
+        self._fading = [new if new < old + 1e-3 else old + fade * (new - old) for old, new in pairs]
         refitted = [lender.refresh(NO_LIVE_EVIDENCE, math.inf, clock, self._max_age, now) for lender in lenders]
-        refitted.append(ledger.refresh(self.provisional, self._left_at, clock, self._max_age, now))
+        refitted.append(ledger.refresh(self.provisional, self._dropped_at, clock, self._max_age, now))
         if any(refitted) or math.isinf(self._due):
-            lender = min(lenders, key=lambda each: each.result(self.top).assured_range, default=None)
-            self._expectation = Expectation(
-                ledger.counts + (lender.counts if lender else 0), self.rules[self.top].quality
-            )
-            self._stale = True
+            source = _known(ledger, lenders, self.top)[0]
+            counts = ledger.counts if source is ledger else ledger.counts + source.counts
+            self._expectation, self._stale = Expectation(counts, self.rules[self.top].quality), True
         if self._stale and now >= self._due:
             self._test_recent(ledger, lenders)
             self._stale, self._due = False, now + RECENT_PERIOD
@@ -117,113 +107,82 @@ class ClassModel:
         self, ledger: Ledger, lenders: Sequence[Ledger], dropped: Sequence[ClassModel], clock: float
     ) -> list[Support]:
         """Under each rule. `dropped` are the other classes of this camera whose quality has dropped."""
-        suspected, cause = self._suspected, ["the latest objects were detected less well"] * len(self.rules)
+        doubts = [(factor, "the latest objects were detected less well") for factor in self._fading]
         for other in dropped:
             shared = lower_bound(self.change.given(other.change), self._factors).tolist()
             words = f"detection of {other.name} has become worse"
-            cause = [
-                words if theirs < ours else old for ours, theirs, old in zip(suspected, shared, cause, strict=True)
-            ]
-            suspected = list(map(min, suspected, shared))
-        return [self._support(ledger, lenders, rule, suspected[rule], cause[rule], clock) for rule in range(len(cause))]
+            doubts = [(new, words) if new < old[0] else old for old, new in zip(doubts, shared, strict=True)]
+        return [self._support(ledger, lenders, rule, doubt, clock) for rule, doubt in enumerate(doubts)]
 
     def _support(
-        self, ledger: Ledger, lenders: Sequence[Ledger], rule: int, suspected: float, cause: str, clock: float
+        self, ledger: Ledger, lenders: Sequence[Ledger], rule: int, doubt: tuple[float, str], clock: float
     ) -> Support:
         """What was known, times what the change leaves of it; or what the objects since the change show themselves."""
-        source, known = self._known(ledger, lenders, rule)
-        established, basis = self._established[rule], source.fit
+        (source, known), (suspected, cause) = _known(ledger, lenders, rule), doubt
+        established = self._established[rule]
         status = Status.PRIOR if source.is_prior or source is not ledger else Status.OK
-        if not known.assured_range and (known.pcd or basis.objects < objects_needed(self.rules[rule].probability)):
-            status = Status.NO_EVIDENCE
+        failures = [limit_of(each, Status.OK) for each in self.recent.failures[rule]]
         bound = Limit(_lowered(known, min(established, 1), min(suspected, 1)), known.limited_by, status)
-        if known.assured_range and suspected < min(established, 1):
-            bound = bound._replace(words=cause)
-        elif known.assured_range and suspected < 1:
-            bound = bound._replace(words="detection has become worse", status=Status.OK, failed=True)
-        if bound.distance > self.held[rule]:
+        if not known.assured_range:
+            if known.pcd or source.fit.objects < objects_needed(self.rules[rule].probability):
+                bound = bound._replace(status=Status.NO_EVIDENCE)
+        elif bound.distance > self.held[rule]:
             bound = bound._replace(distance=self.held[rule], words="held since a restart, until new objects show more")
-        pcd, failures, oldest = known.pcd * min(established, 1), basis.failures[rule], min(source.oldest, clock)
-        own, share = self._own.bounds[rule], min(suspected / established, 1) if established else 1
+        elif suspected < 1 and self.change.dropped:
+            bound = Limit(bound.distance, "detection has become worse", Status.OK, failed=True)
+        elif suspected < 1:
+            bound = bound._replace(words=cause)
+        own, share = self.recent.fit.bounds[rule], min(suspected / established, 1) if established else 1
         if (alone := _lowered(own, 1.0, share)) > bound.distance:
             bound = Limit(alone, cause if share < 1 else own.limited_by, Status.OK)
-            basis, pcd, failures, oldest = self._own, own.pcd, (), float(self._recent[CLOCK].min())
-        limits = [_limit_of(each, Status.OK) for each in self._failures[rule]]
-        limits += [_limit_of(each, Status.PRIOR if source.is_prior else Status.OK) for each in failures]
-        return Support([*limits, bound], pcd, basis, clock - oldest)
+            return Support(bound, failures, own.pcd, self.recent.fit, clock - float(self.recent.evidence[CLOCK].min()))
+        failures += [limit_of(each, status) for each in source.fit.failures[rule]]
+        return Support(bound, failures, known.pcd * min(established, 1), source.fit, max(clock - source.oldest, 0.0))
 
-    def curve(self) -> QualityCurve | None:
-        """The spline and its spread, of the recent objects; None without any."""
-        if not self._recent.size:
-            return None
-        curve = describe(tally_of(self._recent, objects_of(self._recent)))
-        distance = np.linspace(curve.spline.near, curve.spline.far, CURVE_POINTS)
-        mean = np.clip(curve.spline(distance), 0, 1)
-        return QualityCurve(self.name, distance, mean, curve.sigma(distance), curve.change_points)
-
-    def _note_beliefs(self, afresh: bool = True) -> None:
-        self._latest = lower_bound(self.change.suspected, self._factors).tolist()
-        if afresh:
-            self._suspected = self._latest
+    def _note_beliefs(self, afresh: bool) -> None:
         self._established = lower_bound(self.change.established, self._factors).tolist()
+        self._suspected = lower_bound(self.change.suspected, self._factors).tolist()
+        if afresh:
+            self._fading, self._due = self._suspected, -math.inf
 
-    def _follow_change(self, ledger: Ledger) -> None:
+    def _keep_drop_apart(self, ledger: Ledger) -> None:
         """Keep the frames of a drop out of the ledger, so that its range is back as soon as the drop is over."""
-        onset = self.change.onset
-        if (
-            self.change.dropped
-            and self._own.bounds[self.top].assured_range
-            and not ledger.result(self.top).assured_range
-        ):
+        before, onset = self._dropped_at, self.change.onset
+        if onset is None:  # a false alarm, whose frames count like any others
+            self._dropped_at = math.inf
+        elif not self.change.dropped:
+            if before < onset:
+                ledger.set_aside((ledger.live[TIME] >= before) & (ledger.live[TIME] < onset))
+            self._dropped_at = math.inf
+        elif self.recent.fit.bounds[self.top].assured_range and not ledger.result(self.top).assured_range:
             # Nothing is left to return to, so the present regime becomes what is known.
             ledger.set_aside(ledger.live[TIME] < onset)
-            self.change = Change()
-            self._note_beliefs()
-        elif self.change.dropped and onset is not None and onset < self._left_at:
-            self._left_at = onset
+            self.change, self._dropped_at = Change(), math.inf
+        else:
+            self._dropped_at = min(before, onset)
+        if self._dropped_at != before:
             ledger.hurry()
-        elif not self.change.dropped and onset is not None and onset > self._left_at:
-            ledger.set_aside((ledger.live[TIME] >= self._left_at) & (ledger.live[TIME] < onset))
-        if not self.change.dropped and math.isfinite(self._left_at):
-            self._left_at = math.inf
-            ledger.hurry()
-
-    def _known(self, ledger: Ledger, lenders: Sequence[Ledger], rule: int) -> tuple[Ledger, RuleResult]:
-        """The result in these conditions, or the lower of those that they lie between if that is longer."""
-        own = ledger.result(rule)
-        lender = min(lenders, key=lambda each: each.result(rule).assured_range, default=None)
-        if lender and (lent := lender.result(rule)).assured_range > own.assured_range:
-            return lender, lent._replace(
-                limited_by="the light or weather lies between two known ones; the lower range holds"
-            )
-        return ledger, own
 
     def _test_recent(self, ledger: Ledger, lenders: Sequence[Ledger]) -> None:
-        live, onset = ledger.live, self.change.onset
-        recent = live[SERIAL] >= max(self.recorder.count - RECENT_OBJECTS, self._first_serial)
-        live = np.concatenate([select(live, recent), self.provisional], axis=1)
-        self._recent = live = live if onset is None else select(live, live[TIME] >= onset)
-        stands_alone = onset is not None or math.isfinite(min(self.held))
-        self._own = fit(live if stands_alone else NO_EVIDENCE, self.rules)
-        own = [each.assured_range for each in self._own.bounds]
-        self.held = [math.inf if alone > SUPPORTED * held else held for alone, held in zip(own, self.held, strict=True)]
-        self._failures, self.refuted = ((),) * len(self.rules), None
-        if not live.size:
-            return
-        parts = parts_of(live, objects_of(live))
-        carried = [
-            self._known(ledger, lenders, rule)[1].assured_range * min(factor, 1)
-            for rule, factor in enumerate(self._established)
-        ]
-        self._failures = tuple(
-            parts.failures(rule.quality, rule.probability, within) if (within := max(claims)) else ()
-            for rule, *claims in zip(self.rules, carried, own, strict=True)
-        )
-        rule = self.rules[self.top]
-        self.refuted = next(
-            (each for each in parts.failures(rule.quality, rule.probability, parts.far) if each.kind == "distance"),
-            None,
-        )
+        onset, first = self.change.onset, max(self.recorder.count - RECENT_OBJECTS, self._first_serial)
+        evidence = np.concatenate([select(ledger.live, ledger.live[SERIAL] >= first), self.provisional], axis=1)
+        if onset is not None:
+            evidence = select(evidence, evidence[TIME] >= onset)
+        factors = enumerate(self._established)
+        claims = [_known(ledger, lenders, rule)[1].assured_range * min(factor, 1) for rule, factor in factors]
+        self.recent = Recent(evidence, self.rules, self.top, claims, onset is not None or min(self.held) < math.inf)
+        pairs = zip(self.recent.fit.bounds, self.held, strict=True)
+        self.held = [math.inf if own.assured_range > SUPPORTED * held else held for own, held in pairs]
+
+
+def _known(ledger: Ledger, lenders: Sequence[Ledger], rule: int) -> tuple[Ledger, RuleResult]:
+    """The result in these conditions, or the lower of those that they lie between if that is longer."""
+    own = ledger.result(rule)
+    if lenders:
+        lent, lender = min(((each.result(rule), each) for each in lenders), key=lambda pair: pair[0].assured_range)
+        if lent.assured_range > own.assured_range:
+            return lender, lent._replace(limited_by="the light or weather lies between two known ones")
+    return ledger, own
 
 
 def _lowered(result: RuleResult, established: float, suspected: float) -> float:
@@ -233,8 +192,3 @@ def _lowered(result: RuleResult, established: float, suspected: float) -> float:
     share = (suspected / established) ** AHEAD
     combined = result.pcd - math.hypot(result.pcd - result.assured_range, result.pcd * (1 - share))
     return established * max(combined, result.assured_range * share)
-
-
-def _limit_of(failure: Failure, status: Status) -> Limit:
-    bearings = (failure.low, failure.high) if failure.kind == "bearing" else ALL_AROUND
-    return Limit(failure.holds_to, failure.words, status, True, bearings)

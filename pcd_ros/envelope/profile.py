@@ -8,7 +8,6 @@ import json
 import zlib
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import yaml
@@ -27,7 +26,7 @@ from pcd_ros.sensors.types import ImageHealth
 from pcd_ros.settings import Settings
 from pcd_ros.settings.group import Group
 
-__all__ = ["Profile", "load_profile", "pool", "profile_of", "save_profile", "write_profile"]
+__all__ = ["Profile", "load_profile", "pool", "profile_of", "require_replaceable", "save_profile", "write_profile"]
 
 FORMAT = "pcd_ros profile"
 VERSION = 2
@@ -101,10 +100,16 @@ def save_profile(profile: Profile, path: Path | str) -> None:
     stored = (each for known in profile.cameras.values() for condition in known for each in condition.classes.values())
     if not any(each.objects >= FEW_OBJECTS for each in stored):
         raise InputError(f"no profile saved to {path}: no class has {FEW_OBJECTS} objects yet")
-    if path.exists() and path.stat().st_size and not _begins_as_profile(path):
-        raise InputError(f"{path} exists and is not a profile; move it, or choose another name")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    require_replaceable(path)
     write_profile(profile, path)
+
+
+def require_replaceable(path: Path) -> None:
+    """Refuse a path at which there is something other than a profile."""
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as stream:
+            if f"format: {FORMAT}".encode() not in stream.read(4096):
+                raise InputError(f"{path} exists and is not a profile; move it, or choose another name")
 
 
 def write_profile(profile: Profile, path: Path) -> None:
@@ -189,12 +194,6 @@ def _unpacked(text: str) -> np.ndarray:
     return evidence
 
 
-def _begins_as_profile(path: Path) -> bool:
-    with path.open("rb") as stream:
-        return f"format: {FORMAT}".encode() in stream.read(4096)
-
-
 def _checksum(file: Group) -> str:
     """Of the values, so that comments, line ends and layout may change."""
-    values: dict[str, Any] = file.model_dump()
-    return "sha256:" + hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+    return "sha256:" + hashlib.sha256(json.dumps(file.model_dump(), sort_keys=True).encode()).hexdigest()

@@ -41,7 +41,7 @@ class EnvelopeStage:
     @property
     def profile_refusal(self) -> str:
         """Why the profile is for none of the running cameras; empty if it is for one, or until each has been heard."""
-        refusals = [camera.memory.refusal for camera in self._cameras.values()]
+        refusals = [camera.knowledge.refusal for camera in self._cameras.values()]
         return refusals[0] if all(refusals) else ""
 
     def add_report(self, report: QualityReport, now: float) -> None:
@@ -90,7 +90,7 @@ class EnvelopeStage:
             regime=self._regime(),
             estimates=estimates,
             required_classes=self._required,
-            detector=camera.memory.identity.detector,
+            detector=camera.knowledge.identity.detector,
             field_of_view=camera.report.field_of_view,
             speed_known=camera.speed is not None,
             speed=camera.speed or 0.0,
@@ -105,11 +105,11 @@ class EnvelopeStage:
 
     def curves(self) -> tuple[QualityCurve, ...]:
         """The spline and the variance change points of each class that has evidence in the direction of travel."""
-        return tuple(curve for model in self._ahead.memory.models if (curve := model.curve()))
+        return tuple(curve for model in self._ahead.knowledge.models if (curve := model.recent.curve(model.name)))
 
     def profile(self, alone: bool = False) -> Profile:
         """What this drive has measured, added to the starting profile unless it is wanted `alone`."""
-        measured = pool(camera.memory.measured() for camera in self._cameras.values())
+        measured = pool(camera.measured() for camera in self._cameras.values())
         if alone:
             return measured
         # What another detector did in one of our cameras no longer holds.
@@ -124,7 +124,7 @@ class EnvelopeStage:
         """What a respawned stage must be told, as JSON data, for its range not to rise."""
         cameras = {name: dict(ranges) for name, ranges in self._recalled["cameras"].items()}
         for name, camera in self._cameras.items():
-            for class_name, last in camera.memory.last.items():
+            for class_name, last in camera.knowledge.last.items():
                 if math.isfinite(last[0]):
                     cameras.setdefault(name, {})[class_name] = list(last)
         return {"regime": self._regime(), "cameras": cameras}
@@ -133,7 +133,7 @@ class EnvelopeStage:
         """Carry on from the `memory` of a stage with the same settings."""
         self._recalled = {"cameras": {}} | memory
         for name, camera in self._cameras.items():
-            camera.memory.hold(self._recalled["cameras"].get(name, {}))
+            camera.knowledge.hold(self._recalled["cameras"].get(name, {}))
 
     def _camera(self, name: str) -> CameraModel:
         """A message that names no camera is the first one's."""
@@ -142,7 +142,7 @@ class EnvelopeStage:
         if name not in self._cameras:
             self._cameras.pop("", None)
             self._cameras[name] = CameraModel(name, self._settings, self._profile, self._started, self._watch_inputs)
-            self._cameras[name].memory.hold(self._recalled["cameras"].get(name, {}))
+            self._cameras[name].knowledge.hold(self._recalled["cameras"].get(name, {}))
         return self._cameras[name]
 
     def _by_camera(self, report: QualityReport) -> Iterator[QualityReport]:
@@ -161,7 +161,7 @@ class EnvelopeStage:
 
     def _top(self, camera: CameraModel) -> Limit:
         """The most limiting required class."""
-        whole = camera.health.faults or camera.health.awaited
+        whole = camera.health.state.faults or camera.health.state.awaited
         return least(
             Limit(top.assured_range, top.limited_by if whole else f"{name}: {top.limited_by}", top.status)
             for name in self._required
@@ -183,10 +183,14 @@ class EnvelopeStage:
         return top
 
     def _regime(self) -> int:
-        return int(self._recalled["regime"]) + sum(camera.memory.regime for camera in self._cameras.values())
+        return int(self._recalled["regime"]) + sum(camera.knowledge.regime for camera in self._cameras.values())
 
     def _warnings(self) -> Iterator[str]:
         for name, camera in self._cameras.items():
-            yield from (*camera.health.warnings, camera.memory.refusal)
+            yield from (*camera.health.state.warnings, camera.knowledge.refusal)
             if camera is not self._ahead:
-                yield from (f"{name}: {fault}" for fault in camera.health.faults[:1] if not self._ahead.health.faults)
+                yield from (
+                    f"{name}: {fault}"
+                    for fault in camera.health.state.faults[:1]
+                    if not self._ahead.health.state.faults
+                )

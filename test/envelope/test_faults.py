@@ -73,7 +73,7 @@ def test_a_lidar_that_sends_clouds_and_sees_nothing_is_a_fault():
     assert ranges(envelopes).max() == 0
     assert envelopes[-1].status == Status.FAULT and envelopes[-1].reason.startswith("LiDAR blind")
     vehicle.silent = {"lidar"}
-    assert vehicle.drive(1)[-1].status == Status.OK  # the radar alone, on an open road
+    assert vehicle.drive(1)[-1].status == Status.NO_EVIDENCE  # the radar alone, on an open road
 
 
 def test_the_problem_of_an_input_comes_before_its_silence():

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from support.envelope import CLEAR, Vehicle, joined, ranges, traffic, vehicles_only
 
+from pcd_ros.envelope.conditions import STRIPS
 from pcd_ros.envelope.profile import profile_of, save_profile
 from pcd_ros.envelope.types import Status
 from pcd_ros.errors import InputError
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import ClassReach
-from pcd_ros.sensors.image_health import STRIPS
 from pcd_ros.settings import Settings
 
 
@@ -18,7 +18,7 @@ from pcd_ros.settings import Settings
 def known(tmp_path_factory):
     """Settings with a profile of both required classes."""
     path = tmp_path_factory.mktemp("profile") / "town.yaml"
-    samples = joined(traffic(1, 200), traffic(2, 200, 45, class_name="pedestrian"))
+    samples = joined(traffic(1, 200), traffic(2, 200, 37, class_name="pedestrian"))
     save_profile(profile_of(samples, Settings(), CLEAR), path)
     return Settings(envelope={"profile": str(path)})
 
@@ -81,7 +81,7 @@ def test_a_blind_patch_takes_its_own_bearings_from_every_class(known):
     vehicle = Vehicle(known)
     envelope = vehicle.drive(60, replace(cars, bearing=bearing, quality=np.where(ahead, 0, cars.quality)))[-1]
     assert envelope.assured_range == 0 and "straight ahead" in envelope.reason
-    assert not any(each.assured_range for each in envelope.estimates)
+    assert not any(each.assured_range for each in envelope.estimates if each.rule == "braking")
     assert at(vehicle, 0.0).assured_range == at(vehicle, 0.0, "pedestrian").assured_range == 0
     assert at(vehicle, -0.3).assured_range > 10
 

@@ -1,14 +1,23 @@
 import json
+import re
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 from support.envelope import CLEAR, FOG, TUNNEL, Vehicle, ranges, traffic, true_pcd, vehicles_only
 
-from pcd_ros.envelope.profile import Profile, load_profile, profile_of, save_profile
+from pcd_ros.cli.main import main
+from pcd_ros.envelope.evidence import OBJECT
+from pcd_ros.envelope.fit import fit
+from pcd_ros.envelope.profile import Profile, load_profile, pool, profile_of, save_profile
 from pcd_ros.envelope.types import Status
 from pcd_ros.errors import InputError
-from pcd_ros.samples import NO_SAMPLES, Samples
-from pcd_ros.settings import Settings
+from pcd_ros.recordings.tables import write_samples
+from pcd_ros.samples import Samples
+from pcd_ros.settings import DEFAULT_RULES, Settings
+
+FORMAT_1 = Path(__file__).with_name("format1.yaml")  # saved by the first release from generated traffic
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +37,21 @@ def started(path, **options):
 
 
 def stored_range(path, condition=0):
-    return load_profile(path).conditions[condition].classes["vehicle"].rules["braking"].assured_range
+    (conditions,) = load_profile(path).cameras.values()
+    return assured(conditions[condition])
+
+
+def assured(condition):
+    return fit(condition.classes["vehicle"].evidence, [DEFAULT_RULES["braking"]]).result(0).assured_range
+
+
+def only_condition(profile):
+    ((condition,),) = profile.cameras.values()
+    return condition
+
+
+def table_profile(seed, seconds):
+    return profile_of(traffic(seed, seconds, arrivals=0.5), Settings(), CLEAR)
 
 
 def test_a_vehicle_starts_crosses_an_empty_road_and_stands(saved):
@@ -36,7 +59,8 @@ def test_a_vehicle_starts_crosses_an_empty_road_and_stands(saved):
     envelopes = vehicle.drive(300)
     vehicle.report = replace(vehicle.report, speed=0.0)
     envelopes += vehicle.drive(300)
-    assert {(each.status, each.assured_range) for each in envelopes} == {(Status.PRIOR, stored_range(saved))}
+    assert {each.status for each in envelopes} == {Status.PRIOR}
+    assert ranges(envelopes) == pytest.approx(stored_range(saved))
     assert 0.8 < stored_range(saved) / true_pcd(60, 0.8) <= 1
 
 
@@ -48,49 +72,31 @@ def test_traffic_that_agrees_leaves_it_in_force(saved):
 def test_each_condition_has_its_own_range_and_an_unknown_one_has_none(saved):
     vehicle = started(saved)
     vehicle.drive(2)
-    for image, expected in [(FOG, stored_range(saved, 1)), (TUNNEL, 0), (CLEAR, stored_range(saved))]:
+    for image, expected in [
+        (FOG, stored_range(saved, 1)),
+        (replace(TUNNEL, sharpness=0.1), 0),
+        (CLEAR, stored_range(saved)),
+    ]:
         vehicle.image = image
-        envelope = vehicle.drive(3)[-1]
-        assert envelope.assured_range == expected
+        envelope = vehicle.drive(3)[2]
+        assert envelope.assured_range == pytest.approx(expected)
         assert expected or "no conditions like these" in envelope.reason
     assert 0 < stored_range(saved, 1) <= true_pcd(30, 0.8)
 
 
-def test_once_contradicted_it_stays_off_until_live_evidence_supports_it(saved):
-    vehicle = Vehicle(vehicles_only(profile=str(saved), max_age=60))
-    vehicle.drive(1)
-    assert ranges(vehicle.meet(10, reach=25)[10:]).max() <= true_pcd(25, 0.8)
-    envelope = vehicle.drive(65)[-1]
-    assert (envelope.status, envelope.assured_range) == (Status.NO_EVIDENCE, 0)
-    assert "contradicted" in envelope.reason
-    assert vehicle.meet(3, seed=2)[-1].assured_range == 0
-    vehicle.meet(50, seed=3)
-    assert vehicle.drive(65)[-1].status == Status.PRIOR
-
-
-def test_other_light_does_not_bring_back_a_contradicted_profile(saved):
-    vehicle = Vehicle(vehicles_only(profile=str(saved), max_age=60))
-    vehicle.drive(1)
-    vehicle.meet(10, reach=8)
-    vehicle.image = FOG
-    assert ranges(vehicle.drive(5)[3:]).max() == 0
-    vehicle.meet(50, seed=2, reach=35)
-    assert vehicle.drive(65)[-1].status == Status.PRIOR
-
-
-def test_provisional_misses_shorten_it_only_while_they_last(saved):
+def test_it_gives_way_to_a_drop_and_is_back_when_the_drop_is_over(saved):
     vehicle = started(saved)
     vehicle.drive(1)
-    vehicle.report = replace(vehicle.report, provisional=Samples.of([20.0] * 4, 0, time=1.0, track=range(4)))
-    assert vehicle.drive(2)[0].assured_range < 20
-    vehicle.report = replace(vehicle.report, provisional=NO_SAMPLES)
-    assert vehicle.drive(2)[-1].assured_range == stored_range(saved)
+    assert ranges(vehicle.meet(10, reach=25)[15:] + vehicle.drive(60)).max() <= true_pcd(25, 0.8)
+    envelope = vehicle.meet(20, seed=3)[-1]
+    assert envelope.status == Status.PRIOR and envelope.assured_range > 0.8 * stored_range(saved)
 
 
 @pytest.mark.parametrize("missed", [1, 6])
 def test_neither_a_reset_nor_a_respawn_raises_the_range(saved, missed):
     vehicle = started(saved)
-    last = vehicle.drive(2, Samples.of([30.0] * missed, 0, time=1.0, track=range(missed)))[-1]
+    time = np.repeat(np.arange(1, 4, 0.2), missed)
+    last = vehicle.drive(8, Samples.of(np.full(len(time), 30.0), 0, time=time, track=np.arange(len(time)) % missed))[-1]
     assert last.assured_range < 30
     respawned = started(saved)
     respawned.stage.recall(json.loads(json.dumps(vehicle.stage.memory(), allow_nan=False)))
@@ -126,35 +132,99 @@ def test_a_profile_of_bare_samples_is_for_tables_and_never_for_a_camera(tmp_path
     assert started(path).drive(1)[-1].status == Status.PRIOR
 
 
-def test_a_stricter_rule_than_any_stored_gets_no_range(saved):
-    settings = Settings(rules={"braking": {"probability": 0.95}}, envelope={"profile": str(saved)})
-    nominal, braking = Vehicle(settings).drive(1)[-1].estimates[1:3]
-    assert nominal.assured_range > 0 and braking.assured_range == 0
+def test_it_serves_rules_that_it_was_not_saved_under(saved):
+    settings = Settings(rules={"braking": {"quality": 0.6, "probability": 0.9}}, envelope={"profile": str(saved)})
+    assert 0.7 < Vehicle(settings).drive(1)[-1].estimates[2].assured_range / true_pcd(60, 0.9, 0.6) <= 1
 
 
-def test_of_two_regimes_that_look_alike_the_poorer_is_saved():
-    vehicle = Vehicle()
-    vehicle.meet(60)
-    vehicle.meet(30, seed=2, reach=30)
-    (condition,) = vehicle.stage.profile().conditions
-    assert 0 < condition.classes["vehicle"].rules["nominal"].assured_range <= 30
-
-
-def test_a_new_profile_keeps_the_conditions_of_the_one_it_started_from(saved):
+def test_a_vehicle_that_saves_each_day_adds_to_what_it_knew(saved, tmp_path):
     vehicle = started(saved)
-    vehicle.image = TUNNEL
-    vehicle.meet(15)
-    assert vehicle.stage.profile().conditions[:2] == load_profile(saved).conditions
-    assert len(vehicle.stage.profile().conditions) == 3
+    vehicle.meet(20, seed=7)
+    vehicle.image = replace(TUNNEL, sharpness=0.1)
+    vehicle.meet(15, seed=8)
+    (before,), (after,) = load_profile(saved).cameras.values(), vehicle.stage.profile().cameras.values()
+    assert len(after) == 3 and after[0].objects > before[0].objects + 20 and after[1].objects == before[1].objects
+
+
+def test_short_drives_assure_together_what_none_does_alone_in_any_order_and_however_often_repeated():
+    drives = [table_profile(seed, 12) for seed in range(1, 9)]
+    assert not any(assured(only_condition(each)) for each in drives)
+    together = only_condition(pool(drives))
+    assert together.objects == sum(only_condition(each).objects for each in drives)
+    assert 0.8 < assured(together) / true_pcd(60, 0.8) <= 1
+    again = only_condition(pool([pool(drives[3:]), *drives[::-1], pool(drives[:5])]))
+    assert (again.objects, assured(again)) == (together.objects, pytest.approx(assured(together)))
+
+
+def test_a_profile_stops_growing_and_keeps_the_same_objects_in_any_order(monkeypatch):
+    monkeypatch.setattr("pcd_ros.envelope.evidence.MAX_OBJECTS", 30)
+    drives = [table_profile(seed, 40) for seed in range(1, 5)]
+    one, other = (
+        set(only_condition(pool(each)).classes["vehicle"].evidence[OBJECT]) for each in (drives, drives[::-1])
+    )
+    assert one == other and len(one) == 30
+
+
+def test_two_detectors_of_one_camera_are_not_pooled():
+    profiles = [profile_of(traffic(1, 10), Settings(), replace(CLEAR, detector=name)) for name in ("old", "new")]
+    with pytest.raises(InputError, match="'old' and 'new'"):
+        pool(profiles)
+
+
+def test_misses_that_are_provisional_at_the_end_are_saved_and_rows_that_are_no_evidence_are_not():
+    vehicle, samples = Vehicle(), traffic(1, 30)
+    vehicle.drive(30, replace(samples, evidence=samples.track % 2 == 0))
+    vehicle.report = replace(vehicle.report, provisional=Samples.of([20.0] * 9, 0, time=30.0, track=range(9)))
+    vehicle.drive(0.2)
+    profile = only_condition(vehicle.stage.profile())
+    assert profile.objects == len(set(samples.track[samples.track % 2 == 0])) + 9 and assured(profile) < 20
+
+
+def test_a_profile_of_format_1_applies_gives_way_and_is_carried_whole_into_the_next(tmp_path):
+    vehicle = Vehicle(Settings(envelope={"profile": str(FORMAT_1)}))
+    assert [each.assured_range for each in vehicle.drive(1)[-1].estimates[:6]] == [
+        79.78,
+        59.5,
+        48.62,
+        56.43,
+        41.37,
+        36.26,
+    ]
+    vehicle.image = FOG
+    assert (vehicle.drive(1)[-1].status, vehicle.drive(1)[-1].assured_range) == (Status.PRIOR, 17.61)
+    assert vehicle.meet(15, reach=10)[-1].estimates[2].assured_range <= true_pcd(10, 0.8)
+    save_profile(vehicle.stage.profile(), tmp_path / "next.yaml")
+
+    def summaries(path):
+        (conditions,) = load_profile(path).cameras.values()
+        return sorted(stored.summary.model_dump_json() for each in conditions for stored in each.classes.values())
+
+    assert summaries(tmp_path / "next.yaml") == summaries(FORMAT_1)
+
+
+def test_the_command_pools_replays_and_says_what_would_help(tmp_path, capsys):
+    for seed in (1, 2):
+        write_samples(tmp_path / f"{seed}.csv", traffic(seed, 5, arrivals=0.8))
+        assert main(["replay", str(tmp_path / f"{seed}.csv"), "--out", str(tmp_path / str(seed))]) == 0
+    out = str(tmp_path / "pooled.yaml")
+    assert main(["profile", str(tmp_path / "1"), "--out", out]) == 0
+    assert main(["profile", out, str(tmp_path / "1"), str(tmp_path / "2"), "--out", out]) == 0
+    capsys.readouterr()
+    assert main(["profile", out]) == 0
+    said = capsys.readouterr().out
+    objects = sum(len(set(traffic(seed, 5, arrivals=0.8).track)) for seed in (1, 2))
+    assert re.search(rf"vehicle +braking +{objects} ", said) and "pedestrian: at least 14 more objects" in said
+    (tmp_path / "empty").mkdir()
+    assert main(["profile", str(tmp_path / "empty")]) == 2
 
 
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda text: text[: text.index("        20:")], "cut short"),
-        (lambda text: text.replace("assured_range: ", "assured_range: 1"), "changed after"),
+        (lambda text: text[: text.index("        summary:")], "cut short"),
+        (lambda text: text.replace("objects: ", "objects: 1"), "changed after"),
         (lambda text: text.replace("objects: ", "objects: -"), "objects: Input should be greater"),
-        (lambda text: text.replace("version: 1", "version: 2"), "version 2"),
+        (lambda text: text.replace("version: 2", "version: 3"), "version 3"),
         (lambda text: "base_frame: base_link", "not a profile"),
         (lambda text: "", "not a profile"),
         (lambda text: "{" + text, "not valid YAML"),
@@ -170,17 +240,17 @@ def test_a_damaged_file_is_refused_by_name(saved, tmp_path, damage, cause):
 def test_an_editor_may_add_a_comment_a_bom_and_other_line_ends(saved, tmp_path):
     path = tmp_path / "edited.yaml"
     path.write_text("# Test track, März\n" + saved.read_text(), encoding="utf-8-sig", newline="\r\n")
-    assert load_profile(path) == load_profile(saved)
+    assert stored_range(path) == stored_range(saved)
 
 
 def test_saving_replaces_only_a_profile_and_never_with_an_empty_one(saved, tmp_path):
-    path, profile = tmp_path / "notes.yaml", load_profile(saved)
+    path, profile, text = tmp_path / "notes.yaml", load_profile(saved), saved.read_text()
     path.write_text("mine")
     with pytest.raises(InputError, match="not a profile"):
         save_profile(profile, path)
     with pytest.raises(InputError, match="no class has 5 objects"):
         save_profile(Profile(), saved)
-    assert (path.read_text(), load_profile(saved), list(tmp_path.iterdir())) == ("mine", profile, [path])
+    assert (path.read_text(), saved.read_text(), list(tmp_path.iterdir())) == ("mine", text, [path])
 
 
 def test_a_reset_does_not_bring_it_back_to_a_camera_that_was_askew(saved):

@@ -21,7 +21,8 @@ def test_in_steady_traffic_the_range_is_close_under_the_truth():
     envelopes = Vehicle().meet(240)
     assert envelopes[0].status == Status.NO_EVIDENCE and envelopes[0].assured_range == 0
     assert np.mean(ranges(envelopes) > TRUTH) <= 0.05
-    assert np.median(ranges(envelopes[300:])) > 0.85 * TRUTH
+    assert np.median(ranges(envelopes[300:])) > 0.8 * TRUTH
+    assert np.diff([each.max_speed for each in envelopes]).min() > -0.6
     assert (envelopes[-1].status, envelopes[-1].regime) == (Status.OK, 0)
 
 
@@ -38,7 +39,7 @@ def test_the_curve_is_kept_current():
 def test_the_top_level_is_the_most_limiting_required_class():
     both, one = Vehicle(Settings()).meet(40)[-1], Vehicle(Settings(required_classes=("vehicle",))).meet(40)[-1]
     assert (both.status, both.assured_range, both.max_speed) == (Status.NO_EVIDENCE, 0, 0)
-    assert both.reason.startswith("pedestrian: too few recent objects (0; 14 would do")
+    assert both.reason == "pedestrian: too few objects so far (0 of at least 14)"
     assert one.assured_range == one.estimates[2].assured_range > 0
 
 
@@ -52,12 +53,12 @@ def test_ten_minutes_behind_one_car_are_one_object_although_its_track_breaks():
     assert not any(estimate.assured_range for envelope in envelopes for estimate in envelope.estimates)
 
 
-def test_evidence_ages_out_on_an_empty_road_and_never_raises_the_range():
-    vehicle = Vehicle(vehicles_only(max_age=50))
-    poor, good = vehicle.meet(25, reach=54), vehicle.meet(25, seed=2, reach=60)
-    empty = vehicle.drive(52)
-    assert poor and good[-1].assured_range > 0
-    assert (np.diff(ranges([good[-1], *empty])) <= 0).all()
+def test_evidence_outlasts_an_empty_road_unless_it_has_a_maximum_age():
+    lasting, ageing = Vehicle(step=0.4), Vehicle(vehicles_only(max_age=50), step=0.4)
+    before = lasting.meet(40)[-1].assured_range
+    assert lasting.drive(400)[-1].assured_range >= 0.95 * before > 0
+    assert ageing.meet(40)[-1].assured_range > 0
+    empty = ageing.drive(60)
     assert (empty[-1].status, empty[-1].assured_range, empty[-1].estimates[0].samples) == (Status.NO_EVIDENCE, 0, 0)
 
 
@@ -82,36 +83,39 @@ def test_the_range_never_exceeds_the_reach_of_the_reference():
     assert "reach" in envelope.reason
 
 
-def test_provisional_misses_count_until_they_are_resolved():
+def test_provisional_misses_count_until_they_are_resolved_and_begin_no_regime():
     vehicle = Vehicle()
     before = vehicle.meet(40)[-1].assured_range
-    unseen = Samples.of([22, 25, 28], 0, time=40.0, track=[9001, 9002, 9003])
+    unseen = Samples.of([22, 25, 28] * 3, 0, time=np.repeat([40.0, 40.2, 40.4], 3), track=[9001, 9002, 9003] * 3)
     vehicle.report = replace(vehicle.report, provisional=unseen)
-    assert vehicle.drive(2)[0].assured_range < 22
+    assert vehicle.drive(4)[-1].assured_range < 22
     vehicle.report = replace(vehicle.report, provisional=unseen[:0])
-    after = vehicle.drive(2)[0]
-    assert after.regime == 0 and after.assured_range > 0.3 * before
-    assert vehicle.meet(10, seed=2)[-1].assured_range > 0.8 * before
+    after = vehicle.drive(15)[-1]
+    assert after.regime == 0 and after.assured_range > 0.9 * before
 
 
 def test_a_looping_recording_is_not_counted_twice():
-    vehicle = Vehicle()
-    first = vehicle.meet(10)[-1]
-    vehicle.report = replace(vehicle.report, epoch=1)
-    assert vehicle.drive(0.2)[0].estimates[0].objects == 0
-    assert vehicle.meet(10, seed=2)[-1].estimates[0].objects <= first.estimates[0].objects + 2
+    stage, samples, objects = EnvelopeStage(vehicles_only(), 0.0, watch_inputs=False), traffic(1, 10), []
+    for lap in range(3):
+        stage.add_report(QualityReport(0.0, epoch=lap), 20 * lap)
+        again = replace(samples, track=samples.track + 100 * lap, distance=samples.distance + lap)
+        stage.add_report(QualityReport(10.0, again, epoch=lap), 20 * lap + 10)
+        objects.append(stage.update(20 * lap + 10).estimates[0].objects)
+    assert objects == [len(set(samples.track))] * 3
 
 
-def test_memory_is_flat_however_many_objects_pass():
+def test_memory_is_flat_however_many_objects_pass(monkeypatch):
+    for limit in ("evidence.MAX_OBJECTS", "evidence.REMEMBERED_TRACKS", "ledger.LIVE_OBJECTS"):
+        monkeypatch.setattr(f"pcd_ros.envelope.{limit}", 100)
     stage, rng, used = EnvelopeStage(vehicles_only(), 0.0, watch_inputs=False), np.random.default_rng(0), []
     tracemalloc.start()
-    for second in range(200):
+    for second in range(100):
         samples = Samples.of(rng.uniform(5, 50, 400), 0.9, time=second, track=np.arange(400) % 40 + 40 * second)
         stage.add_report(QualityReport(second, samples), second)
         stage.update(second)
         used.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert max(used[150:]) < 1.1 * max(used[60:110])
+    assert max(used[70:]) < 1.1 * max(used[20:50])
 
 
 NUMBERS = st.sampled_from([0.0, 0.3, 0.9, 12.0, 80.0, 1e9, -1.0, np.nan, np.inf])

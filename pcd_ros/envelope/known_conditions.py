@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from pcd_ros.envelope.conditions import between, departure, difference, restored, stored
-from pcd_ros.envelope.evidence import NO_LIVE_EVIDENCE, Recorder, capped
+from pcd_ros.envelope.evidence import NO_LIVE_EVIDENCE, TIME, Recorder, capped, select
 from pcd_ros.envelope.ledger import Ledger
 from pcd_ros.envelope.stored import MAX_CONDITIONS, Condition, Stored
 from pcd_ros.settings import Settings
@@ -22,7 +22,7 @@ CLEARLY_INSIDE = (
 VISITS_KEPT = 32  # for samples that are scored in hindsight
 
 
-class Entry:
+class KnownCondition:
     """One condition, with a ledger for each class."""
 
     def __init__(self, settings: Settings, condition: Condition) -> None:
@@ -44,6 +44,11 @@ class Entry:
             self.seen = present if self.seen is None else self.seen + (present - self.seen) / self._frames
             self.centre = self.seen if self._is_new else self.centre
 
+    def add(self, name: str, evidence: np.ndarray, new_objects: int) -> None:
+        """Take samples of a class."""
+        self.ledgers[name].add(evidence)
+        self.objects = max(self.objects + new_objects, 1)
+
     def departure(self, present: np.ndarray) -> float:
         """How far conditions are from these; they match under 1."""
         return math.inf if self.centre is None else departure(present, self.centre)
@@ -57,19 +62,19 @@ class Entry:
         return float(np.mean(ranges)) if ranges else math.inf
 
 
-class Atlas:
+class KnownConditions:
     """Without images there is one condition: the poorest that the profile has."""
 
     def __init__(self, settings: Settings, known: Sequence[Condition], has_images: bool) -> None:
         self._settings = settings
-        self._entries = [Entry(settings, condition) for condition in known]
-        self.current = Entry(settings, Condition(None, {}))
+        self._entries = [KnownCondition(settings, condition) for condition in known]
+        self.current = KnownCondition(settings, Condition(None, {}))
         if self._entries and not has_images:
-            self.current = min(self._entries, key=Entry.poorness)
+            self.current = min(self._entries, key=KnownCondition.poorness)
         self._has_images = has_images
         self._visits = deque([(-math.inf, self.current)], maxlen=VISITS_KEPT)
         self._present: np.ndarray | None = None
-        self._neighbours: list[tuple[Entry, Entry]] | None = None
+        self._neighbours: list[tuple[KnownCondition, KnownCondition]] | None = None
 
     def follow(self, present: np.ndarray, stamp: float, now: float) -> str:
         """Take the conditions at a frame. If they are no longer the same, say how they have changed."""
@@ -81,20 +86,24 @@ class Atlas:
             others = [(gap, each) for gap, each in others if not left.objects or gap < left.departure(present)]
         gap, nearest = min(others, key=lambda pair: pair[0], default=(math.inf, left))
         if gap < 1 or not stays:
-            self.current = nearest if gap < 1 else Entry(self._settings, Condition(None, {}))
+            self.current = nearest if gap < 1 else KnownCondition(self._settings, Condition(None, {}))
             self._visits.append((-math.inf if left.centre is None else stamp, self.current))
             self._entries = self._known([left])[:MAX_CONDITIONS]
         self.current.note(present, now)
         return "" if self.current is left or left.centre is None else difference(present, left.centre)
 
-    def at(self, time: np.ndarray) -> list[tuple[Entry, np.ndarray]]:
-        """Conditions, each with the (N,) frames that were taken in it."""
-        found, left = [], np.ones(len(time), bool)
-        for since, entry in reversed(self._visits):
-            found.append((entry, left & (time >= since)))
-            if not (left := left & (time < since)).any():
+    def add(self, name: str, evidence: np.ndarray, new_objects: int) -> np.ndarray:
+        """Enter a class's samples under the conditions of their own frames, and return those of the present visit."""
+        present = None
+        for since, known in reversed(self._visits):
+            if not evidence.size:
                 break
-        return found
+            within = evidence[TIME] >= since
+            ours, evidence = select(evidence, within), select(evidence, ~within)
+            present = ours if present is None else present
+            if ours.size:
+                known.add(name, ours, new_objects)
+        return NO_LIVE_EVIDENCE if present is None else present
 
     def lenders(self, name: str) -> list[Ledger]:
         """A class's ledgers in the two best known conditions that the present ones lie between, if they are new."""
@@ -113,25 +122,25 @@ class Atlas:
     def restart_clock(self, stamp: float) -> None:
         """The camera's clock goes on from `stamp`."""
         self._visits = deque([(-math.inf, self.current)], maxlen=VISITS_KEPT)
-        for entry in self._known([]):
-            for ledger in entry.ledgers.values():
+        for known in self._known([]):
+            for ledger in known.ledgers.values():
                 ledger.restart_clock(stamp)
 
     def measured(self, recorders: Mapping[str, Recorder], provisional: Mapping[str, np.ndarray]) -> list[Condition]:
         """What this drive alone has measured. Misses that are still provisional count, since the hits do."""
         found = []
-        for entry in self._known([]):
+        for known in self._known([]):
             classes = {}
-            for name, ledger in entry.ledgers.items():
-                evidence = ledger.measured(provisional[name] if entry is self.current else NO_LIVE_EVIDENCE)
+            for name, ledger in known.ledgers.items():
+                evidence = ledger.measured(provisional[name] if known is self.current else NO_LIVE_EVIDENCE)
                 if evidence.size:
                     classes[name] = Stored(capped(recorders[name].lasting(evidence)))
             # A centre from a profile of format 1 lacks some statistics.
-            centre = entry.centre if entry.centre is not None and np.isfinite(entry.centre).all() else entry.seen
+            centre = known.centre if known.centre is not None and np.isfinite(known.centre).all() else known.seen
             found.append(Condition(stored(centre) if self._has_images and centre is not None else None, classes))
         return found
 
-    def _known(self, also: Sequence[Entry]) -> list[Entry]:
+    def _known(self, also: Sequence[KnownCondition]) -> list[KnownCondition]:
         """The present condition, and then those with evidence, the best known first."""
         others = (each for each in dict.fromkeys([*self._entries, *also]) if each.objects and each is not self.current)
         return [self.current, *sorted(others, key=lambda each: -each.objects)]

@@ -7,8 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcd_ros.envelope.atlas import Atlas
-from pcd_ros.envelope.evidence import TIME, select
+from pcd_ros.envelope.known_conditions import KnownConditions
 from pcd_ros.envelope.model import ClassModel, Support
 from pcd_ros.envelope.stored import Condition, Identity, Profile
 from pcd_ros.samples import NO_SAMPLES, Samples
@@ -17,7 +16,7 @@ from pcd_ros.settings import Settings
 ONE_CHANGE = 2.0  # s within which what the samples and the image show, step by step, is one change
 
 
-class CameraMemory:
+class Knowledge:
     """`clock` is the ageing clock and `now` is steady time."""
 
     def __init__(self, settings: Settings, profile: Profile, topic: str, is_table: bool) -> None:
@@ -29,10 +28,6 @@ class CameraMemory:
         # By class and rule, the latest ranges before faults and other sudden limits; infinite until there is one.
         self.last = {name: [math.inf] * len(settings.rules) for name in settings.classes}
         self._begin(has_images=not is_table)
-
-    def model(self, name: str) -> ClassModel:
-        """Of one class."""
-        return next(model for model in self.models if model.name == name)
 
     def identify(self, running: Identity, has_images: bool) -> bool:
         """Note the detector and the camera that are running. True if they are others, to which no evidence carries."""
@@ -58,16 +53,16 @@ class CameraMemory:
 
     def restart(self, stamp: float, distrust: bool) -> None:
         """The camera's clock and the track ids begin anew."""
-        self._atlas.restart_clock(stamp)
+        self._conditions.restart_clock(stamp)
         self.hold({name: [0.0] * len(ranges) if distrust else ranges for name, ranges in self.last.items()})
         if distrust:
             self._take_at_once()
 
     def follow(self, present: np.ndarray, stamp: float, now: float) -> None:
         """Take the conditions that the image shows."""
-        before = self._atlas.current
-        change = self._atlas.follow(present, stamp, now)
-        if self._atlas.current is not before:
+        before = self._conditions.current
+        change = self._conditions.follow(present, stamp, now)
+        if self._conditions.current is not before:
             for model in self.models:
                 model.enter(stamp - ONE_CHANGE)
         if change:
@@ -75,40 +70,33 @@ class CameraMemory:
 
     def add(self, samples: Samples, provisional: Samples, stamp: float, clock: float, now: float) -> None:
         """Take usable samples. Each goes to the conditions of its own frame."""
-        current = self._atlas.current
+        current = self._conditions.current
         for model in self.models:
-            count, ours = model.recorder.count, _of(model.name, samples)
-            evidence = model.recorder.evidence(ours, stamp, clock)
+            count = model.recorder.count
+            evidence = model.recorder.evidence(_of(model.name, samples), stamp, clock)
             pending = model.recorder.evidence(_of(model.name, provisional), stamp, clock)
-            present = evidence
-            for entry, rows in self._atlas.at(evidence[TIME]) if evidence.size else ():
-                if rows.any():
-                    entry.ledgers[model.name].add(select(evidence, rows))
-                    entry.objects = max(entry.objects + (entry is current) * (model.recorder.count - count), 1)
-                if entry is not current:
-                    present = select(present, ~np.isin(present[TIME], evidence[TIME, rows]))
+            present = self._conditions.add(model.name, evidence, model.recorder.count - count)
             if model.add(current.ledgers[model.name], present, pending, clock):
                 self._begin_regime("", now)
 
-    def supports(self, clock: float, now: float) -> dict[str, list[Support]]:
-        """By class and rule."""
-        ledgers = self._atlas.current.ledgers
-        lenders = {model.name: self._atlas.lenders(model.name) for model in self.models}
+    def supports(self, clock: float, now: float) -> list[list[Support]]:
+        """For each of `models`, by rule."""
+        dropped, found = [model for model in self.models if model.change.dropped], []
         for model in self.models:
-            model.refresh(ledgers[model.name], lenders[model.name], clock, now)
-        dropped = [model for model in self.models if model.change.dropped]
-        return {
-            model.name: model.support(
-                ledgers[model.name], lenders[model.name], [each for each in dropped if each is not model], clock
-            )
-            for model in self.models
-        }
+            ledger, lenders = self._conditions.current.ledgers[model.name], self._conditions.lenders(model.name)
+            model.refresh(ledger, lenders, clock, now)
+            found.append(model.support(ledger, lenders, [each for each in dropped if each is not model], clock))
+        return found
+
+    def publish(self, name: str, ranges: list[float]) -> None:
+        """Note a class's ranges, from which the next ones are eased down."""
+        self.last[name] = ranges
 
     def absence(self, name: str) -> str:
         """Why the profile adds nothing to a class; empty if it does, or if there is none."""
-        if self.refusal or not self.has_profile or self._atlas.current.ledgers[name].stored.objects:
+        if self.refusal or not self.has_profile or self._conditions.current.ledgers[name].stored.objects:
             return self.refusal
-        if any(ledger.stored.objects for ledger in self._atlas.current.ledgers.values()):
+        if any(ledger.stored.objects for ledger in self._conditions.current.ledgers.values()):
             return f"the profile has no {name}"
         return "the profile has no conditions like these"
 
@@ -118,13 +106,13 @@ class CameraMemory:
             return Profile()
         recorders = {model.name: model.recorder for model in self.models}
         provisional = {model.name: model.provisional for model in self.models}
-        return Profile({self.identity: self._atlas.measured(recorders, provisional)})
+        return Profile({self.identity: self._conditions.measured(recorders, provisional)})
 
     def _begin(self, has_images: bool) -> None:
         known = self._stored()
         self.has_profile = bool(known)
         self.models = [ClassModel(name, self._settings, self._is_table) for name in self._settings.classes]
-        self._atlas = Atlas(self._settings, known, has_images)
+        self._conditions = KnownConditions(self._settings, known, has_images)
         self.refusal = ""
         if self.identity.camera and self._settings.envelope.profile and not known:
             nearest = max(self._profile.cameras, key=lambda each: each.camera == self.identity.camera, default=None)
