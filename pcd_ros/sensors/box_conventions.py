@@ -26,7 +26,7 @@ _MISTAKES: dict[str, Callable[..., tuple[np.ndarray, ...]]] = {
     "are those of the image upside down": lambda x, y, w, h, width, height: (width - x, height - y, w, h),
     "are those of the image turned left": lambda x, y, w, h, width, _: (width - y, x, h, w),
     "are those of the image turned right": lambda x, y, w, h, _, height: (y, height - x, h, w),
-    "lie half their height above the objects, as when 3D boxes give their bottom for their centre": (
+    "lie half their height too high; see that no 2D box gives a corner, and no 3D box its bottom, as the centre": (
         lambda x, y, w, h, *_: (x, y + h / 2, w, h)
     ),
 }

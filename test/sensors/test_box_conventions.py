@@ -37,7 +37,7 @@ def watch(conventions, send, seed=0, frames=15, objects=3):
         (lambda x, y, w, h: (WIDTH - x, y, w, h), "mirrored"),
         (lambda x, y, w, h: (x, HEIGHT - y, w, h), "from the bottom"),
         (lambda x, y, w, h: (y, WIDTH - x, h, w), "turned left"),
-        (lambda x, y, w, h: (x, y - h / 2, w, h), "bottom for their centre"),
+        (lambda x, y, w, h: (x, y - h / 2, w, h), "too high"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
