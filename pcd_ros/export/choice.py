@@ -50,7 +50,8 @@ def varied_frames(failed: Samples, per_object: int) -> Iterator[tuple[str, float
     """
     if not len(failed):
         return
-    failed = failed[np.lexsort((failed.time, failed.distance, failed.quality // QUALITY_STEP))]
+    # A row that is no evidence may be half hidden, or an object that the reference was never sure of.
+    failed = failed[np.lexsort((failed.time, failed.distance, failed.quality // QUALITY_STEP, ~failed.evidence))]
     track = np.unique(failed.track, return_inverse=True)[1]
     left = np.split(np.argsort(track, kind="stable"), np.bincount(track).cumsum()[:-1])  # each object's, best first
     shown = np.zeros(len(left), int)

@@ -59,7 +59,8 @@ def overlays_at(
     topic_of = {camera["image"]: camera["detections"] for camera in cameras_of(summary) if camera["image"]}
     if not (frames := [frame for frame in frames if frame[0] in topic_of]):
         return
-    found, settings = {}, settings_of(summary)
+    found: dict[tuple[str, float], Detections] = {}
+    settings = settings_of(summary)
     with replayed_part(input_of(summary), summary) as bag, Bag(outputs) as ours:
         for camera in dict(frames):
             topic, stamps = topic_of[camera], _Stamps(stamp for each, stamp in frames if each == camera)

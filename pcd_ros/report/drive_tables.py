@@ -17,8 +17,9 @@ def headline(planner: Summary) -> str:
     """What the planner got, in one sentence."""
     if not planner["usable_share"]:
         return "The planner never had a range to drive on"
-    share, median = percent(planner["usable_share"]), planner["usable_range"]
-    return f"The planner had a range to drive on for {share} of the time, typically {median:.0f} m"
+    share, ranges = percent(planner["usable_share"]), planner["assured_range"]
+    size = f"a median of {ranges['median']:.0f} m" if ranges["median"] else f"at most {ranges['peak']:.0f} m"
+    return f"The planner had a range to drive on for {share} of the time, with {size}"
 
 
 def limits(planner: Summary, most: int) -> TextTable:

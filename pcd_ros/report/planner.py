@@ -19,10 +19,9 @@ _NUMBER = re.compile(r"(?<![\w/.])(\d+(?:\.\d+)?)(?![\w/])")  # not a digit in a
 def planner_figures(history: History) -> dict[str, Any]:
     """Shares are of the drive's time. What needs the vehicle's speed is None where that is unknown."""
     known = ~np.isnan(history.speed)
-    ahead, usable = outrunning(history), history.top_speed > 0
+    ahead = outrunning(history)
     return {
-        "usable_share": round(float(usable.mean()), 4),
-        "usable_range": _course(history.top_range[usable])["median"] if usable.any() else 0.0,
+        "usable_share": round(float(np.mean(history.top_speed > 0)), 4),
         "assured_range": _course(history.top_range),
         "max_speed": _course(history.top_speed),
         "speed": _course(history.speed[known]) if known.any() else None,

@@ -127,8 +127,8 @@ def _of_class(name: str, drive: Drive, whole: Evaluation, labelled: Samples | No
     curves = [
         (
             quality_charts.quality_over_distance(parts[title], each, whole.span[1]),
-            f"{title[0].upper()}{title[1:]}: {each.objects:,} objects, aPCD {each.apcd:.1f} m, "
-            f"braking PCD {each.pcd(braking.quality, braking.probability):.1f} m.",
+            f"{title[0].upper()}{title[1:]}: {each.objects:,} object{'s' * (each.objects > 1)}, "
+            f"aPCD {each.apcd:.1f} m, braking PCD {each.pcd(braking.quality, braking.probability):.1f} m.",
         )
         for title, each in evaluations.items()
     ]
