@@ -1,6 +1,7 @@
 """`pcd demo`: the whole chain, with default settings, on a simulated drive that turns from clear to rain."""
 
 import argparse
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ def register(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from multiprocessing import get_context
+
     from pcd_ros.files import scratch_folder
     from pcd_ros.recordings.results import require_folder
     from pcd_ros.replay.job import Job
@@ -26,14 +29,19 @@ def run(args: argparse.Namespace) -> int:
     require_folder(args.out)
     earlier, today, profile = load_scenario("demo_profile"), load_scenario("demo"), args.out / PROFILE
     rain = today.weather["rain"]
-    with scratch_folder() as folder:
+    # The simulator uses one core, so a second process renders the second drive. An interrupt is left to this one.
+    with (
+        scratch_folder() as folder,
+        get_context("spawn").Pool(1, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool,
+    ):
+        rendering = pool.apply_async(write_bag, (today, folder / "demo"), {"labels": False})
         print(
             f"First, a simulated drive of {earlier.duration:g} s in sun and rain makes a profile. No labels are used."
         )
         write_bag(earlier, folder / "earlier", progress=True, labels=False)
         replay(Job(folder / "earlier", folder / "out", load_settings(None)), progress=True, profile_to=profile)
         print(f"Then {today.duration:g} s on another street, with that profile and with rain from {rain.start:g} s on.")
-        write_bag(today, folder / "demo", progress=True, labels=False)
+        rendering.get()
         settings = load_settings(None, {"envelope.profile": str(profile)})
         summary = replay(Job(folder / "demo", args.out, settings), progress=True)
     spans = {"clear": (SETTLED, rain.start), "rain": (rain.start + rain.ramp + SETTLED, today.duration)}

@@ -1,10 +1,11 @@
-# The drive from which `pcd demo` makes its profile: another street, clear and then in the same rain.
-duration: 52
+# The drive from which `pcd demo` makes its profile: another street, clear and then in the same rain. It is crowded and
+# fast, so that few pictures show many objects.
+duration: 70
 seed: 1
-speed: 13
+speed: 16
 camera: {rate: 2.5}
 lidar: {field_of_view: 60}
 radar: {rate: 0}
-traffic: {parked: 60, oncoming: 35, pedestrians: 100}
+traffic: {parked: 35, oncoming: 45, pedestrians: 150}
 weather:
-  rain: {kind: rain, start: 24, rate: 100}
+  rain: {kind: rain, start: 28, rate: 100}

@@ -13,5 +13,6 @@ faults:
 expectations:
   healthy: {at_least: 15, start: 42, end: 45}
   healthy_behind: {bearing: 180, at_least: 15, start: 42, end: 45}
-  ends_at_the_person: {below: 9, start: 57}
+  ends_at_the_person: {below: 9, start: 56, end: 57}
+  stays_short_behind: {bearing: 180, below: 9, start: 57}
   ahead_is_unharmed: {bearing: 0, at_least: 15, start: 57}
