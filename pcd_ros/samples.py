@@ -48,7 +48,8 @@ class Samples:
         count = np.size(distance)
 
         def column(values: ArrayLike, dtype: type = np.float64) -> np.ndarray:
-            return np.broadcast_to(np.asarray(values, dtype), count)
+            array = np.asarray(values, dtype)
+            return array if array.shape == (count,) else np.full(count, array)
 
         return cls(
             time=column(time),
@@ -59,7 +60,7 @@ class Samples:
             iou=column(iou),
             confidence=column(confidence),
             quality=column(iou) * column(confidence),
-            box=np.broadcast_to(np.asarray(box, np.float64), (count, 4)),
+            box=np.full((count, 4), box, np.float64),
             camera=column(camera, str),
             bearing=column(bearing),
             height=column(height),

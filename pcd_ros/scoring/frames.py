@@ -44,7 +44,7 @@ class Frame:
             snapshot.tracks, ego.pose.origin, ego.pose.heading, ego.velocity, ego.turn_rate, ego.stamp,
             *mount, ground.plane, ground.sheet, later, offsets,
         )  # fmt: skip
-        self._occluders = occluders_of(snapshot.cells, self.sightings, snapshot.tracks, self._kinds, *mount)
+        self._occluders = occluders_of(snapshot, self.sightings, self._kinds, view)
         self.ego, self.swept_at, self.offset = ego, ego.stamp, float(offsets[1, 0])
         self._found = (
             np.ascontiguousarray(self.detections.box, float),

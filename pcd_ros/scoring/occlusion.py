@@ -12,13 +12,16 @@ import numpy as np
 
 from pcd_ros.compiled import array_of, inner, kernel
 from pcd_ros.scoring.sightings import Sightings
+from pcd_ros.scoring.view import View
 from pcd_ros.world.belief import SUSPECTED
 from pcd_ros.world.geometry import along, bearing_of, distance_to_box, half_extents, length, unit
 from pcd_ros.world.kinds import KindTable
 from pcd_ros.world.obstacles import Cells
 from pcd_ros.world.tracks import Tracks, completed
+from pcd_ros.world.world import Snapshot
 
 PROBES = 16  # bearings across an object at which what stands in front is looked up
+WIDEST = 0.06  # rad; a wider occluder is listed in parts, so that those before an object are quickly found
 LIDAR_STEP = 0.004  # rad that a return stands for
 SILHOUETTE = 0.88  # of a road user's box, in each direction, that hides what is behind it
 OWN_MARGIN = 0.4  # m around an object's box in which returns are its own
@@ -46,44 +49,48 @@ def span_of(centre: complex, heading: complex, sides: complex) -> tuple[float, f
     return middle + right, middle + left
 
 
+def occluders_of(snapshot: Snapshot, sightings: np.ndarray, kinds: np.ndarray, view: View) -> np.ndarray:
+    """The cells in view, and the whole boxes of road users, whose glass and dark paint the LiDAR does not see.
+
+    They are in order of their right edge.
+    """
+    occluders = _listed(snapshot.cells, sightings, snapshot.tracks, kinds, view.origin, view.z, view.facing, *view.bearings)
+    return occluders.take(occluders["right"].argsort())
+
+
 @kernel
-def occluders_of(
+def _listed(
     cells: Cells, sightings: Sightings, tracks: Tracks, kinds: KindTable, camera: complex, camera_z: float,
     facing: complex, right: float, left: float,
 ) -> np.ndarray:  # fmt: skip
-    """The cells in view, and the whole boxes of road users, whose glass and dark paint the LiDAR does not see."""
-    occluders, count = np.zeros(len(cells) + len(sightings), OCCLUDER), 0
-    widest = math.cos(min(max(-right, left) + 0.3, math.pi))
-    for cell in cells:
-        place = along(cell["place"] - camera, facing)
-        distance = length(place)
-        if place.real > widest * distance and not cell["bottom"] > kinds[0]["most"][2]:
-            each, bearing = occluders[count], bearing_of(place.real, place.imag)
-            half = ((cell["left"] - cell["right"]) * cell["distance"] / distance + LIDAR_STEP) / 2
-            each["right"], each["left"], each["distance"] = bearing - half, bearing + half, distance
-            each["slope"], each["x"], each["y"] = (
-                (cell["ground"] + cell["height"] - camera_z) / distance,
-                place.real,
-                place.imag,
-            )
-            count += 1
+    occluders, count = np.empty(2 * len(cells) + 64 * len(sightings), OCCLUDER), 0
     for sighting in sightings:
         if tracks[sighting["track"]]["certainty"] >= SUSPECTED and not sighting["lost"]:
             shift, sides, height = completed(sighting, kinds[sighting["kind"]])
-            each, centre, top = occluders[count], sighting["swept"] + shift, sighting["ground"] + height * SILHOUETTE
-            sides *= SILHOUETTE
-            each["right"], each["left"] = span_of(centre, sighting["heading"], sides)
-            each["distance"], each["id"], each["x"], each["y"] = (
-                length(centre),
-                sighting["id"],
-                centre.real,
-                centre.imag,
-            )
-            each["slope"] = top / (
-                max(distance_to_box(centre, sighting["heading"], sides), 0.1) if top > 0 else length(centre)
-            )
-            count += 1
-    return occluders[:count].copy()
+            centre, sides, top = sighting["swept"] + shift, sides * SILHOUETTE, sighting["ground"] + height * SILHOUETTE
+            run = max(distance_to_box(centre, sighting["heading"], sides), 0.1) if top > 0 else length(centre)
+            count = _add(occluders, count, span_of(centre, sighting["heading"], sides), centre, top / run, sighting["id"])
+    widest = math.cos(min(max(-right, left) + 4 * WIDEST, math.pi))
+    for cell in cells:
+        place = along(cell["place"] - camera, facing)
+        distance = length(place)
+        if place.real > widest * distance and not cell["bottom"] > kinds[0]["most"][2]:  # a car shows under a branch
+            bearing = bearing_of(place.real, place.imag)
+            half = ((cell["left"] - cell["right"]) * cell["distance"] / distance + LIDAR_STEP) / 2
+            slope = (cell["ground"] + cell["height"] - camera_z) / distance
+            count = _add(occluders, count, (bearing - half, bearing + half), place, slope, 0)
+    return occluders[:count]
+
+
+@inner
+def _add(occluders: np.ndarray, count: int, span: tuple[float, float], place: complex, slope: float, own: int) -> int:
+    right = span[0]
+    while right < span[1] and count < len(occluders):
+        each, count = occluders[count], count + 1
+        each["right"], each["left"], each["distance"] = right, min(right + WIDEST, span[1]), length(place)
+        each["slope"], each["x"], each["y"], each["id"] = slope, place.real, place.imag, own
+        right += WIDEST
+    return count
 
 
 @inner
@@ -93,8 +100,14 @@ def hidden_share(
     """How much of a box lies below the tops of what stands in front of it."""
     right, left = span_of(centre, heading, sides)
     distance, per_radian, slopes = length(centre), PROBES / (left - right), np.full(PROBES, -np.inf)
-    for each in occluders:
-        before = each["left"] > right and each["right"] < left and each["distance"] < distance and each["id"] != own
+    low, high = 0, len(occluders)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if occluders[middle]["right"] < right - WIDEST else (low, middle)
+    for each in occluders[low:]:
+        if each["right"] > left:
+            break
+        before = each["left"] > right and each["distance"] < distance and each["id"] != own
         if before and distance_to_box(complex(each["x"], each["y"]) - centre, heading, sides) > OWN_MARGIN:
             first, last = (each["right"] - right) * per_radian, (each["left"] - right) * per_radian
             for probe in range(max(int(first + 0.5), 0), min(int(last + 0.5), PROBES)):

@@ -157,7 +157,8 @@ class TransformTree:
             raise InputError(
                 f"tf has no link between {target} and {source}: {self._place(from_target)}, {self._place(from_source)}"
             )
-        return np.linalg.inv(self._chain(from_target, shared, stamp)) @ self._chain(from_source, shared, stamp)
+        pose = self._chain(from_source, shared, stamp)
+        return pose if shared == target else np.linalg.inv(self._chain(from_target, shared, stamp)) @ pose
 
     def _chain(self, frames: list[str], ancestor: str, stamp: float) -> np.ndarray:
         pose = np.eye(4)

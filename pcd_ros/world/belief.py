@@ -54,7 +54,7 @@ def judge_tracks(
             vehicle = (
                 kinds[track["kind"]]["on_radar"]
                 and track["fit"][track["kind"]] > SUSPECTED
-                and track["height"] + track["unseen_height"] > 1
+                and track["height"] + track["unseen_height"] / 2 > kinds[track["kind"]]["least"][2]
             )
             aside += UNFORESEEN_BEND * place.real**2 / 2 * (not vehicle and track["certainty"] < CERTAIN)
             track["in_path"] = (track["in_path"] + step) * (aside < half_path)

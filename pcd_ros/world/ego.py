@@ -19,6 +19,7 @@ SPEED_NOISE = 1.5  # m/s, of one estimate
 LONGEST_STEP = 0.35  # s between sweeps whose landmarks can still be paired
 SMOOTHING = 0.6  # the weight of a new estimate
 DISAGREEMENTS = 8  # sweeps by which those that refute the twist must outnumber those that bear it out
+REVERSING = (0.25, 0.05)  # m backward from which we are, since a twist may flicker; and m/s under which we stand
 ROLLING = 1.5  # m/s; above this a vehicle points where it goes
 
 
@@ -30,6 +31,7 @@ class EgoState:
     pose: Pose = field(default_factory=Pose)
     velocity: complex = 0j
     turn_rate: float = 0.0
+    course: float = 0.0  # the direction of travel in base_frame: 0, or pi in reverse
 
     def at(self, stamp: float) -> EgoState:
         """The state a short time earlier or later."""
@@ -37,12 +39,7 @@ class EgoState:
         half_turn = cmath.exp(0.5j * self.turn_rate * step)
         midway = self.pose.heading * half_turn
         pose = Pose(self.pose.origin + self.velocity * step * midway, midway * half_turn)
-        return EgoState(stamp, pose, self.velocity, self.turn_rate)
-
-    @property
-    def course(self) -> float:
-        """The direction of travel in base_frame: 0, or pi in reverse."""
-        return math.pi if self.velocity.real < -ROLLING / 5 else 0.0
+        return EgoState(stamp, pose, self.velocity, self.turn_rate, self.course)
 
     @property
     def curvature(self) -> float:
@@ -57,9 +54,9 @@ class EgoMotion:
         self.state = EgoState()
         self.problem = ""  # how the twist disagrees with the range sensors, which then take over
         self._twist = EgoState(-math.inf)
-        self._estimated_at = -math.inf
+        self._estimated_at = self._heard_at = -math.inf  # by any range sensor, and by Doppler
         self._landmarks = (-math.inf, np.zeros(0, complex))
-        self._disagreements = 0
+        self._disagreements, self._reversed = 0, 0.0
 
     def has_twist(self, stamp: float) -> bool:
         """Whether the vehicle itself says how it moves, and is believed."""
@@ -88,7 +85,11 @@ class EgoMotion:
         if known:
             change = SPEED_NOISE + HARDEST_BRAKING * (stamp - self._estimated_at)
             speeds = (last.velocity.real - change, last.velocity.real + change)
-        if doppler_speed is not None and speeds[0] < doppler_speed < speeds[1]:
+        # Evenly spaced posts can give a wrong speed, which must not keep the Doppler out.
+        heard = stamp - max(self._heard_at, self._twist.stamp) < ESTIMATE_LASTS
+        low, high = speeds if heard else SPEEDS
+        if doppler_speed is not None and low < doppler_speed < high:
+            known, self._heard_at = known and speeds[0] < doppler_speed < speeds[1], stamp
             speeds = (doppler_speed - SPEED_NOISE, doppler_speed + SPEED_NOISE)
         else:
             doppler_speed = None
@@ -106,7 +107,9 @@ class EgoMotion:
         """The time since `start` was driven with `share` of the new velocity and the rest of the old."""
         last = self.state.at(start if self.state.stamp else stamp)
         mean = last.velocity + share * (velocity - last.velocity), last.turn_rate + share * (turn_rate - last.turn_rate)
-        self.state = EgoState(stamp, EgoState(last.stamp, last.pose, *mean).at(stamp).pose, velocity, turn_rate)
+        self._reversed = (self._reversed - mean[0].real * (stamp - last.stamp)) * (velocity.real < -REVERSING[1])
+        pose = EgoState(last.stamp, last.pose, *mean).at(stamp).pose
+        self.state = EgoState(stamp, pose, velocity, turn_rate, math.pi * (self._reversed > REVERSING[0]))
 
     def _check_twist(self, earlier: np.ndarray, later: np.ndarray, step: float, doppler_speed: float | None) -> None:
         """A twist in other units, of the other sign or left at zero makes all that stands seem to move."""

@@ -26,13 +26,14 @@ KNOTS_AHEAD = np.array([-150.0, -90, -60, -42, -30, -20, -12, 0, 12, 20, 30, 42,
 KNOTS_ASIDE = np.array([-70.0, -35, -18, -7, 0, 7, 18, 35, 70])
 STIFFNESS = 150.0  # the cost of a change of slope of 1, against a cell's squared residual
 EVENNESS = 1e5  # of a change of curvature of 1 per metre: roads are built to bend evenly, so a dip goes on
-STRETCHES = (22.0, 30.0, 40.0, 52.0, 66.0, 85.0, 110.0, np.inf)  # m
+STRETCHES = (22.0, 31.0, 43.0, 58.0, 78.0, 105.0, np.inf)  # m
 OBJECT_WEIGHT = 0.03  # of any other cell's lowest point, which is all there is beyond the road's last return
 CLEARANCE = 0.3  # m from the road to the lowest return of a far object
 
 _RING_AT = RING_EDGES.searchsorted(np.arange(2001) / 4, side="right").astype(np.int32) - 1  # by quarter metre
 _MIDDLE = (RING_EDGES[1:] + RING_EDGES[:-1])[:, None] / 2
 _CELLS = (_MIDDLE * np.exp(1j * ((np.arange(SECTORS) + 0.5) / SECTORS - 0.5) * math.tau)).ravel()
+_DISTANCE = np.abs(_CELLS)
 _BAND = 3 * len(KNOTS_ASIDE) + 1  # of the sheet's equations
 _EMPTY = 1e3
 
@@ -54,30 +55,30 @@ class Ground:
         return _heights_at(places, self.plane, self.sheet)
 
 
-def find_ground(points: np.ndarray) -> tuple[Ground, np.ndarray]:
-    """The ground, and the (1, N) height of each point above it."""
-    plane = _near_plane(_extremes(points, np.zeros(3), 5)[0])
+def find_ground(points: np.ndarray) -> tuple[Ground, np.ndarray, np.ndarray]:
+    """The ground, the (1, N) height of each point above it, and the number of returns by ring and sector."""
+    plane = _near_plane(_extremes(points, np.zeros(3), 11)[0])
     cells = _extremes(points, plane, 1)
     used = np.flatnonzero(cells[2])
-    knots, distance = _knots()[used], np.abs(_CELLS[used])
-    low, high, count = cells[:, used]
+    knots, distance = _knots().take(used, axis=0), _DISTANCE[used]
+    low, high, count = cells.take(used, axis=1)
     tolerance = ROUGHNESS[0] + ROUGHNESS[1] * distance
     flat = (high - low < tolerance + ROUGHNESS[0] / 2) & (count >= ROAD_POINTS)
     road = np.array([np.where(flat, low, low - CLEARANCE), np.where(flat, 1, OBJECT_WEIGHT), tolerance])
-    sheet = Ground.level(0).sheet
+    sheet = np.zeros(len(KNOTS_AHEAD) * len(KNOTS_ASIDE))
     for end in distance.searchsorted(STRETCHES).tolist():
         normal, target = _equations(knots[:end], road, sheet, _stiffness())
         sheet = dpbsv(normal.T, target, lower=1, overwrite_ab=1)[1]
     floor, fitted = np.zeros(len(_CELLS)), _sheet_in(knots, sheet)
     floor[used] = np.where(flat & (np.abs(low - fitted) < tolerance), low, fitted)
-    return Ground(plane, sheet), _heights_above(points, plane, floor)
+    return Ground(plane, sheet), _heights_above(points, plane, floor), cells[2].reshape(-1, SECTORS)
 
 
 def _near_plane(low: np.ndarray) -> np.ndarray:
     used = np.flatnonzero(low < _EMPTY)
     if not len(used):
         return np.zeros(3)
-    used = used[: max(int((np.abs(_CELLS[used]) < PLANE_RANGE).sum()), len(used) // 4, 1)]
+    used = used[: max(int((_DISTANCE[used] < PLANE_RANGE).sum()), len(used) // 4, 1)]
     z, design = low[used], np.array([np.ones(len(used)), _CELLS.real[used], _CELLS.imag[used]])
     plane = np.array([np.partition(z, len(z) // 4)[len(z) // 4], 0, 0])
     stays_level = np.diag([1e-6, 10.0, 10.0])  # decides only where the points do not

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import numpy as np
 
-from pcd_ros.compiled import array_of, inner, kernel
-from pcd_ros.world.ground import Ground, find_ground
+from pcd_ros.compiled import Integers, array_of, inner, kernel
+from pcd_ros.world.ground import RING_EDGES, Ground, find_ground
 from pcd_ros.world.sweeps import BEARING, DELAY, DISTANCE, Points, X, Y, Z
 
 HEIGHTS = (0.28, 5.0)  # m above the ground: kerbs and grass stay below, and no truck is higher
@@ -43,6 +43,8 @@ CELL = np.dtype(
 POINT = np.dtype([("x", np.float32), ("y", np.float32), ("height", np.float32), ("cell", np.int32)])
 Cells = Annotated[np.ndarray, array_of(CELL)]
 CellPoints = Annotated[np.ndarray, array_of(POINT)]
+OpenCells = Annotated[np.ndarray, array_of(CELL, writable=True)]
+OpenPoints = Annotated[np.ndarray, array_of(POINT, writable=True)]
 
 _STEP = 0.05  # m, of the table of rows
 _ROW_AT = (np.log1p(np.arange(0, 501, _STEP) * DEPTH_GROWTH / NEAR_CELL) / DEPTH_GROWTH).astype(np.int32)
@@ -62,101 +64,82 @@ class Obstacles:
     beam_gap: float  # rad between the beams that met tall things; 0 if they met too few
     ground: Ground
     reach: np.ndarray  # (REACH_SECTORS,) m to the farthest returns from bearing -pi on, the ground's included
-    swept: np.ndarray  # (360,) bool: the degrees of bearing, from -pi on, that have returns
+    swept: np.ndarray  # bool: which of some equal sectors, from bearing -pi on, have returns
 
 
 def find_obstacles(points: np.ndarray, beam_gap: float) -> Obstacles:
     """The obstacles among a sweep's points, given the gap between beams as it was found so far."""
-    ground, heights = find_ground(points)
-    return Obstacles(*_obstacles(points, heights, beam_gap), ground, *_reach(points))
+    ground, heights, returns = find_ground(points)
+    cells, kept, rows, slices, piece = _occupied(points, heights)
+    beyond = returns.reshape(len(returns), REACH_SECTORS, -1).sum(axis=2)[::-1].cumsum(axis=0)
+    reach = np.append(0, RING_EDGES[:-1])[(beyond >= FAR_RETURNS).sum(axis=0)]
+    standing = _standing(cells, kept, rows, slices, piece, beam_gap)
+    return Obstacles(*standing, _beam_gap(rows, slices), ground, reach, returns.any(axis=0))
 
 
 @kernel
-def _reach(points: Points) -> tuple[np.ndarray, np.ndarray]:
-    swept = np.zeros(360, np.bool_)
-    farthest = np.zeros((REACH_SECTORS, FAR_RETURNS))  # rising
-    for at in range(points.shape[1]):
-        degree = min(int(points[BEARING, at] * (360 / math.tau) + 180), 359)
-        sector, distance, rank = degree // (360 // REACH_SECTORS), points[DISTANCE, at], 0
-        swept[degree] = True
-        while rank < FAR_RETURNS and distance > farthest[sector, rank]:
-            farthest[sector, max(rank - 1, 0)] = farthest[sector, rank]
-            farthest[sector, rank] = distance
-            rank += 1
-    return farthest[:, 0].copy(), swept
-
-
-@kernel
-def _obstacles(points: Points, heights: Points, beam_gap: float) -> tuple[np.ndarray, np.ndarray, int, float]:
-    height = heights[0]
-    cell_at = np.full(_FIRST[-1], -1, np.int32)
-    chosen, cell_of = np.empty(len(height), np.int32), np.empty(len(height), np.int32)
-    rows, columns, slices = (
-        np.empty(len(height), np.int32),
-        np.empty(len(height), np.int32),
-        np.zeros_like(height, np.int64),
-    )
-    count = occupied = 0
+def _occupied(points: Points, heights: Points) -> tuple[np.ndarray, ...]:
+    """The cells and points above the ground; and each cell's row, the slices of air that it fills, and its piece."""
+    height, cell_at = heights[0], np.full(_FIRST[-1], -1, np.int32)
+    chosen, count = np.empty(len(height) + 1, np.uint32), 0
     for at in range(len(height)):
-        if HEIGHTS[0] < height[at] < HEIGHTS[1]:
-            row = _ROW_AT[int(points[DISTANCE, at] * (1 / _STEP))]
-            column = min(int((points[BEARING, at] * (1 / math.tau) + 0.5) * _COLUMNS[row]), _COLUMNS[row] - 1)
-            if cell_at[_FIRST[row] + column] < 0:
-                cell_at[_FIRST[row] + column], rows[occupied], columns[occupied] = occupied, row, column
-                occupied += 1
-            cell = cell_at[_FIRST[row] + column]
-            slices[cell] |= 1 << int(height[at] * (1 / _SLICE))
-            chosen[count], cell_of[count] = at, cell
-            count += 1
-    piece = _pieces(cell_at, rows[:occupied], columns, slices)
-    top = _tops(piece, rows, slices, beam_gap)
-
-    solid, size = np.zeros(occupied), np.zeros(occupied, np.int32)
-    for at in range(count):
-        solid[piece[cell_of[at]]] += points[DISTANCE, chosen[at]] ** 2
-        size[piece[cell_of[at]]] += 1
-    number, cells, kept = np.full(occupied, -1, np.int32), np.zeros(occupied, CELL), np.empty(count, POINT)
-    used = taken = 0
-    for at in range(count):
-        point, old = chosen[at], cell_of[at]
-        own = piece[old]
-        if height[point] > top[own] or size[own] < 2 or solid[own] < SOLID:  # a single return is a raindrop
-            continue
-        if number[old] < 0:
-            number[old], new = used, cells[used]
-            new["piece"], new["covered"] = own, slices[old] >> int(top[own] / _SLICE + 1) != 0
-            new["right"] = new["left"] = points[BEARING, point]
-            new["distance"], new["delay"] = points[DISTANCE, point], points[DELAY, point]
-            new["ground"], new["bottom"] = points[Z, point] - height[point], height[point]
-            used += 1
-        cell, each = cells[number[old]], kept[taken]
-        cell["place"] += complex(points[X, point], points[Y, point])
-        cell["points"] += 1
-        cell["height"], cell["bottom"] = max(cell["height"], height[point]), min(cell["bottom"], height[point])
-        cell["right"], cell["left"] = (
-            min(cell["right"], points[BEARING, point]),
-            max(cell["left"], points[BEARING, point]),
-        )
-        each["x"], each["y"], each["height"], each["cell"] = (
-            points[X, point],
-            points[Y, point],
-            height[point],
-            number[old],
-        )
-        taken += 1
-    renamed, pieces = np.full(occupied, -1, np.int32), 0
-    for cell in cells[:used]:
-        if renamed[cell["piece"]] < 0:
-            renamed[cell["piece"]], pieces = pieces, pieces + 1
-        cell["place"], cell["piece"] = cell["place"] * (1 / cell["points"]), renamed[cell["piece"]]
-    return cells[:used], kept[:taken], pieces, _beam_gap(rows[:occupied], slices)
+        chosen[count] = at
+        count += (height[at] > HEIGHTS[0]) & (height[at] < HEIGHTS[1])
+    cells, kept, occupied = np.empty(count, CELL), np.empty(count, POINT), 0
+    rows, columns, slices = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int64)
+    for number, at in enumerate(chosen[:count]):
+        x, y, bearing, above = points[X, at], points[Y, at], points[BEARING, at], height[at]
+        row = _ROW_AT[np.uint32(points[DISTANCE, at] * (1 / _STEP))]
+        column = min(int((bearing * (1 / math.tau) + 0.5) * _COLUMNS[row]), _COLUMNS[row] - 1)
+        index = cell_at[_FIRST[row] + column]
+        if index < 0:
+            index = cell_at[_FIRST[row] + column] = occupied
+            rows[index], columns[index], slices[index], new = row, column, 0, cells[index]
+            new["place"], new["points"], new["right"], new["left"] = 0j, 0, bearing, bearing
+            new["distance"], new["delay"], new["ground"] = points[DISTANCE, at], points[DELAY, at], points[Z, at] - above
+            occupied += 1
+        cell, each = cells[index], kept[number]
+        cell["place"], cell["points"] = cell["place"] + complex(x, y), cell["points"] + 1
+        cell["right"], cell["left"] = min(cell["right"], bearing), max(cell["left"], bearing)
+        each["x"], each["y"], each["height"], each["cell"] = x, y, above, index
+        slices[index] |= 1 << int(above * (1 / _SLICE))
+    return cells[:occupied], kept, rows[:occupied], slices[:occupied], _pieces(cell_at, rows[:occupied], columns, slices)
 
 
-@inner
-def _beam_gap(rows: np.ndarray, slices: np.ndarray) -> float:
+@kernel
+def _standing(
+    cells: OpenCells, points: OpenPoints, rows: Integers, slices: Integers, piece: Integers, beam_gap: float
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """What is left without what hangs in the air or is too faint, and its number of pieces. The arrays are reused."""
+    top, solid, size = _tops(piece, rows, slices, beam_gap), np.zeros(len(cells)), np.zeros(len(cells), np.int64)
+    for at, cell in enumerate(cells):
+        solid[piece[at]] += cell["points"] * cell["distance"] ** 2
+        size[piece[at]] += cell["points"]
+    number, renamed, used, pieces = np.full(len(cells), -1), np.full(len(cells), -1), 0, 0
+    for at, own in enumerate(piece):
+        levels = round(top[own] / _SLICE)
+        if slices[at] & ((1 << levels) - 1) and size[own] > 1 and solid[own] > SOLID:  # a single return is a raindrop
+            if renamed[own] < 0:
+                renamed[own], pieces = pieces, pieces + 1
+            cells[used], number[at], top[at] = cells[at], used, top[own]
+            cell, used = cells[used], used + 1
+            cell["place"], cell["piece"] = cell["place"] * (1 / cell["points"]), renamed[own]
+            cell["points"], cell["height"], cell["bottom"], cell["covered"] = 0, 0, HEIGHTS[1], slices[at] >> levels != 0
+    taken = 0
+    for at in range(len(points)):
+        old, height = points[at]["cell"], points[at]["height"]
+        if number[old] >= 0 and height < top[old]:
+            cell, points[taken] = cells[number[old]], points[at]
+            cell["height"], cell["bottom"] = max(cell["height"], height), min(cell["bottom"], height)
+            cell["points"], points[taken]["cell"], taken = cell["points"] + 1, number[old], taken + 1
+    return cells[:used].copy(), points[:taken], pieces
+
+
+@kernel
+def _beam_gap(rows: Integers, slices: Integers) -> float:
     """From the heights of each cell's points. Their elevations would not do: the beams start from no one point."""
     gaps = weight = 0.0
-    for cell in range(len(rows)):
+    for cell in range(0, len(rows), len(rows) // 500 + 1):
         count, first, last, least = 0, 0, 0, 64
         for level in range(63 * (_ROW_DISTANCE[rows[cell]] > SPARSE_FROM)):
             if slices[cell] >> level & 1:

@@ -61,7 +61,7 @@ class Radar:
 
     def __init__(self) -> None:
         self._votes = np.zeros(len(SIGNS))
-        self._reading = 0
+        self._reading = self._scans = 0
         self._previous: Scan | None = None
 
     @property
@@ -69,9 +69,14 @@ class Radar:
         """Whether its Doppler is positive toward the radar."""
         return bool(SIGNS[self._reading] < 0)
 
+    @property
+    def understood(self) -> bool:
+        """Whether the sign of its Doppler has shown, or has had its chance to. The wrong one makes ghosts of posts."""
+        return abs(self._votes[:2].max() - self._votes[2:].max()) > FEWEST_AGREEING or self._scans > FEWEST_AGREEING
+
     def vote(self, scan: Scan, ego: EgoState | None) -> None:
         """Which reading tells where each return was one scan ago? `ego` is our motion, where other sensors know it."""
-        previous, self._previous = self._previous, scan
+        previous, self._previous, self._scans = self._previous, scan, self._scans + 1
         if np.diff(np.sort(self._votes))[-1] > DECISIVE_VOTES or not previous or not len(previous.sight):
             return
         if not 0 < (step := scan.stamp - previous.stamp) < LONGEST_STEP:

@@ -11,7 +11,7 @@ from pcd_ros.compiled import kernel
 from pcd_ros.world.belief import CERTAIN, judge_tracks
 from pcd_ros.world.box_update import add_boxes
 from pcd_ros.world.clusters import group
-from pcd_ros.world.ego import EgoState
+from pcd_ros.world.ego import HARDEST_BRAKING, SPEED_NOISE, EgoState
 from pcd_ros.world.identity import identify, no_whereabouts
 from pcd_ros.world.kinds import Kinds
 from pcd_ros.world.lidar_update import MEMORY, claims_of, measure_clusters, pair_clusters
@@ -54,8 +54,10 @@ class Tracker:
         last, self._last = self._last or cycle, cycle
         ego, stamp, step = cycle.ego, cycle.ego.stamp, cycle.ego.stamp - last.ego.stamp
         origin, heading = ego.pose.origin, ego.pose.heading
-        # Until our speed is known, velocities are relative to a wrong guess of it.
-        correction = (ego.velocity - last.ego.velocity) * heading * (cycle.speed_known > last.speed_known)
+        # Where our speed becomes known or is put right, velocities so far were relative to a wrong guess of it.
+        change = (ego.velocity - last.ego.velocity) * heading
+        sudden = abs(change) > SPEED_NOISE + HARDEST_BRAKING * step
+        correction = change * (sudden or cycle.speed_known > last.speed_known)
         room = sum(len(blips) for _, blips in cycle.scans) + (0 if cycle.boxes is None else len(cycle.boxes))
         room += cycle.obstacles.pieces if cycle.obstacles else 0
         tracks, used = _carried_over(self._tracks, room, correction, stamp, step)

@@ -150,6 +150,7 @@ class World:
 
         for radar, scan in scans:
             radar.vote(scan, self.ego.state if self.ego.known(stamp) else None)
+        scans = [(radar, scan) for radar, scan in scans if radar.understood]
         speed = next((speed for radar, scan in scans if (speed := radar.vehicle_speed(scan)) is not None), None)
         self.ego.add_landmarks(stamp, _landmarks(pieces[0] if pieces else None, [scan for _, scan in scans]), speed)
         ego, known = self.ego.state.at(stamp), self.ego.known(stamp)
