@@ -54,7 +54,9 @@ def occluders_of(snapshot: Snapshot, sightings: np.ndarray, kinds: np.ndarray, v
 
     They are in order of their right edge.
     """
-    occluders = _listed(snapshot.cells, sightings, snapshot.tracks, kinds, view.origin, view.z, view.facing, *view.bearings)
+    occluders = _listed(
+        snapshot.cells, sightings, snapshot.tracks, kinds, view.origin, view.z, view.facing, *view.bearings
+    )
     return occluders.take(occluders["right"].argsort())
 
 
@@ -69,7 +71,9 @@ def _listed(
             shift, sides, height = completed(sighting, kinds[sighting["kind"]])
             centre, sides, top = sighting["swept"] + shift, sides * SILHOUETTE, sighting["ground"] + height * SILHOUETTE
             run = max(distance_to_box(centre, sighting["heading"], sides), 0.1) if top > 0 else length(centre)
-            count = _add(occluders, count, span_of(centre, sighting["heading"], sides), centre, top / run, sighting["id"])
+            count = _add(
+                occluders, count, span_of(centre, sighting["heading"], sides), centre, top / run, sighting["id"]
+            )
     widest = math.cos(min(max(-right, left) + 4 * WIDEST, math.pi))
     for cell in cells:
         place = along(cell["place"] - camera, facing)

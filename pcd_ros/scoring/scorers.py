@@ -11,7 +11,7 @@ from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.beliefs import Beliefs
 from pcd_ros.scoring.buffer import FrameBuffer
 from pcd_ros.scoring.calibration import Calibration
-from pcd_ros.scoring.frames import Frame
+from pcd_ros.scoring.frames import CONFIDENT, Frame
 from pcd_ros.scoring.history import SAME_IMAGE, History
 from pcd_ros.scoring.hypotheses import Hypotheses
 from pcd_ros.scoring.matching import match_detections
@@ -20,6 +20,7 @@ from pcd_ros.scoring.pending import PendingMisses, reference_views
 from pcd_ros.scoring.timing import Timing
 from pcd_ros.scoring.types import ReferenceView
 from pcd_ros.scoring.view import View
+from pcd_ros.scoring.conventions import BoxConventions
 from pcd_ros.sensors.types import Detections, ImageReferences
 from pcd_ros.world.belief import SPARSE, WHOLE
 from pcd_ros.world.kinds import Kinds
@@ -63,7 +64,7 @@ class TrackScorer:
         self._beliefs, self._buffer = Beliefs(self._stands_for), FrameBuffer(kinds, camera)
         self._timing, self._calibration = Timing(), Calibration()
         self._obstacles, self._pending = MissedObstacles(), PendingMisses(kinds, camera)
-        self._stamp = 0.0
+        self._conventions, self._stamp = BoxConventions(), 0.0
 
     def ahead_of(self, stamp: float) -> float:
         return self._snapshots.latest - stamp - self._timing.offset + COVERS
@@ -83,18 +84,24 @@ class TrackScorer:
         self._buffer.add(frame)
 
         witnesses = _witnesses(tracks, hypotheses)
+        found = detections.box[detections.confidence >= CONFIDENT]
+        size = view.camera.width, view.camera.height
+        self._conventions.add(tracks["id"][hypotheses.track[witnesses]], hypotheses.box[witnesses], found, size)
         if timing.learn(frame, hypotheses, witnesses):
             calibration.start_over()
         else:
             calibration.check(frame, hypotheses, witnesses[tracks["sweeps"][hypotheses.track[witnesses]] > 0])
         if calibration.fault:
             self._buffer.discard_since(calibration.doubted_since)
+        if self._conventions.mistake:
+            self._buffer.discard_since(-np.inf)
 
         self._obstacles.update(frame, tracks, hypotheses)
         provisional = self._pending.update(frame, hypotheses, {} if calibration.fault else beliefs.suspects())
         samples = NO_SAMPLES if calibration.in_doubt(frame.stamp) else self._buffer.score(beliefs.due(frame.stamp))
         references = reference_views(frame, tracks, hypotheses, self._kinds)
-        faults = calibration.turned, calibration.misplaced
+        mistake = self._conventions.mistake  # it can pass for a turned camera
+        faults = ("", mistake) if mistake else (calibration.turned, calibration.misplaced)
         return Scored(samples, references, provisional, self._obstacles.nearest, *faults, timing.offset)
 
     def finish(self) -> Samples:

@@ -175,8 +175,12 @@ class QualityStage:
             return math.isinf(self._first_frame_at)  # until then no stamp can be placed, through no fault of the sensor
         framed = data.frame_id or not isinstance(data, Motion)
         pose = self._tree.lookup(self._settings.base_frame, data.frame_id, stamp) if framed else np.eye(4)
-        if snapshot := self._world.add(topic, data, stamp, np.ascontiguousarray(pose), self._working(now)):
+        snapshot = self._world.add(topic, data, stamp, np.ascontiguousarray(pose), self._working(now))
+        if snapshot and not self._world.ego.problem:
             self._snapshots.add(snapshot.stamp, snapshot)
+        if self._world.ego.problem and self._snapshots.stamps:  # nothing can be scored until the two agree again
+            self._snapshots = History()
+            self._channels = {name: self._channel(name) for name in self._cameras}
         return True
 
     def _add_model(self, name: str, model: Camera, now: float) -> None:
@@ -259,15 +263,13 @@ class QualityStage:
 
     def _health(self, name: str, now: float) -> tuple[InputHealth, ...]:
         camera, channel, mount = self._cameras[name], self._channels[name], self._mounts[name]
-        problems = {camera.detections: channel.last.misplaced}
-        problems |= {
-            each.topic: self._world.ego.problem for each in self._monitors.values() if each.role is Role.MOTION
-        }
         unplaced = mount.problem and not camera.references and now - self._first_frame_at >= STARTING
-        if channel.uncovered >= OUT_OF_STEP and not unplaced:
-            problems |= {
-                each.topic: "it has no data at the images' stamps" for each in self._reference(name) if each.alive(now)
-            }
+        problem = "it has no data at the images' stamps" * (channel.uncovered >= OUT_OF_STEP and not mount.problem)
+        if disagreement := self._world.ego.problem:
+            motion = (each.topic for each in self._monitors.values() if each.role is Role.MOTION)
+            problem = f"it does not move as {next(motion, 'the twist')} says: {disagreement}"
+        problems = {each.topic: problem for each in self._reference(name) if problem and each.alive(now)}
+        problems[camera.detections] = channel.last.misplaced
         inputs = tuple(
             each.health(now, problems.get(topic, ""))
             for topic, each in self._monitors.items()

@@ -26,6 +26,7 @@ OWN_OFFSETS = np.array([-0.1, -0.05, 0, 0.05, 0.1])
 NOISE = (0.005, 0.12)  # rad between a detection and its object, and this share of its width
 WIDTH_NOISE = 0.25  # of the logarithm
 MEMORY = 0.99  # from one look to the next
+RADAR_WORTH = 0.05  # of an object that only a radar places, whose errors last for seconds
 SHARED = 0.3  # the weight of the rest of the view, in each third
 # What an offset must explain better: in objects, and as a share of those that tell. The share grows with the offset,
 # since a row of parked cars lines up again at each car.
@@ -98,4 +99,4 @@ def _add_support(
                         if abs(apart) < 3 and counts[label[at], column]:
                             wider = math.log((found[column, 1] - found[column, 0]) / (left - right)) / WIDTH_NOISE
                             best = max(best, math.exp(-0.5 * (apart * apart + wider * wider)))
-                support[group, common, extra] += best
+                support[group, common, extra] += best * (RADAR_WORTH if group == BY_RADAR else 1.0)

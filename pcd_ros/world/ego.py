@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pcd_ros.world.geometry import Pose
-from pcd_ros.world.landmarks import agreed_motion, standing
+from pcd_ros.world.landmarks import FEWEST_LANDMARKS, agreed_motion, standing
 
 TWIST_LASTS = 0.5  # s; after that the range sensors take over
 ESTIMATE_LASTS = 2.0  # s without landmarks, at the last velocity, before the speed is unknown
 SPEEDS = (-10.0, 60.0)  # m/s
 HARDEST_BRAKING = 10.0  # m/s^2
 SPEED_NOISE = 1.5  # m/s, of one estimate
+TURN_NOISE = 0.08  # rad/s, likewise
 LONGEST_STEP = 0.35  # s between sweeps whose landmarks can still be paired
 SMOOTHING = 0.6  # the weight of a new estimate
 DISAGREEMENTS = 8  # sweeps by which those that refute the twist must outnumber those that bear it out
@@ -57,6 +58,11 @@ class EgoMotion:
         self._estimated_at = self._heard_at = -math.inf  # by any range sensor, and by Doppler
         self._landmarks = (-math.inf, np.zeros(0, complex))
         self._disagreements, self._reversed = 0, 0.0
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether the range sensors have lately refuted the twist, so that what seems to move may stand."""
+        return self._disagreements > DISAGREEMENTS / 4
 
     def has_twist(self, stamp: float) -> bool:
         """Whether the vehicle itself says how it moves, and is believed."""
@@ -114,19 +120,29 @@ class EgoMotion:
     def _check_twist(self, earlier: np.ndarray, later: np.ndarray, step: float, doppler_speed: float | None) -> None:
         """A twist in other units, of the other sign or left at zero makes all that stands seem to move."""
         said = self._twist
-        stand = standing(earlier, later, said.velocity * step, said.turn_rate * step)
-        if 3 * stand > len(later) or (doppler_speed is not None and abs(doppler_speed - said.velocity) < SPEED_NOISE):
+        stand, support, speed, turn_rate = (
+            standing(earlier, later, said.velocity * step, said.turn_rate * step),
+            0,
+            0.0,
+            0.0,
+        )
+        if 2 * stand <= len(later):
+            support, speed, turn_rate = agreed_motion(earlier, later, step, *SPEEDS)
+        if support <= max(2 * stand, len(later) / 4):
+            if stand < FEWEST_LANDMARKS and doppler_speed is None:
+                return
+            speed = said.velocity.real if stand >= FEWEST_LANDMARKS or doppler_speed is None else doppler_speed
+            turn_rate = said.turn_rate
+        if (
+            abs(speed - said.velocity.real) < SPEED_NOISE + abs(speed) / 10
+            and abs(turn_rate - said.turn_rate) < TURN_NOISE
+        ):
             self._disagreements = max(self._disagreements - 1, 0)
             self.problem = self.problem if self._disagreements else ""
-            return
-        support, speed, turn_rate = agreed_motion(earlier, later, step, *SPEEDS)
-        if doppler_speed is not None:
-            speed, turn_rate = doppler_speed, turn_rate if support else said.turn_rate
-        elif support < max(2 * stand, len(later) / 3, 1):
             return
         self._disagreements = min(self._disagreements + 1, 2 * DISAGREEMENTS)
         if self._disagreements >= DISAGREEMENTS and not self.problem:
             self.problem = (
-                f"it says {said.velocity.real:.1f} m/s and {said.turn_rate:.2f} rad/s, but the range sensors show "
+                f"that has {said.velocity.real:.1f} m/s and {said.turn_rate:.2f} rad/s, but the range sensors show "
                 f"{speed:.1f} m/s and {turn_rate:.2f} rad/s; check its units, signs and frame"
             )

@@ -54,7 +54,7 @@ def standing(earlier: Places, later: Places, advance: complex, turn: float) -> i
     count = 0
     for place in later:
         then = advance * cmath.exp(0.5j * turn) + place * cmath.exp(1j * turn)
-        count += _is_among(earlier, then, 2 * _noise(place))
+        count += _is_among(earlier, then, 1.5 * _noise(place))
     return count
 
 

@@ -96,14 +96,24 @@ def _occupied(points: Points, heights: Points) -> tuple[np.ndarray, ...]:
             index = cell_at[_FIRST[row] + column] = occupied
             rows[index], columns[index], slices[index], new = row, column, 0, cells[index]
             new["place"], new["points"], new["right"], new["left"] = 0j, 0, bearing, bearing
-            new["distance"], new["delay"], new["ground"] = points[DISTANCE, at], points[DELAY, at], points[Z, at] - above
+            new["distance"], new["delay"], new["ground"] = (
+                points[DISTANCE, at],
+                points[DELAY, at],
+                points[Z, at] - above,
+            )
             occupied += 1
         cell, each = cells[index], kept[number]
         cell["place"], cell["points"] = cell["place"] + complex(x, y), cell["points"] + 1
         cell["right"], cell["left"] = min(cell["right"], bearing), max(cell["left"], bearing)
         each["x"], each["y"], each["height"], each["cell"] = x, y, above, index
         slices[index] |= 1 << int(above * (1 / _SLICE))
-    return cells[:occupied], kept, rows[:occupied], slices[:occupied], _pieces(cell_at, rows[:occupied], columns, slices)
+    return (
+        cells[:occupied],
+        kept,
+        rows[:occupied],
+        slices[:occupied],
+        _pieces(cell_at, rows[:occupied], columns, slices),
+    )
 
 
 @kernel
@@ -124,7 +134,12 @@ def _standing(
             cells[used], number[at], top[at] = cells[at], used, top[own]
             cell, used = cells[used], used + 1
             cell["place"], cell["piece"] = cell["place"] * (1 / cell["points"]), renamed[own]
-            cell["points"], cell["height"], cell["bottom"], cell["covered"] = 0, 0, HEIGHTS[1], slices[at] >> levels != 0
+            cell["points"], cell["height"], cell["bottom"], cell["covered"] = (
+                0,
+                0,
+                HEIGHTS[1],
+                slices[at] >> levels != 0,
+            )
     taken = 0
     for at in range(len(points)):
         old, height = points[at]["cell"], points[at]["height"]

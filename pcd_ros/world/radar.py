@@ -91,19 +91,22 @@ class Radar:
         found = (same & (np.abs(unexplained) < telling[:, None] / 6)).any(axis=2)
         # Along a rail every reading finds a return. There it counts that most things stand still.
         stands = (np.abs(receding + own) < AGREEING_SPEEDS) & (ego is not None)
-        self._votes += (found + stands / 2) @ (telling > TELLING_STEP)
+        self._votes += (found + stands / 4) @ (telling > TELLING_STEP)
         if self._votes.max() > self._votes[self._reading] + FEWEST_AGREEING:
             self._reading = int(self._votes.argmax())
 
-    def vehicle_speed(self, scan: Scan) -> float | None:
-        """Our forward speed, from the Doppler that most returns agree on."""
+    def vehicle_speed(self, scan: Scan, expected: float | None) -> float | None:
+        """Our forward speed, from the Doppler that most returns agree on, or many with the `expected` one."""
         forward = (scan.sight / np.abs(scan.sight)).real
         usable = np.abs(forward) > 0.5  # within 60 degrees
         speeds = np.sort(-SIGNS[self._reading] * scan.radial_speed[usable] / forward[usable])
         if OVER_GROUND[self._reading] or len(speeds) < FEWEST_AGREEING:
             return None
         agreeing = np.searchsorted(speeds, speeds + AGREEING_SPEEDS) - np.arange(len(speeds))
+        if expected is not None:  # a truck ahead can give more returns than all that stands
+            agreeing = np.where(np.abs(speeds - expected) < 2 * AGREEING_SPEEDS, 4, 1) * agreeing
         first = int(agreeing.argmax())
+        agreeing[first] = np.searchsorted(speeds, speeds[first] + AGREEING_SPEEDS) - first
         speed = float(speeds[first + agreeing[first] // 2])
         # Zero is also what a radar that removes our motion says at any speed.
         telling = abs(speed) > AGREEING_SPEEDS or self._votes[self._reading] > self._votes[self._reading + 1]

@@ -27,7 +27,8 @@ from pcd_ros.world.tracks import BETWEEN_RETURNS
 TOGETHER = 0.15  # s between a sweep and the radar scan that goes with it, at most
 SCANS_KEPT = 40  # of each radar, for a LiDAR that is late
 LIDAR_IS_SURE = 0.6  # of its reach; nearer than that it misses no vehicle
-LANDMARK_SIZE = 1.0  # m; the middle of anything wider moves with our view of it, and so does a lower guard rail
+# m in radius and height. What is wider may be a car that keeps pace, and a lower guard rail seems to.
+LANDMARK = (0.75, 1.0)
 GAP_MEMORY = 50  # sweeps over which the gap between beams is averaged
 BUMPER_HEIGHT = 0.5  # m, of a radar above the road, where base_frame does not tell
 
@@ -151,13 +152,18 @@ class World:
         for radar, scan in scans:
             radar.vote(scan, self.ego.state if self.ego.known(stamp) else None)
         scans = [(radar, scan) for radar, scan in scans if radar.understood]
-        speed = next((speed for radar, scan in scans if (speed := radar.vehicle_speed(scan)) is not None), None)
+        expected = self.ego.state.velocity.real if self.ego.known(stamp) else None
+        speed = next(
+            (speed for radar, scan in scans if (speed := radar.vehicle_speed(scan, expected)) is not None), None
+        )
         self.ego.add_landmarks(stamp, _landmarks(pieces[0] if pieces else None, [scan for _, scan in scans]), speed)
         ego, known = self.ego.state.at(stamp), self.ego.known(stamp)
         # Doppler tells nothing of the ground until our own speed is known.
         blips = [(scan.stamp, radar.blips(scan, ego)) for radar, scan in scans if known]
         lidar_sees = LIDAR_IS_SURE * float(self._lidar_reach.distance.max()) if obstacles else 0.0
-        return self._track(Cycle(ego, known, obstacles, pieces, self._beam_gap, lidar_sees, blips))
+        return self._track(
+            Cycle(ego, known and not self.ego.in_doubt, obstacles, pieces, self._beam_gap, lidar_sees, blips)
+        )
 
     def _scans_at(self, stamp: float) -> list[tuple[Radar, Scan]]:
         scans = []
@@ -182,6 +188,4 @@ def _landmarks(pieces: np.ndarray | None, scans: list[Scan]) -> np.ndarray:
     if pieces is None:
         places = np.concatenate([np.zeros(0, complex), *(scan.origin + scan.sight for scan in scans)])
         return landmarks_among(places, np.ones(len(places), bool))
-    return landmarks_among(
-        pieces["centre"].copy(), (pieces["radius"] < LANDMARK_SIZE) & (pieces["height"] > LANDMARK_SIZE)
-    )
+    return landmarks_among(pieces["centre"].copy(), (pieces["radius"] < LANDMARK[0]) & (pieces["height"] > LANDMARK[1]))
