@@ -59,7 +59,8 @@ def steady_traffic(reach=80, width=15.0, arrivals=0.7, count=18):
     )
     share = np.array(ranges) / truth(reach, width)
     print(
-        f"steady, reach {reach}, width {width:g}, arrivals {arrivals}: above the truth {pair((share > 1).mean((0, 1)), '.1%')}, "
+        f"steady, reach {reach}, width {width:g}, arrivals {arrivals}: "
+        f"above the truth {pair((share > 1).mean((0, 1)), '.1%')}, "
         f"median share {pair(np.median(share[:, 600:], (0, 1)), '.3f')}; "
         f"{sum(drops)} sharp drops and {sum(changes)} false changes in {count / 6:.1f} h"
     )
@@ -81,7 +82,8 @@ def step():
     print(
         f"reach halved, {len(reactions)} runs: reaction median {pair(np.median(reactions, 0), '.1f')} s, "
         f"90th percentile {pair(np.percentile(reactions, 90, axis=0), '.1f')} s; "
-        f"then {pair(np.median(shares, 0), '.2f')} of the truth; back to 0.7 in {pair(np.median(recoveries, 0), '.0f')} s"
+        f"then {pair(np.median(shares, 0), '.2f')} of the truth; "
+        f"back to 0.7 in {pair(np.median(recoveries, 0), '.0f')} s"
     )
 
 
@@ -111,7 +113,8 @@ def image():
     short = np.array(ranges) <= truth(40)[1]
     print(
         f"an unknown tunnel: short enough after {short[900:].argmax() / 10} s; the same tunnel again: "
-        f"{ranges[2050]:.0f} m after {short[2000:].argmax() / 10} s, and {ranges[-1]:.0f} m {short[2100:].argmin() / 10} s after it"
+        f"{ranges[2050]:.0f} m after {short[2000:].argmax() / 10} s, "
+        f"and {ranges[-1]:.0f} m {short[2100:].argmin() / 10} s after it"
     )
 
 
@@ -129,7 +132,8 @@ def real_detectors():
         ]
         print(
             f"{name}: inside the range {pair(inside.mean(0), '.0%')} of samples, of which {pair(met, '.1%')} meet the "
-            f"rule; median {pair(np.median(ranges, 0), '.0f')} m; {drops} sharp drops and {changes} changes in {len(ranges) / 10:.0f} s"
+            f"rule; median {pair(np.median(ranges, 0), '.0f')} m; "
+            f"{drops} sharp drops and {changes} changes in {len(ranges) / 10:.0f} s"
         )
 
 

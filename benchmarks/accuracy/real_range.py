@@ -1,4 +1,4 @@
-"""The planner's range on kitti_log, with a profile from its other sequences: python -m benchmarks.accuracy.real_range"""
+"""The range on kitti_log, with a profile from its other sequences: python -m benchmarks.accuracy.real_range"""
 
 import sys
 import tempfile

@@ -13,7 +13,7 @@ from pcd_ros.envelope.limits import ALL_AROUND, Limit, covers, eased, least, lim
 from pcd_ros.envelope.model import ClassModel, Support
 from pcd_ros.envelope.stored import Identity, Profile
 from pcd_ros.envelope.types import Estimate, Status
-from pcd_ros.metric.assessment import NO_MISSES
+from pcd_ros.metric.assessment import ordered
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.types import ImageHealth, Role
 from pcd_ros.settings import Settings
@@ -88,7 +88,9 @@ class CameraModel:
         elapsed, self._updated_at = now - self._updated_at, now
         braking, sudden = Braking.of(self._settings, self.report), self.health.limits(now)
         if self.health.has_found and not (self._has_misses or self.knowledge.has_profile):
-            sudden.append(Limit(0.0, NO_MISSES, Status.NO_EVIDENCE))
+            sudden.append(
+                Limit(0.0, "the table has had no misses so far, and hits alone assure nothing", Status.NO_EVIDENCE)
+            )
         supports = self.knowledge.supports(self._clock, now)
         # What blinds one class at a bearing is in the lens or the detector, and blinds the others too.
         blind = [
@@ -132,13 +134,14 @@ class CameraModel:
 
     def _eased(self, model: ClassModel, limits: list[list[Limit]], elapsed: float, braking: Braking) -> list[Limit]:
         """Under each rule, the least of the limits that the evidence sets, as far as the range has fallen to it."""
-        found = [
-            (limit := least(each))._replace(distance=eased(last, limit.distance, elapsed, braking))
-            for each, last in zip(limits, self.knowledge.last[model.name], strict=True)
-        ]
+        found = [least(each) for each in limits]
+        targets = zip(
+            self.knowledge.last[model.name], ordered(model.rules, [each.distance for each in found]), strict=True
+        )
+        ranges = [eased(last, target, elapsed, braking) for last, target in targets]
         if not (self.health.state.faults or self.health.state.awaited):
-            self.knowledge.publish(model.name, [0.0 if self.health.unproven else each.distance for each in found])
-        return found
+            self.knowledge.publish(model.name, [0.0] * len(ranges) if self.health.unproven else ranges)
+        return [each._replace(distance=distance) for each, distance in zip(found, ranges, strict=True)]
 
     def _reach(self, name: str) -> Limit:
         reach = next((each.distance for each in self.report.class_reach if each.class_name == name), self.report.reach)

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from pcd_ros.envelope.evidence import SERIAL, TIME
-from pcd_ros.envelope.expectation import LOSS, STATES, UNCHANGED, range_factors
+from pcd_ros.envelope.expectation import LOSS, SCALE, STATES, UNCHANGED
 from pcd_ros.metric.bound import RISK
 
 ONSETS = 16  # candidates, dense in the recent past and sparse in the distant one
@@ -20,17 +20,18 @@ MEMORY = 400  # candidates that an onset outlives: time with objects in view, so
 SLOTS = 128  # objects this far apart in number count as one, which only makes the model more cautious
 GLIMPSE = 0.7  # frames that tell nothing, added to each object, so that one seen only once counts less
 JUMP = 0.71  # a state that leaves no more than this share of the range, or its inverse, is another regime
-# The odds, before any object, that a state began at a given candidate. They set the balance of reaction and false alarms.
+# The odds, before any object, that a state began at a given candidate. They balance reaction and false alarms.
 DRIFT_ODDS = 3e-3  # of a slightly poorer state
 JUMP_ODDS = 1e-4  # of any other, times the share of the range that it leaves
 RARE = 0.1  # the least such share, which a loss and a rise get
 ESTABLISHED = 0.06  # odds from which a jump is acted on; under them it is within the risk of the bound
-LASTING = 1.0  # s for which a drop must stand to begin a regime
+SURE = 0.9  # belief in a drop from which it begins a regime, and the range is cut at once instead of eased down
 SHARED = 0.5  # a drop that leaves no more than this is a failure that may touch other classes; a milder one is scenery
 
-_LEVEL = np.maximum(range_factors(0.0), 1e-3)
+_LEVEL = np.maximum(SCALE * (1 - LOSS), 1e-3)
 _RATIO = _LEVEL / _LEVEL[:, None]  # from each state to each
 _IS_JUMP = np.minimum(_RATIO, 1 / _RATIO) <= JUMP
+_IS_DROP = _RATIO <= JUMP
 _JUMP_PRIOR = JUMP_ODDS * np.where((LOSS > 0) | (_RATIO > 1), RARE, _RATIO.clip(RARE, 1))
 _PRIOR = np.where(_IS_JUMP | (_RATIO > 1), _JUMP_PRIOR, DRIFT_ODDS) * (1 - np.eye(len(STATES)))
 _CERTAIN = np.eye(len(STATES))[UNCHANGED]
@@ -47,7 +48,7 @@ class Change:
         self._onsets = np.full(ONSETS, np.inf)  # infinite while unused
         self._born = np.full(ONSETS, -np.inf)  # how many candidates there had been
         self._proposed, self._latest = 0, -math.inf
-        self._fell_at = math.inf  # when a drop was found that has not yet lasted
+        self._fell_from: int | None = None  # the state before a jump that has not begun a regime
         self._sums = np.zeros((SLOTS, ONSETS, 1 + len(STATES)))
         self._ratios = np.zeros((ONSETS, len(STATES)))
 
@@ -66,18 +67,18 @@ class Change:
             self._regime = int(jumps.sum(1).argmax())
             self.onset = float(self._onsets[self._regime])
             self._prior = _PRIOR[state] + (np.arange(len(STATES)) == state) * ESTABLISHED * RISK
+            if self._fell_from is None or _LEVEL[state] > _LEVEL[self._fell_from]:
+                self._fell_from = state
             self._forget(self._onsets < self.onset)
         if self.onset is None:
             return False
         self.established = _weighted(self._prior, self._ratios[self._regime])
-        level = _LEVEL[self.established.argmax()]
-        if jumped and level < min(_LEVEL[state], 1):
-            self._fell_at = min(self._fell_at, self._latest)
         if not jumped and self.established @ _IS_JUMP[UNCHANGED] < RISK:
-            self.onset, self.established, self._regime = None, _CERTAIN, -1
-        if (lasted := self.dropped and self._latest >= self._fell_at + LASTING) or not self.dropped:
-            self._fell_at = math.inf
-        return bool(lasted)
+            self.onset, self.established, self._regime, self._fell_from = None, _CERTAIN, -1, None
+        if self._fell_from is None or not self.dropped or self.established @ _IS_DROP[self._fell_from] < SURE:
+            return False
+        self._fell_from = None
+        return True
 
     def suspect(self, provisional: np.ndarray, scores: np.ndarray) -> None:
         """Bring `suspected` up to date, given these provisional misses."""

@@ -32,7 +32,7 @@ def range_factors(probability: float) -> np.ndarray:
 
     A change may take the same distance off every range, not the same share, so a stricter rule loses a larger share.
     """
-    return np.where(probability < 1 - LOSS, SCALE ** max(0.5 + probability, 1) * (1 - LOSS), 0.0)
+    return np.where(probability < 1 - LOSS, SCALE ** (0.9 + probability / 2) * (1 - LOSS), 0.0)
 
 
 def frequencies(evidence: np.ndarray) -> np.ndarray:

@@ -24,6 +24,7 @@ RECENT_OBJECTS = 128  # that are also tested by themselves
 RECENT_PERIOD = 1.0  # s between those tests
 SUPPORTED = 0.9  # share of a held range that new objects must assure by themselves to lift the hold
 FADING = 3.0  # s in which a suspicion that has passed fades, so that the range does not flutter
+WORTH_TELLING = 0.8  # share of the range under which a suspicion is named as the limit; it always takes a little
 AHEAD = 1.3  # power of a suspected factor: a slide has gone farther than its mean since the onset shows
 
 
@@ -130,11 +131,11 @@ class ClassModel:
             bound = bound._replace(distance=self.held[rule], words="held since a restart, until new objects show more")
         elif suspected < 1 and self.change.dropped:
             bound = Limit(bound.distance, "detection has become worse", Status.OK, failed=True)
-        elif suspected < 1:
+        elif bound.distance < WORTH_TELLING * known.assured_range:
             bound = bound._replace(words=cause)
         own, share = self.recent.fit.bounds[rule], min(suspected / established, 1) if established else 1
         if (alone := _lowered(own, 1.0, share)) > bound.distance:
-            bound = Limit(alone, cause if share < 1 else own.limited_by, Status.OK)
+            bound = Limit(alone, cause if alone < WORTH_TELLING * own.assured_range else own.limited_by, Status.OK)
             return Support(bound, failures, own.pcd, self.recent.fit, clock - float(self.recent.evidence[CLOCK].min()))
         failures += [limit_of(each, status) for each in source.fit.failures[rule]]
         return Support(bound, failures, known.pcd * min(established, 1), source.fit, max(clock - source.oldest, 0.0))
@@ -148,18 +149,14 @@ class ClassModel:
     def _keep_drop_apart(self, ledger: Ledger) -> None:
         """Keep the frames of a drop out of the ledger, so that its range is back as soon as the drop is over."""
         before, onset = self._dropped_at, self.change.onset
-        if onset is None:  # a false alarm, whose frames count like any others
-            self._dropped_at = math.inf
-        elif not self.change.dropped:
-            if before < onset:
-                ledger.set_aside((ledger.live[TIME] >= before) & (ledger.live[TIME] < onset))
-            self._dropped_at = math.inf
-        elif self.recent.fit.bounds[self.top].assured_range and not ledger.result(self.top).assured_range:
+        if onset is not None and before < onset:  # that regime is over; without an onset it was a false alarm
+            ledger.set_aside((ledger.live[TIME] >= before) & (ledger.live[TIME] < onset))
+        self._dropped_at = onset if onset is not None and self.change.dropped else math.inf
+        stands_alone = self.recent.fit.bounds[self.top].assured_range > 0
+        if self.change.dropped and stands_alone and not ledger.result(self.top).assured_range:
             # Nothing is left to return to, so the present regime becomes what is known.
-            ledger.set_aside(ledger.live[TIME] < onset)
+            ledger.set_aside(ledger.live[TIME] < self._dropped_at)
             self.change, self._dropped_at = Change(), math.inf
-        else:
-            self._dropped_at = min(before, onset)
         if self._dropped_at != before:
             ledger.hurry()
 

@@ -69,7 +69,18 @@ def assess(
         result = RuleResult(pcd, bound, limited, bound_words(rule, evaluation.objects, pcd, bound, limited))
         result = limited_by_parts(result, failures[title])
         results[title] = result._replace(assured_range=0.0, limited_by=refusal) if refusal else result
+    ranges = ordered(list(rules.values()), [each.assured_range for each in results.values()])
+    results = {title: results[title]._replace(assured_range=each) for title, each in zip(rules, ranges, strict=True)}
     return Assessment(evaluation, results, failures)
+
+
+def ordered(rules: Sequence[Thresholds], ranges: Sequence[float]) -> list[float]:
+    """Each rule's range, lifted to that of any stricter rule: what meets the stricter one meets this one too."""
+    pairs = list(zip(rules, ranges, strict=True))
+    return [
+        max(each for other, each in pairs if other.quality >= rule.quality and other.probability >= rule.probability)
+        for rule in rules
+    ]
 
 
 def limited_by_parts(result: RuleResult, failures: Sequence[Failure]) -> RuleResult:
@@ -86,5 +97,5 @@ def bound_words(rule: Thresholds, objects: int, pcd: float, bound: float, limite
     if objects < (needed := objects_needed(rule.probability)):
         return f"too few objects so far ({objects} of at least {needed})"
     if pcd:
-        return f"more objects are needed: the {objects} so far do not show that {rule.probability:.0%} are detected"
+        return f"the {objects} objects so far do not show that {rule.probability:.0%} are detected"
     return f"under {rule.probability:.0%} are detected, even close by"
