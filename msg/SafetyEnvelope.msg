@@ -1,9 +1,9 @@
 # How far the camera detector can be trusted now. No number is NaN or infinite.
-uint8 NO_EVIDENCE=0  # too few recent objects and no profile applies: range 0
-uint8 OK=1           # measured in the current regime
-uint8 PRIOR=2        # from a stored profile that live evidence has not contradicted
-uint8 CHANGED=3      # a drop was just detected: only evidence since then counts
-uint8 FAULT=4        # an input or stage is silent, frozen, blind or miscalibrated: range 0
+uint8 NO_EVIDENCE=0  # the objects so far, with those of a profile, assure nothing: range 0
+uint8 OK=1           # measured on this drive
+uint8 PRIOR=2        # mostly from a stored profile, or from the known conditions that these lie between
+uint8 CHANGED=3      # the samples or the image have just changed
+uint8 FAULT=4        # an input or stage is silent, frozen, blind, covered or miscalibrated: range 0
 
 std_msgs/Header header               # the node's ROS time, and base_frame
 builtin_interfaces/Time valid_until  # after this, treat the range as 0

@@ -21,7 +21,7 @@ SLOTS = 128  # objects this far apart in number count as one, which only makes t
 GLIMPSE = 0.7  # frames that tell nothing, added to each object, so that one seen only once counts less
 JUMP = 0.71  # a state that leaves no more than this share of the range, or its inverse, is another regime
 # The odds, before any object, that a state began at a given candidate. They balance reaction and false alarms.
-DRIFT_ODDS = 3e-3  # of a slightly poorer state
+DRIFT_ODDS = 4e-3  # of a slightly poorer state
 JUMP_ODDS = 1e-4  # of any other, times the share of the range that it leaves
 RARE = 0.1  # the least such share, which a loss and a rise get
 ESTABLISHED = 0.06  # odds from which a jump is acted on; under them it is within the risk of the bound

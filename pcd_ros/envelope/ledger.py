@@ -94,9 +94,9 @@ class Ledger:
         before, only_aged = self.fit, not self._stale
         if self.live.shape[1] > 1.25 * self._thinned_to + LIVE_OBJECTS:
             self._chunks = [rows.thinned(self.live)]
-            self._thinned_to = self.live.shape[1]
             serials = np.unique(self.live[SERIAL])
             self.set_aside(self.live[SERIAL] < serials[-LIVE_OBJECTS:][0])
+            self._thinned_to = self.live.shape[1]
         self.set_aside(self.live[CLOCK] < clock - max_age)
         self.oldest = float(self.live[CLOCK].min(initial=math.inf))
         live = np.concatenate([self.live, provisional], axis=1)

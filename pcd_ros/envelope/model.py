@@ -25,7 +25,7 @@ RECENT_PERIOD = 1.0  # s between those tests
 SUPPORTED = 0.9  # share of a held range that new objects must assure by themselves to lift the hold
 FADING = 3.0  # s in which a suspicion that has passed fades, so that the range does not flutter
 WORTH_TELLING = 0.8  # share of the range under which a suspicion is named as the limit; it always takes a little
-AHEAD = 1.3  # power of a suspected factor: a slide has gone farther than its mean since the onset shows
+AHEAD = 1.5  # power of a suspected factor: a slide has gone farther than its mean since the onset shows
 
 
 class Support(NamedTuple):
