@@ -83,7 +83,7 @@ def compare_runs(baseline: Run, candidate: Run, settings: Settings, tolerance: f
         (candidate, baseline, pairs.baseline_track),
     ):
         if count := np.count_nonzero(absent < 0):
-            notes.append(f"{count:,} samples that only {run.path} has count as misses of {other.path}")
+            notes.append(f"{count:,} samples are only in {run.path}, and count as misses of {other.path}")
     names = np.unique(pairs.baseline.class_name).tolist()
     by_class = {name: pairs.of_class(name) for name in sorted(names, key="vehicle".__ne__)}
     judged = sum(len(np.unique(each.baseline.track)) >= verdict.FEWEST_OBJECTS for each in by_class.values())

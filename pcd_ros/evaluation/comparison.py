@@ -82,7 +82,7 @@ def _caveats(run: Run) -> Iterator[str]:
     if not run.complete:
         yield f"{name} assures nothing, and its PCD may be far too long: {NO_MISSES}"
     if count := np.count_nonzero(~run.samples.evidence):
-        yield f"{name}: {count:,} samples give no range, since their objects were scored only once the camera saw them"
+        yield f"{name}: {count:,} samples are marked as no evidence, and are left out of the figures"
 
 
 def by_class(run: Run) -> dict[str, Samples]:
