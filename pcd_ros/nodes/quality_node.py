@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -20,7 +21,8 @@ from pcd_ros.sensors.types import Detections, Frame, Role
 from pcd_ros.sensors.video import is_video
 from pcd_ros.steps import POLL_RATE, QualityStep, is_overdue, load_quality_stage
 
-PROBE_PERIOD = 1.0  # s between looks at the images of a camera that gives no statistics
+# Images may be late because the computer is busy, so a silent camera is looked at seldom, and not at once.
+FIRST_PROBE, PROBE_PERIOD = 1.0, 5.0  # s
 
 
 class QualityNode(Shell):
@@ -34,9 +36,7 @@ class QualityNode(Shell):
         self._frames: defaultdict[str, RecentFrames] = defaultdict(RecentFrames)
         self._probe_at: dict[str, float] = {}
         self._refusals: dict[str, str] = {}
-        self._images = Intake(
-            self.settings
-        )  # apart from the other inputs: it sees only some, and must not judge their rate
+        self._images = Intake(self.settings)  # its own, as it sees too few images to judge their rate
         self._followed: set[str] = set()
         self.offer(topics.SAMPLES)
         self.offer(topics.OVERLAY)
@@ -47,7 +47,10 @@ class QualityNode(Shell):
         self.diagnose(self._components)
 
     def _reads(self, topic: str, role: Role) -> bool:
-        return role is not Role.IMAGE or topic in self._probe_at or self._is_watched(topic)
+        return role is not Role.IMAGE or self._is_probed(topic) or self._is_watched(topic)
+
+    def _is_probed(self, image: str) -> bool:
+        return time.monotonic() >= self._probe_at.get(image, math.inf)
 
     def _is_watched(self, image: str) -> bool:
         return image in self._overlays and self.wanted(self._overlays[image])
@@ -84,25 +87,22 @@ class QualityNode(Shell):
             self._publish(self._step.receive(packet.topic, data, now))
 
     def _on_image(self, packet: Packet, now: float) -> None:
-        decode = partial(self._images.decode, Role.IMAGE, packet)
-        if is_video(packet):  # each frame builds on the one before
-            if isinstance(frame := decode(), Frame):
-                self._frames[packet.topic].add_image(frame.stamp, packet.message, lambda: frame)
-        elif now >= self._probe_at.get(packet.topic, now + 1):
-            self._probe_at[packet.topic] = now + PROBE_PERIOD
+        topic, decode = packet.topic, partial(self._images.decode, Role.IMAGE, packet)
+        if self._is_probed(topic):
             decode()
-        elif self._is_watched(packet.topic):
+            self._probe_at[topic], self._refusals[topic] = now + PROBE_PERIOD, self._images.problems.get(topic, "")
+        elif is_video(packet):  # each frame builds on the one before
+            if isinstance(frame := decode(), Frame):
+                self._frames[topic].add_image(frame.stamp, packet.message, lambda: frame)
+        else:
             with suppress(*UNREADABLE):
-                stamp = seconds_of(packet.message.header.stamp)
-                self._frames[packet.topic].add_image(stamp, packet.message, decode)
-        if packet.topic in self._probe_at:
-            self._refusals[packet.topic] = self._images.problems.get(packet.topic, "")
+                self._frames[topic].add_image(seconds_of(packet.message.header.stamp), packet.message, decode)
 
     def _publish(self, reports: list[QualityReport]) -> None:
         for report in reports:
             self.send(topics.SAMPLES, pack.report_message(report, self.settings.base_frame))
             if any(each.topic == report.camera and is_overdue(each) for each in report.inputs):
-                self._probe_at.setdefault(report.camera, 0.0)
+                self._probe_at.setdefault(report.camera, time.monotonic() + FIRST_PROBE)
             if not self._is_watched(report.camera):
                 self._frames.pop(report.camera, None)
             elif overlay := self._frames[report.camera].overlay_of(report):

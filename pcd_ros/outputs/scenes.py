@@ -33,8 +33,10 @@ class RecentFrames:
     def overlay_of(self, report: QualityReport) -> Any:
         """The Image message of the frame that a report is about; None for a heartbeat, or if we lack its image."""
         found = next((each for each in self._detections if abs(each.stamp - report.stamp) < SAME_STAMP), None)
-        for stamp, message, decode in self._images if found and report.is_frame else ():
-            if found and abs(stamp - report.stamp) < SAME_STAMP and isinstance(frame := decode(), Frame):
+        if not (found and report.is_frame):
+            return None
+        for stamp, message, decode in self._images:
+            if abs(stamp - report.stamp) < SAME_STAMP and isinstance(frame := decode(), Frame):
                 return pack.overlay_message(
                     draw(frame.bgr, found, report.references), pack.image_header(message, frame)
                 )
