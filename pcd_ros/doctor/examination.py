@@ -1,6 +1,6 @@
 """The whole examination, the same for a bag and for a live system."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -18,6 +18,8 @@ from pcd_ros.messages import Packet
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
+
+_MOST_HELD = 1e9  # bytes: five seconds of a raw 1080p camera
 
 
 class Source(Protocol):
@@ -72,11 +74,13 @@ def examine(source: Source, settings: Settings) -> Examination:
     if set(mounted.values()) & set(RANGE_ROLES):
         with closing(source.listen(mounted)) as packets:
             base_frame = guess_base_frame(packets, roles, settings)
-    survey = Survey(settings.model_copy(update={"base_frame": base_frame}), choices.selection)
-    survey.run(source.listen(roles))
+    with closing(source.listen(roles)) as arriving:
+        heard, cut = (arriving, []) if isinstance(source, Recording) else _held(arriving)
+        survey = Survey(settings.model_copy(update={"base_frame": base_frame}), choices.selection, heard)
     picture, calibration = draw_calibration(survey)
     findings = [
         *source.findings(roles),
+        *cut,
         *check_choices(choices, source.topics),
         *check_rates(survey),
         *check_messages(survey),
@@ -87,6 +91,17 @@ def examine(source: Source, settings: Settings) -> Examination:
     ]
     findings += [*check_stages(survey, findings), *check_model(settings, survey)]
     return Examination(findings, choices, base_frame, picture)
+
+
+def _held(heard: Iterable[Packet]) -> tuple[Iterable[Packet], list[Finding]]:
+    """All that a live system sends. Working on it meanwhile would delay the rest, and pass for the sensors' faults."""
+    packets, size = [], 0
+    for packet in heard:
+        packets.append(packet)
+        if (size := size + len(packet.raw)) > _MOST_HELD:
+            text = f"listening ended after {packet.time - packets[0].time:.1f} s, when {size / 1e9:.0f} GB had arrived"
+            return packets, [Finding(Level.OK, "system", text)]
+    return packets, []
 
 
 def _check_base_frame(named: str, guessed: str) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,7 @@ class Stream:
 
 
 class _NoDetector:
-    """Answers every frame with no boxes. A real model would be too slow to keep up with what a live system sends."""
+    """Answers every frame with no boxes. A real model would make the examination take minutes."""
 
     identity, lookahead = "none", 0
 
@@ -51,28 +51,23 @@ class _NoDetector:
 class Survey:
     """Runs the pipeline, and keeps what it says and a few messages of each topic."""
 
-    def __init__(self, settings: Settings, selection: Selection) -> None:
+    def __init__(self, settings: Settings, selection: Selection, packets: Iterable[Packet]) -> None:
         self.cameras = selection.cameras
         self.streams = {topic: Stream(topic, role) for topic, role in selection.roles.items()}
         self.tree = TransformTree()
         self.stamp = 0.0  # of the latest moving transform: a time for which tf has values
         self.notes: dict[tuple[str, Note], None] = {}  # all that have stood, with their topics
         self.mended: dict[str, str] = {}  # by topic, the quality stage's latest warning
-        # A profile is for one detector, which does not run here.
-        self._settings = settings.model_copy(update={"envelope": settings.envelope.model_copy(update={"profile": ""})})
-        self._selection = selection
-        self.pipeline = self._pipeline(0.0)  # the first one loads compiled code, during which packets would be lost
         self._texts: dict[tuple[str, str], str] = {}  # each problem's latest words, by topic and its words but numbers
         self._seconds: dict[tuple[str, str, str], float] = defaultdict(float)  # that it stood, by camera and that key
         self._standing: dict[str, tuple[float, list[tuple[str, str]]]] = {}  # by camera, as of its latest report
-
-    def run(self, packets: Iterable[Packet]) -> None:
-        """Take all that the source sends."""
+        # A profile is for one detector, which does not run here.
+        settings = settings.model_copy(update={"envelope": settings.envelope.model_copy(update={"profile": ""})})
         arrivals = map(self._count, packets)
-        if first := next(arrivals, None):
-            self.pipeline = self._pipeline(first.time)
-            for event in self.pipeline.run(chain([first], arrivals)):
-                self._take(event)
+        first = list(islice(arrivals, 1))
+        self.pipeline = Pipeline(settings, selection, first[0].time if first else 0.0, _NoDetector())
+        for event in self.pipeline.run(chain(first, arrivals)):
+            self._take(event)
 
     def of(self, *roles: Role) -> list[Stream]:
         """The streams in these roles."""
@@ -95,9 +90,6 @@ class Survey:
         lasting = {key[1:] for key, seconds in self._seconds.items() if seconds > _PASSING}
         lasting.update(key for _, keys in self._standing.values() for key in keys)
         return [(key[0], text) for key, text in self._texts.items() if key in lasting]
-
-    def _pipeline(self, start: float) -> Pipeline:
-        return Pipeline(self._settings, self._selection, start, _NoDetector())
 
     def _count(self, packet: Packet) -> Packet:
         stream = self.streams[packet.topic]

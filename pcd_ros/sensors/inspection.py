@@ -83,7 +83,7 @@ class Inspector:
             self._check_owner(topic, data.frame_id, camera)
         if role in (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS) and (model := self._models.get(camera.camera_info)):
             self._check_camera(camera, model)
-        if role in _TRACKED:
+        if role in _TRACKED and role is not Role.IMAGE:  # objects are followed by the other sensors
             timing.check_rate()
         if role in _TRACKED and timing.count >= _FEWEST:
             if role in (Role.IMAGE, Role.LIDAR):
