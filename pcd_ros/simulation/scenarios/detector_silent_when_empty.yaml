@@ -1,5 +1,5 @@
-# A detector that sends no message when it finds nothing loses all beyond 25 m, on a road with few vehicles. Silence
-# on the empty stretches is no fault, and no excuse for misses. The detections are scripted.
+# A detector that sends no message when it finds nothing loses all beyond 25 m, on a road with few vehicles. The images
+# that it does not answer must count as misses. The detections are scripted.
 duration: 85
 speed: 12
 camera: {rate: 5}
@@ -20,4 +20,3 @@ faults:
 expectations:
   healthy: {class_name: vehicle, at_least: 27, start: 42, end: 45}
   falls: {class_name: vehicle, below: 27, after: missed, within: 25}
-  is_no_fault: {status: [NO_EVIDENCE, OK, PRIOR, CHANGED], start: 42}
