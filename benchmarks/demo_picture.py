@@ -1,4 +1,4 @@
-"""Draws docs/demo.jpg from the demo's output: `pcd demo && python -m benchmarks.demo_picture out/demo docs/demo.jpg`."""
+"""Draws the README's picture after `pcd demo`: `python -m benchmarks.demo_picture out/demo docs/demo.jpg`."""
 
 import csv
 import sys
@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 
 from pcd_ros.files import scratch_folder
-from pcd_ros.recordings.tables import read_samples
-from pcd_ros.replay.finished import summary_of
+from pcd_ros.replay.finished import read_finished
 from pcd_ros.replay.frames import overlays_at
 from pcd_ros.simulation.drive import write_bag
 from pcd_ros.simulation.scenario import load_scenario
@@ -47,16 +46,20 @@ def chart(time, metres, rain):
 
 
 def main(out, target):
-    scenario, summary = load_scenario("demo"), summary_of(out)
+    scenario, (summary, samples) = load_scenario("demo"), read_finished(out)
     frames = [(summary["cameras"][0]["image"], summary["start"] + seconds) for seconds in SHOWN]
     with scratch_folder() as folder:  # the demo keeps no bag, and the same scenario gives the same one
         write_bag(scenario, folder / "demo", labels=False)
-        summary |= {"input": str(folder / "demo")}
-        overlays = dict(overlays_at(summary, read_samples(out / "samples.csv"), out / "envelope", frames))
+        summary |= {"input_path": str(folder / "demo")}
+        overlays = dict(overlays_at(summary, samples, out / "envelope", frames))
     with (out / "planner.csv").open(encoding="utf-8", newline="") as file:
         time, metres = np.array([(row["time"], row["assured_range"]) for row in csv.DictReader(file)], float).T
     below = chart(time - summary["start"], metres, scenario.weather["rain"].start)
-    cv2.imwrite(str(target), np.vstack([np.hstack([overlays[frame][CROP] for frame in frames]), below]), (cv2.IMWRITE_JPEG_QUALITY, 88))
+    cv2.imwrite(
+        str(target),
+        np.vstack([np.hstack([overlays[frame][CROP] for frame in frames]), below]),
+        (cv2.IMWRITE_JPEG_QUALITY, 88),
+    )
 
 
 if __name__ == "__main__":

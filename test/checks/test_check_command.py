@@ -25,7 +25,7 @@ def test_a_scenario_passes_on_a_replay_and_fails_without_its_fault(tmp_path, cap
     assert 'failures="0"' in (tmp_path / "checks.xml").read_text()
 
     path.write_text(SCENARIO.replace("sensor: image", "sensor: radar"))
-    assert main(["check", str(path)]) == 1
+    assert main(["check", str(path), "--scripted"]) == 1
     assert verdicts(capsys)["fault"] == "FAIL"
 
 
@@ -35,6 +35,7 @@ def test_a_scenario_passes_on_a_replay_and_fails_without_its_fault(tmp_path, cap
         (["traffic"], "nothing to check"),
         (["nowhere"], "nowhere is neither a file nor a built-in scenario"),
         (["traffic", "--live", "--model", "other.onnx"], "give them to `pcd run`"),
+        (["mud", "--scripted", "--model", "other.onnx"], "--model would not be run"),
     ],
 )
 def test_a_check_that_could_tell_nothing_is_refused(capsys, arguments, cause):
