@@ -63,6 +63,11 @@ class Recording:
     def labels_of(self, camera):
         return self.labels[(self.labels.camera == "") | (self.labels.camera == camera.name)]
 
+    def of(self, camera):
+        """With one of its cameras alone."""
+        others = {topic for each in self.cameras if each != camera for topic in vars(each).values()}
+        return Recording([event for event in self.events if event[1] not in others], self.labels_of(camera), (camera,))
+
     def seen(self, within=np.inf, shift=lambda elapsed: (0, 0)):
         """With a detector that finds every label nearer than `within`, `shift` pixels off."""
         cameras = {camera.image: (camera.detections, self.labels_of(camera)) for camera in self.cameras}

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_type_hints
 
@@ -27,18 +27,19 @@ Matrix = Annotated[np.ndarray, array_of(np.float64, 2)]
 Places = Annotated[np.ndarray, array_of(np.complex128)]
 Flags = Annotated[np.ndarray, array_of(np.bool_)]
 _SCALARS = {float: numba.float64, int: numba.int64, bool: numba.boolean, complex: numba.complex128}
+_compiler: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 
 
 def inner(function: Function) -> Function:
     """A function that kernels call."""
-    return numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    return _compiler(no_cpython_wrapper=True)(function)
 
 
 def kernel(function: Function) -> Function:
     """A function that Python calls, compiled for the types that its arguments are annotated with."""
     # Numba renews its cache when this file changes, but not when one that it imports does.
     function.__qualname__ += "_" + _digest(function.__module__)[:12]
-    _kernels.append(numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    _kernels.append(_compiler(cache=True)(function))
     return _kernels[-1]
 
 

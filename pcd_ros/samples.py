@@ -48,7 +48,7 @@ class Samples:
         count = np.size(distance)
 
         def column(values: ArrayLike, dtype: type = np.float64) -> np.ndarray:
-            array = np.asarray(values, dtype)
+            array: np.ndarray = np.asarray(values, dtype)
             return array if array.shape == (count,) else np.full(count, array)
 
         return cls(

@@ -122,7 +122,8 @@ def _likely(track: Record, choices: list[Choice]) -> tuple[Choice, ...]:
     if track["boxed"]:
         return ((int(track["kind"]), int(track["label"]) - 1),) * bool(track["label"])
     fit = track["fit"].tolist()
-    least, best = max(LIKELY * max(fit), PLAUSIBLE), {}
+    least = max(LIKELY * max(fit), PLAUSIBLE)
+    best: dict[int, Choice] = {}
     for kind, label in choices:
         if fit[kind] >= least and (label not in best or fit[kind] > fit[best[label][0]]):
             best[label] = kind, label

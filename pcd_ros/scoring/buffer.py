@@ -84,12 +84,13 @@ class FrameBuffer:
         It is followed back along a straight line at a steady speed, as far as that line is sure.
         """
         track, kind = verdict.track, np.array([verdict.choices[0][0]])
-        frames = [frame for frame in frames if frame.lidar_sees]  # a radar alone cannot tell what was hidden
-        if not frames:
+        # A radar alone cannot tell what was hidden.
+        frames = list(takewhile(lambda frame: frame.lidar_sees and frame.speed_known, frames[::-1]))[::-1]
+        if not frames or not all(frame.speed_known for frame, _ in seen):
             return []
         times, places, seen = [], [], seen[: 8 * FEWEST_PLACES]
-        for frame, each in seen:
-            one = _sized(np.array([each]), [verdict])
+        for frame, sighting in seen:
+            one = _sized(np.array([sighting]), [verdict])
             times.append(frame.stamp)
             places.append(
                 frame.pose_at(frame.stamp + frame.offset).outward(frame.complete(one, kind * 0, kind)[0]["centre"])[0]

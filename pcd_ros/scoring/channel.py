@@ -101,7 +101,8 @@ class Channel:
             return False
         if (image_at := self._images.nearest(stamp)) is not None:
             # A camera that is itself late shows only against the range sensors' stamps.
-            self.latency = max(now - image_at, self._scorer.ahead_of(stamp + self._shift) - 6 * SAME_IMAGE)
+            waited = now - image_at + max(-self.last.offset, 0.0)
+            self.latency = max(waited, self._scorer.ahead_of(stamp + self._shift) - 6 * SAME_IMAGE)
             self._unmatched = (self._unmatched + 1) * (self._images.nearest(stamp, SAME_IMAGE) is None)
         if stamp <= self._answers.latest:
             self._skipped[f"{topic}: stamp repeated or out of order"] += 1

@@ -37,7 +37,13 @@ class BoxConventions:
 
     def __init__(self) -> None:
         self.mistake = ""
+        self._right = 0  # sightings that lined up before any mistake showed
         self._frames: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_FRAMES)  # tracks, and which line up how
+
+    @property
+    def were_right(self) -> bool:
+        """Whether the boxes lined up at first, which speaks for a knocked camera and not for a convention."""
+        return self._right >= _FEWEST_SIGHTINGS
 
     def add(self, tracks: np.ndarray, expected: np.ndarray, found: np.ndarray, size: tuple[int, int]) -> None:
         """Take the ids and (N, 4) image boxes of well measured objects, and (M, 4) confident detections."""
@@ -50,6 +56,7 @@ class BoxConventions:
             meant = np.hstack([mend(*sent, *size) for mend in _MISTAKES.values()]).T
             overlap = boxes.iou(expected, np.hstack([meant[:, :2] - meant[:, 2:] / 2, meant[:, :2] + meant[:, 2:] / 2]))
             lined_up[1:] = (overlap.reshape(len(tracks), len(_MISTAKES), -1) > _LINED_UP).any(axis=2).T
+        self._right += int(lined_up[0].sum()) * (not lined_up[1:].any())
         self._frames.append((tracks, lined_up))
         if lined_up[1:].any() or self.mistake:
             self._judge()

@@ -34,6 +34,7 @@ class Frame:
     ) -> None:
         ego, ground, self._kinds = snapshot.ego, snapshot.ground, kinds.table
         self.stamp, self.view, self.ground, self.lidar_sees = detections.stamp, view, ground, snapshot.lidar_sees
+        self.speed_known = snapshot.speed_known
         self.detections, self.riderless = with_riders(detections)
         self.counts_for = np.ascontiguousarray(counts_for(kinds.names, detections.class_name))  # (classes, detections)
         self.labels = [

@@ -8,7 +8,7 @@ from pcd_ros.scoring.beliefs import RADAR_TELLS_APART
 from pcd_ros.scoring.frames import Frame
 from pcd_ros.scoring.hypotheses import Hypotheses
 from pcd_ros.scoring.projection import MOST_HIDDEN
-from pcd_ros.world.belief import CERTAIN, SPARSE, WHOLE
+from pcd_ros.world.belief import CERTAIN, SPARSE, SUSPECTED, WHOLE
 from pcd_ros.world.obstacles import BODY
 from pcd_ros.world.tracks import SETTLED
 
@@ -25,7 +25,8 @@ class MissedObstacles:
 
     def update(self, frame: Frame, tracks: np.ndarray, hypotheses: Hypotheses) -> None:
         """Take in one frame."""
-        noticed, missed = set(), {}
+        noticed = set()
+        missed: dict[int, float] = {}
         for at in np.flatnonzero(tracks["in_path"][hypotheses.track] > 0).tolist():
             track, box = tracks[hypotheses.track[at]], hypotheses.boxes[at]
             number = int(track["id"])
@@ -37,7 +38,8 @@ class MissedObstacles:
                 and hypotheses.box[at].any()
             ):
                 # Beside a bend there are lamps and trees, which seem to be in the path and which no detector looks for.
-                solid = track["wholeness"] > WHOLE and 2 * track["points"] >= SPARSE and track["height"] < BODY
+                tall_clutter = track["height"] > BODY and track["certainty"] < SUSPECTED
+                solid = track["wholeness"] > WHOLE and 2 * track["points"] >= SPARSE and not tall_clutter
                 by_radar = not frame.lidar_sees and not track["sweeps"] and box["distance"] < RADAR_TELLS_APART
                 sure = track["certainty"] >= CERTAIN or (not track["boxed"] and (solid or by_radar))
                 # What the border cuts counts only if it is in front of the camera, filling its view.

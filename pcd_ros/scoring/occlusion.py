@@ -13,7 +13,7 @@ import numpy as np
 from pcd_ros.compiled import array_of, inner, kernel
 from pcd_ros.scoring.sightings import Sightings
 from pcd_ros.scoring.view import View
-from pcd_ros.world.belief import SUSPECTED
+from pcd_ros.world.belief import BOX_WORTH, SUSPECTED
 from pcd_ros.world.geometry import along, bearing_of, distance_to_box, half_extents, length, unit
 from pcd_ros.world.kinds import KindTable
 from pcd_ros.world.obstacles import Cells
@@ -67,7 +67,10 @@ def _listed(
 ) -> np.ndarray:  # fmt: skip
     occluders, count = np.empty(2 * len(cells) + 64 * len(sightings), OCCLUDER), 0
     for sighting in sightings:
-        if tracks[sighting["track"]]["certainty"] >= SUSPECTED and not sighting["lost"]:
+        track = tracks[sighting["track"]]
+        # A 3D box has no cells to stand in for it, before it is confirmed or while it flickers.
+        by_box = track["boxed"] and (track["certainty"] + track["support"] > 0 or BOX_WORTH[track["rank"]] == 1)
+        if by_box or (track["certainty"] >= SUSPECTED and not sighting["lost"]):
             shift, sides, height = completed(sighting, kinds[sighting["kind"]])
             centre, sides, top = sighting["swept"] + shift, sides * SILHOUETTE, sighting["ground"] + height * SILHOUETTE
             run = max(distance_to_box(centre, sighting["heading"], sides), 0.1) if top > 0 else length(centre)

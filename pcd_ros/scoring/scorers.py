@@ -11,6 +11,7 @@ from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.beliefs import Beliefs
 from pcd_ros.scoring.buffer import FrameBuffer
 from pcd_ros.scoring.calibration import Calibration
+from pcd_ros.scoring.conventions import BoxConventions
 from pcd_ros.scoring.frames import CONFIDENT, Frame
 from pcd_ros.scoring.history import SAME_IMAGE, History
 from pcd_ros.scoring.hypotheses import Hypotheses
@@ -20,7 +21,6 @@ from pcd_ros.scoring.pending import PendingMisses, reference_views
 from pcd_ros.scoring.timing import Timing
 from pcd_ros.scoring.types import ReferenceView
 from pcd_ros.scoring.view import View
-from pcd_ros.scoring.conventions import BoxConventions
 from pcd_ros.sensors.types import Detections, ImageReferences
 from pcd_ros.world.belief import SPARSE, WHOLE
 from pcd_ros.world.kinds import Kinds
@@ -100,7 +100,8 @@ class TrackScorer:
         provisional = self._pending.update(frame, hypotheses, {} if calibration.fault else beliefs.suspects())
         samples = NO_SAMPLES if calibration.in_doubt(frame.stamp) else self._buffer.score(beliefs.due(frame.stamp))
         references = reference_views(frame, tracks, hypotheses, self._kinds)
-        mistake = self._conventions.mistake  # it can pass for a turned camera
+        knocked = calibration.turned and self._conventions.were_right
+        mistake = "" if knocked else self._conventions.mistake  # it can pass for a turned camera
         faults = ("", mistake) if mistake else (calibration.turned, calibration.misplaced)
         return Scored(samples, references, provisional, self._obstacles.nearest, *faults, timing.offset)
 

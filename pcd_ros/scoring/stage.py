@@ -56,6 +56,7 @@ class QualityStage:
         self._monitors: dict[str, TopicMonitor] = {}
         self._cameras: dict[str, CameraTopics] = {}
         self._mounts: dict[str, Mount] = {}
+        self._channels: dict[str, Channel] = {}
         self._camera_of: dict[str, str] = {}  # by topic
         self._given: dict[str, History[ImageReferences]] = {}  # they may come just before the image that shows a loop
         self._paced: set[str] = set()  # the cameras without images whose CameraInfo comes with each frame
@@ -248,7 +249,7 @@ class QualityStage:
             reach=max(reach.values()),
             speed=abs(ego.state.velocity) if known else None,
             field_of_view=view.field_of_view if view else (0.0, 0.0),
-            detector_latency=channel.latency + max(-channel.last.offset, 0.0),
+            detector_latency=channel.latency,
             detector_period=detector.period if detector else 0.0,
             epoch=self._first_epoch + self._clocks.jumps,
             is_frame=is_frame and scored is not None,

@@ -66,7 +66,7 @@ class Timing:
             view.bearings_of(frame.detections.box[columns]), np.ascontiguousarray(frame.counts_for[:, columns]),
             view.origin, view.facing, ego.velocity, ego.turn_rate, self.offsets,
         )  # fmt: skip
-        support = self._support.copy()
+        support: np.ndarray = self._support.copy()
         support[:BY_RADAR] = (1 - SHARED) * support[:BY_RADAR] + SHARED * support[:BY_RADAR].sum(axis=0)
         support = support.reshape(len(support), -1)
         telling = support.max(axis=1, keepdims=True) - support.mean(axis=1, keepdims=True)

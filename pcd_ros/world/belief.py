@@ -85,8 +85,8 @@ def _fit(track: Record, kinds: np.ndarray, allowed: np.ndarray, distance: float)
     longer, shorter = max(track["sides"].real, track["sides"].imag), min(track["sides"].real, track["sides"].imag)
     unseen, speed = BETWEEN_RETURNS * distance, length(track["velocity"]) * track["moves"]
     # In fog, or on black paint, a LiDAR gets little but the lamps and the plate.
-    upright = longer < 1 < track["height"] and speed < DRIVING
-    by_radar = not track["sweeps"] or (abs(track["doppler"]) >= SETTLED and track["points"] < SPARSE and not upright)
+    on_foot = longer < 1 and speed < DRIVING and (track["height"] > 1 or track["moves"])
+    by_radar = not track["sweeps"] or (abs(track["doppler"]) >= SETTLED and track["points"] < SPARSE and not on_foot)
     best = 0.0
     for number, kind in enumerate(kinds):
         least, most, usual = kind["least"], kind["most"], kind["usual_speeds"]

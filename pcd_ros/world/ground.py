@@ -27,6 +27,7 @@ KNOTS_ASIDE = np.array([-70.0, -35, -18, -7, 0, 7, 18, 35, 70])
 STIFFNESS = 150.0  # the cost of a change of slope of 1, against a cell's squared residual
 EVENNESS = 1e5  # of a change of curvature of 1 per metre: roads are built to bend evenly, so a dip goes on
 STRETCHES = (22.0, 31.0, 43.0, 58.0, 78.0, 105.0, np.inf)  # m
+DENSE = 30  # rings with returns in a sector; where few beams meet the road, each stands for more of it
 OBJECT_WEIGHT = 0.03  # of any other cell's lowest point, which is all there is beyond the road's last return
 CLEARANCE = 0.3  # m from the road to the lowest return of a far object
 
@@ -64,7 +65,9 @@ def find_ground(points: np.ndarray) -> tuple[Ground, np.ndarray, np.ndarray]:
     low, high, count = cells.take(used, axis=1)
     tolerance = ROUGHNESS[0] + ROUGHNESS[1] * distance
     flat = (high - low < tolerance + ROUGHNESS[0] / 2) & (count >= ROAD_POINTS)
-    road = np.array([np.where(flat, low, low - CLEARANCE), np.where(flat, 1, OBJECT_WEIGHT), tolerance])
+    rings = len(used) / max(int(np.count_nonzero(np.bincount(used % SECTORS))), 1)
+    weight = np.where(flat, max(DENSE / max(rings, 1), 1), OBJECT_WEIGHT)
+    road = np.array([np.where(flat, low, low - CLEARANCE), weight, tolerance])
     sheet = np.zeros(len(KNOTS_AHEAD) * len(KNOTS_ASIDE))
     for end in distance.searchsorted(STRETCHES).tolist():
         normal, target = _equations(knots[:end], road, sheet, _stiffness())

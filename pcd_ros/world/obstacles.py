@@ -74,7 +74,7 @@ def find_obstacles(points: np.ndarray, beam_gap: float) -> Obstacles:
     beyond = returns.reshape(len(returns), REACH_SECTORS, -1).sum(axis=2)[::-1].cumsum(axis=0)
     reach = np.append(0, RING_EDGES[:-1])[(beyond >= FAR_RETURNS).sum(axis=0)]
     standing = _standing(cells, kept, rows, slices, piece, beam_gap)
-    return Obstacles(*standing, _beam_gap(rows, slices), ground, reach, returns.any(axis=0))
+    return Obstacles(*standing, _beam_gap(rows, slices), ground, reach, returns.sum(axis=0) > 0)
 
 
 @kernel

@@ -65,9 +65,8 @@ class Tracker:
 
         if obstacles := cycle.obstacles:
             order = np.lexsort((-tracks["points"][:used], tracks["certainty"][:used] < CERTAIN))
-            clusters, label = group(
-                obstacles.cells, *cycle.pieces, claims_of(tracks, order, self._kinds, origin, heading), obstacles.swept
-            )
+            claims, (pieces, by_piece) = claims_of(tracks, order, self._kinds, origin, heading), cycle.pieces
+            clusters, label = group(obstacles.cells, pieces, by_piece, claims, obstacles.swept)
             used = pair_clusters(tracks, used, clusters, self._kinds, origin, heading, stamp)
             looked = min(step, NEW_TRACK_LASTS)
             measure_clusters(tracks, clusters, label, obstacles.points, origin, heading, stamp, looked, cycle.beam_gap)

@@ -38,6 +38,7 @@ class Snapshot:
     """Everything around the vehicle at one time. Its arrays are never written to."""
 
     ego: EgoState
+    speed_known: bool
     tracks: np.ndarray  # TRACK, in order of id
     cells: np.ndarray  # CELL: what the LiDAR has on the ground
     ground: Ground
@@ -135,7 +136,8 @@ class World:
         return snapshot
 
     def _from_returns(self, sweep: list[Part], stamp: float) -> Snapshot:
-        obstacles, pieces, scans = None, (), self._scans_at(stamp)
+        pieces: tuple[np.ndarray, ...] = ()
+        obstacles, scans = None, self._scans_at(stamp)
         if sweep:
             points = points_of(sweep, self.ego.state.at(stamp), self._front, self._max_range)
             obstacles = find_obstacles(points, self._beam_gap)
@@ -146,11 +148,13 @@ class World:
             self._lidar_reach.add(stamp, obstacles.reach)
             self._ground = obstacles.ground
         elif scans and not self._ground:  # the road is at base_frame, unless that is about as high as a radar
-            radar = min(scan.z for _, scan in scans)
-            self._ground = Ground.level(0.0 if radar > BUMPER_HEIGHT / 2 else radar - BUMPER_HEIGHT)
+            z = min(scan.z for _, scan in scans)
+            self._ground = Ground.level(0.0 if z > BUMPER_HEIGHT / 2 else z - BUMPER_HEIGHT)
 
+        # A twist that says reverse may itself be the one with the wrong sign.
+        forward = self.ego.known(stamp) and self.ego.state.velocity.real > 0
         for radar, scan in scans:
-            radar.vote(scan, self.ego.state if self.ego.known(stamp) else None)
+            radar.vote(scan, self.ego.state if forward else None)
         scans = [(radar, scan) for radar, scan in scans if radar.understood]
         expected = self.ego.state.velocity.real if self.ego.known(stamp) else None
         speed = next(
@@ -180,7 +184,9 @@ class World:
         if len(tracks) == MAX_TRACKS:
             self._skipped[f"cycle: its farthest objects, past the limit of {MAX_TRACKS} tracks"] += 1
         cells = cycle.obstacles.cells if cycle.obstacles else NO_CELLS
-        return Snapshot(cycle.ego, tracks, cells, self._ground or Ground.level(0.0), cycle.lidar_sees)
+        return Snapshot(
+            cycle.ego, cycle.speed_known, tracks, cells, self._ground or Ground.level(0.0), cycle.lidar_sees
+        )
 
 
 def _landmarks(pieces: np.ndarray | None, scans: list[Scan]) -> np.ndarray:

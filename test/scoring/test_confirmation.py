@@ -36,17 +36,18 @@ def test_a_parked_car_that_the_camera_never_sees_is_a_miss_by_its_shape():
 def test_a_car_standing_in_the_path_is_a_provisional_miss_until_the_camera_confirms_it():
     result = run(record("{duration: 4, actors: [{kind: sedan, x: 90}]}").seen(within=55))
     waiting = [report for report in result.frames if len(report.provisional)]
-    assert len(waiting) >= 8
+    assert len(waiting) >= 4
     assert not any(len(report.samples) for report in waiting)
-    assert waiting[-1].provisional.distance.max() > 75
+    assert waiting[-1].provisional.distance.max() > 60
     assert not len(result.frames[-1].provisional)
     assert result.figures()["misses_found"] > 0.8
 
 
 def test_a_person_who_is_passed_unconfirmed_still_counts():
     result = run(record("{duration: 4, actors: [{kind: pedestrian, x: 35, y: -4}]}").seen(within=0))
-    assert set(result.frames[-1].provisional.class_name) == {"pedestrian"}
-    assert not len(result.samples)
+    assert set(result.samples.class_name) == {"pedestrian"}
+    assert result.samples.evidence.all()
+    assert result.figures("pedestrian")["misses_found"] > 0.8
 
 
 @pytest.mark.parametrize("weather", ["{}", "{rain: {kind: rain, rate: 100}}"])

@@ -20,7 +20,7 @@ def test_the_far_cars_on_the_night_highway_are_misses(data):
     missed = result.samples.distance[result.samples.quality == 0]
     assert np.count_nonzero((missed > 60) & (missed < 75)) > 15
     assert np.count_nonzero((missed > 108) & (missed < 116)) > 25
-    assert result.figures()["false_misses"] < 0.03
+    assert result.figures(samples=result.samples[result.samples.evidence])["false_misses"] < 0.03
     assert result.frames[-1].speed == pytest.approx(30, abs=0.5)
 
 

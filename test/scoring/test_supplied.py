@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.reference import record, run
+from support.reference import each, record, run
 
 from benchmarks.range_data import Recording, image_at
-from pcd_ros.sensors.types import Detections, ImageReferences, Objects
+from pcd_ros.sensors.camera import Camera
+from pcd_ros.sensors.types import CameraTopics, Detections, ImageHealth, ImageReferences, Objects
 
 SCENE = """
 duration: 3
@@ -47,6 +48,57 @@ def test_boxes_at_half_the_rate_are_moved_to_each_image(truth):
     assert run(halved).figures()["mean_absolute_error"] < run(truth).figures()["mean_absolute_error"] + 0.01
 
 
+def as_a_lidar_detector(recording, seed=0):
+    """Without ids; a tenth of the boxes is dropped, and each message has two weak false ones."""
+    random = np.random.default_rng(seed)
+
+    def detect(objects):
+        kept = random.random(len(objects.size)) > 0.1
+        false = np.tile(objects.pose[:1], (2, 1, 1))
+        false[:, :2, 3] = random.uniform([10, -8], [45, 8], (2, 2))
+        classes = np.append(objects.class_name[kept], ["vehicle", "pedestrian"])
+        return Objects(
+            objects.stamp, objects.frame_id, np.vstack([objects.pose[kept], false]),
+            np.vstack([objects.size[kept], [[4, 1.8, 1.5], [0.6, 0.6, 1.7]]]), classes, np.full(len(classes), ""),
+            np.append(random.uniform(0.7, 1, kept.sum()), random.uniform(0.1, 0.5, 2)),
+        )  # fmt: skip
+
+    return recording.changed(Objects, each(detect))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_lidar_detectors_flicker_and_false_boxes_add_no_objects(truth, seed):
+    result = run(as_a_lidar_detector(truth, seed))
+    for class_name in ("vehicle", "pedestrian"):
+        figures = result.figures(class_name)
+        assert figures["misses_found"] > 0.75
+        assert figures["tracks_per_object"] == 1
+        assert figures["false_misses"] < 0.05
+
+
+def test_a_source_of_boxes_reaches_as_far_as_it_has_held_objects_of_each_class():
+    street = record("{duration: 25, lidar: {rate: 0}, radar: {rate: 0}, traffic: {parked: 120}}", truth=True)
+
+    def near(objects):
+        kept = np.hypot(*objects.pose[:, :2, 3].T) < 60
+        columns = ("pose", "size", "class_name", "name")
+        return Objects(objects.stamp, objects.frame_id, *(getattr(objects, name)[kept] for name in columns))
+
+    last = run(street.changed(Objects, each(near)).seen()).frames[-1]
+    assert {each.class_name: each.distance for each in last.class_reach}["vehicle"] == pytest.approx(60, abs=4)
+
+
+@pytest.mark.parametrize("camera_info", ["each frame", "once"])
+def test_a_log_without_images_gives_the_same_samples(truth, camera_info):
+    log = replace(truth.changed(ImageHealth, lambda *_: []), cameras=(replace(truth.cameras[0], image=""),))
+    if camera_info == "once":
+        log = log.changed(Camera, lambda *event: [event] * (event[0] < truth.start + 0.05))
+    result = run(log)
+    assert result.samples.quality == pytest.approx(run(truth).samples.quality)
+    assert not result.frames[-1].has_images
+    assert not result.problems()
+
+
 def approach(first, delay):
     """Ten images of one target, with nothing but its box and distance."""
     box, name, events = np.array([[100.0, 100, 200, 200]]), np.array(["vehicle"]), []
@@ -63,7 +115,8 @@ def approach(first, delay):
                 Detections(stamp, "camera", (box * (1, 1, 1, 1.5))[found], np.array([0.8])[found], name[found]),
             ),
         ]
-    return Recording(sorted(events, key=lambda event: event[0]), None)
+    camera = CameraTopics("/image", "", "/detections", "/references")
+    return Recording(sorted(events, key=lambda event: event[0]), None, (camera,))
 
 
 @pytest.mark.parametrize(("first", "delay"), [(True, 0.002), (False, 0.002), (True, 0.7)])

@@ -11,8 +11,13 @@ from pcd_ros.evaluation.agreement import compare
 from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.stage import QualityStage
-from pcd_ros.sensors.types import Detections
+from pcd_ros.sensors.types import Cloud, Detections
 from pcd_ros.settings import Settings
+from pcd_ros.world.clusters import pieces_of
+from pcd_ros.world.ego import EgoState
+from pcd_ros.world.obstacles import find_obstacles
+from pcd_ros.world.sweeps import Part, points_of
+from pcd_ros.world.tracks import BETWEEN_RETURNS
 
 CHEAP = {
     "poles": False,
@@ -52,6 +57,11 @@ class Run:
             class_name
         ]
 
+    def of(self, camera):
+        """What one of several cameras got."""
+        (topics,) = (each for each in self.recording.cameras if f"/{camera}/" in each.image)
+        return Run(self.recording.of(topics), self.stage, [each for each in self.reports if each.camera == topics.name])
+
     def problems(self):
         return {each.role: each.problem for each in self.reports[-1].inputs if each.problem}
 
@@ -59,6 +69,11 @@ class Run:
 def run(recording, **settings):
     stage = recording.stage(Settings(**settings))
     return Run(recording, stage, list(recording.through(stage)))
+
+
+def each(change):
+    """For `Recording.changed`: the same message at the same time, with other data."""
+    return lambda now, topic, data: [(now, topic, change(data))]
 
 
 def rings(beams, ground=lambda x, y: 0 * x, height=1.8):
@@ -71,3 +86,10 @@ def rings(beams, ground=lambda x, y: 0 * x, height=1.8):
     beam, column = np.nonzero(below.any(axis=2))
     step = below.argmax(axis=2)[beam, column]
     return np.array([x[column, step], y[column, step], z[beam, 0, step]], np.float32)
+
+
+def obstacles_among(points):
+    """What stands on the ground among (3, N) points around a sensor at base_frame, and its pieces."""
+    part = Part("/lidar", 1.0, Cloud(1.0, "lidar", np.float32(points.T)), np.eye(4))
+    obstacles = find_obstacles(points_of([part], EgoState(1.0), 0.0, 250.0), BETWEEN_RETURNS)
+    return obstacles, pieces_of(obstacles.cells, obstacles.pieces)[0]

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
-from support.reference import record
+from support.reference import obstacles_among, record
 
-from pcd_ros.reference.lidar.obstacles import find_obstacles
 from pcd_ros.sensors.types import Cloud
 from pcd_ros.simulation.scenery import ground_height
 
@@ -11,5 +10,5 @@ from pcd_ros.simulation.scenery import ground_height
 def test_a_dip_is_followed_beyond_the_last_returns_from_the_road(slope):
     drive = record(f"{{duration: 0.2, slope: {slope}, lidar: {{beams: 64, lowest: -15}}}}")
     sweep = next(data for _, _, data in drive.events if isinstance(data, Cloud))
-    under_us, ahead = find_obstacles(sweep.points.T, np.radians(35)).ground.at(np.array([0j, 100]))
+    under_us, ahead = obstacles_among(sweep.points.T)[0].ground.at(np.array([0j, 100]))
     assert ahead - under_us == pytest.approx(ground_height(100, slope), abs=0.7)

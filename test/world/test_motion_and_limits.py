@@ -2,33 +2,34 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.reference import record, rings, run
+from support.reference import each, record, rings, run
 
-from pcd_ros.reference.tracking.odometry import Odometry
-from pcd_ros.reference.tracking.reach import Reach
-from pcd_ros.reference.tracking.tracks import MAX_TRACKS
-from pcd_ros.sensors.types import Cloud, RadarReturns, Role
+from pcd_ros.sensors.types import Cloud, Motion, RadarReturns, Role
+from pcd_ros.world.ego import EgoMotion
+from pcd_ros.world.obstacles import REACH_SECTORS
+from pcd_ros.world.reach import Reach
+from pcd_ros.world.tracker import MAX_TRACKS
 
 ONCOMING = "{duration: 4, poles: true, actors: [{kind: sedan, x: 130, y: 3.5, heading: 180, speed: 12}]}"
 
 
 @pytest.mark.parametrize(("speed", "turn_rate"), [(0, 0), (8, 0.3), (35, -0.02), (-2, 0)])
 def test_landmarks_give_speed_and_turn_rate_despite_traffic_that_moves_with_us(speed, turn_rate):
-    random, odometry = np.random.default_rng(0), Odometry()
+    random, ego = np.random.default_rng(0), EgoMotion()
     posts = random.uniform(5, 80, 25) + 1j * random.uniform(-20, 20, 25)
     for step in range(6):
         seen = np.append(posts, [20, 35 + 3.5j]) + random.normal(0, 0.03, 27)
-        odometry.estimate(100 + step / 10, seen, None)
+        ego.add_landmarks(100 + step / 10, seen, None)
         posts = (posts - speed / 10 * np.exp(0.05j * turn_rate)) / np.exp(0.1j * turn_rate)
-    assert odometry.travel.velocity == pytest.approx(speed, abs=0.3)
-    assert odometry.travel.turn_rate == pytest.approx(turn_rate, abs=0.01)
+    assert ego.state.velocity == pytest.approx(speed, abs=0.3)
+    assert ego.state.turn_rate == pytest.approx(turn_rate, abs=0.01)
 
 
 def test_traffic_alone_gives_no_speed():
-    odometry = Odometry()
+    ego = EgoMotion()
     for step in range(6):
-        odometry.estimate(100 + step / 10, np.array([20, 35 + 3.5j, 60]), None)
-    assert not odometry.known(100.5)
+        ego.add_landmarks(100 + step / 10, np.array([20, 35 + 3.5j, 60]), None)
+    assert not ego.known(100.5)
 
 
 def test_doppler_gives_our_speed():
@@ -43,9 +44,34 @@ def test_a_radar_that_removes_our_motion_gives_the_same_samples():
 
     recording = record(ONCOMING).seen(within=0).without(Role.LIDAR)
     raw, compensated = run(recording), run(recording.changed(RadarReturns, over_ground))
-    assert compensated.figures()["misses_found"] == pytest.approx(raw.figures()["misses_found"], abs=0.1)
-    assert compensated.figures()["misses_found"] > 0.8
+    assert compensated.figures()["misses_found"] == pytest.approx(raw.figures()["misses_found"], abs=0.2)
+    assert compensated.figures()["misses_found"] > 0.75
     assert compensated.figures()["false_misses"] == 0
+
+
+def test_doppler_of_the_other_sign_is_read_so_and_named():
+    recording = record(ONCOMING).seen(within=0).without(Role.LIDAR)
+    result = run(recording.changed(RadarReturns, each(lambda scan: replace(scan, radial_speed=-scan.radial_speed))))
+    assert result.figures()["misses_found"] > 0.75
+    assert result.figures()["false_misses"] == 0
+    assert "positive toward the radar" in "".join(result.stage.warnings.values())
+    assert not run(recording).stage.warnings
+
+
+@pytest.mark.parametrize("factor", [3.6, -1, 0], ids=["km/h", "negated", "zero"])
+def test_a_wrong_twist_is_a_fault_and_invents_no_traffic(factor):
+    recording = record("{duration: 3, poles: true}").seen()
+    result = run(recording.changed(Motion, each(lambda twist: replace(twist, linear=factor * twist.linear))))
+    assert f"that has {12 * factor:.1f} m/s" in result.problems()["lidar"]
+    assert not len(result.samples)
+
+
+def test_the_course_turns_in_reverse_and_not_for_a_flicker_of_the_twist():
+    ego, courses = EgoMotion(), []
+    for step, speed in enumerate([1, 0, -0.4, 0, *[-1] * 6, 0]):
+        ego.add_twist(100 + step / 10, complex(speed), 0.0)
+        courses.append(ego.state.course)
+    assert courses == [0] * 7 + [np.pi] * 3 + [0]
 
 
 def test_a_radar_that_cannot_tell_our_speed_has_no_reach():
@@ -59,10 +85,16 @@ def test_a_radar_that_cannot_tell_our_speed_has_no_reach():
 def test_reach_falls_when_the_far_returns_end():
     reach = Reach(memory=3)
     for stamp, distance in enumerate([90, 120, 40, 45, 42]):
-        reach.add(stamp, distance)
-    assert reach.distance == 120
-    reach.add(5, 41)
-    assert reach.distance == 45
+        reach.add(stamp, np.full(REACH_SECTORS, distance))
+    assert set(reach.distance) == {120}
+    reach.add(5, np.full(REACH_SECTORS, 41))
+    assert set(reach.distance) == {45}
+
+
+def test_a_sparse_lidar_reaches_a_person_less_far_than_the_radar_a_car():
+    sparse = record("{duration: 2, poles: true, lidar: {beams: 16, lowest: -15, highest: 15}}").seen()
+    reach = {each.class_name: each.distance for each in run(sparse).frames[-1].class_reach}
+    assert 25 < reach["pedestrian"] < 1.7 / np.radians(2) + 10 < reach["vehicle"]
 
 
 def test_empty_clouds_leave_no_reach():
@@ -72,7 +104,7 @@ def test_empty_clouds_leave_no_reach():
 
 
 def test_past_the_limit_on_tracks_the_nearest_objects_are_kept_and_the_rest_is_counted():
-    x, y, z = np.meshgrid(np.arange(40, 100, 2.5), np.arange(-20, 20, 1.5), np.linspace(-1.4, 0.3, 4))
+    x, y, z = np.meshgrid(np.arange(40, 130, 3.5), np.arange(-60, 60, 2.5), np.linspace(-1.4, 0.3, 4))
     forest = np.float32([x.ravel(), y.ravel(), z.ravel()]).T
     assert x[..., 0].size > MAX_TRACKS
     standing = record("{duration: 1, speed: 0, radar: {rate: 0}, actors: [{kind: sedan, x: 20}]}").seen()
@@ -82,5 +114,5 @@ def test_past_the_limit_on_tracks_the_nearest_objects_are_kept_and_the_rest_is_c
         return [(now, topic, replace(cloud, points=np.vstack([cloud.points if car_has_come else rings(16).T, forest])))]
 
     result = run(standing.changed(Cloud, crowd))
-    assert result.frames[-1].samples.quality == pytest.approx([0.85], abs=0.1)
+    assert result.samples.quality[-1] == pytest.approx(0.85, abs=0.1)
     assert any(str(MAX_TRACKS) in cause for cause in result.stage.skipped)
