@@ -1,41 +1,59 @@
-"""The envelope stage, early in a drive and after an hour, and the image statistics."""
+"""The envelope stage, without a profile and with the largest that one condition can have."""
 
+import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
-from support.envelope import traffic
+from support.envelope import joined, traffic
 
 from benchmarks.timing import Timing, median_ms
+from pcd_ros.envelope.profile import load_profile, pool, profile_of, save_profile
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import QualityReport
-from pcd_ros.sensors.image_health import ImageMonitor
-from pcd_ros.sensors.types import Frame
 from pcd_ros.settings import Settings
 
-HOUR = 3600
-MINUTE = 600  # updates
+SECONDS = 120
 
 
 def measure() -> Iterator[Timing]:
-    samples = Samples.join(
-        [traffic(1, HOUR, arrivals=0.7, rate=10), traffic(9, HOUR, 40, 0.3, class_name="pedestrian", rate=10)]
+    profile = profile_of(_town(1, 2400), Settings())
+    size = "2 classes of 2,048 and 720 objects"
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "profile.yaml"
+        yield Timing("save a profile", "Python", size, median_ms(partial(save_profile, profile, path), 3))
+        yield Timing("load a profile", "Python", size, median_ms(partial(load_profile, path), 3))
+        yield Timing("pool two profiles", "Python", size, median_ms(partial(pool, [profile, profile]), 3))
+        for start, settings in [
+            ("no profile", Settings()),
+            ("that profile", Settings(envelope={"profile": str(path)})),
+        ]:
+            stage = EnvelopeStage(settings, 0.0, watch_inputs=False)
+            costs = _costs(stage, _town(20, SECONDS))
+            for name, ms in (
+                ("mean", np.mean(costs)),
+                ("99th percentile", np.percentile(costs, 99)),
+                ("longest", max(costs)),
+            ):
+                yield Timing(f"envelope update, {name}", "Python", f"3 classes, 3 rules, {start}", float(ms))
+    yield Timing("spline and change points", "Python", "2 classes", median_ms(stage.curves))
+
+
+def _town(seed: int, seconds: float) -> Samples:
+    return joined(
+        traffic(seed, seconds, rate=10), traffic(seed + 8, seconds, 40, 0.3, class_name="pedestrian", rate=10)
     )
-    samples = samples[samples.time.argsort()]
-    ends = samples.time.searchsorted(np.arange(10 * HOUR + 1) / 10 - 0.05)
-    stage, costs = EnvelopeStage(Settings(), 0.0, watch_inputs=False), []
-    for tick in range(10 * HOUR):
+
+
+def _costs(stage: EnvelopeStage, samples: Samples) -> list[float]:
+    ends, costs = samples.time.searchsorted(np.arange(10 * SECONDS + 1) / 10 - 0.05), []
+    for tick in range(10 * SECONDS):
         report = QualityReport(tick / 10, samples[ends[tick] : ends[tick + 1]])
         start = time.perf_counter()
         stage.add_report(report, report.stamp)
         stage.update(report.stamp)
         costs.append(1e3 * (time.perf_counter() - start))
-    for size, minute in (("the first minute", costs[:MINUTE]), ("after an hour", costs[-MINUTE:])):
-        for name, ms in (("mean", np.mean(minute)), ("99th percentile", np.percentile(minute, 99))):
-            yield Timing(f"envelope update, {name}", "Python", f"2 classes, 3 rules, {size}", float(ms))
-    yield Timing("spline and change points", "Python", "2 classes, after an hour", median_ms(stage.curves))
-    for height, width in ((480, 640), (1080, 1920)):
-        frame = Frame(0.0, "camera", np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8))
-        yield Timing("image statistics", "Python", f"{height}p", median_ms(partial(ImageMonitor("").measure, frame)))
+    return costs

@@ -22,16 +22,15 @@ GLIMPSE = 0.7  # frames that tell nothing, added to each object, so that one see
 JUMP = 0.71  # a state that leaves no more than this share of the range, or its inverse, is another regime
 # The odds, before any object, that a state began at a given candidate. They balance reaction and false alarms.
 DRIFT_ODDS = 4e-3  # of a slightly poorer state
-JUMP_ODDS = 1e-4  # of any other, times the share of the range that it leaves
+JUMP_ODDS = 2.5e-4  # of any other, times the share of the range that it leaves
 RARE = 0.1  # the least such share, which a loss and a rise get
 ESTABLISHED = 0.06  # odds from which a jump is acted on; under them it is within the risk of the bound
-SURE = 0.9  # belief in a drop from which it begins a regime, and the range is cut at once instead of eased down
+SURE = 5.5  # log-likelihood ratio from which a drop begins a regime, and cuts the range at once instead of easing it
 SHARED = 0.5  # a drop that leaves no more than this is a failure that may touch other classes; a milder one is scenery
 
 _LEVEL = np.maximum(SCALE * (1 - LOSS), 1e-3)
 _RATIO = _LEVEL / _LEVEL[:, None]  # from each state to each
 _IS_JUMP = np.minimum(_RATIO, 1 / _RATIO) <= JUMP
-_IS_DROP = _RATIO <= JUMP
 _JUMP_PRIOR = JUMP_ODDS * np.where((LOSS > 0) | (_RATIO > 1), RARE, _RATIO.clip(RARE, 1))
 _PRIOR = np.where(_IS_JUMP | (_RATIO > 1), _JUMP_PRIOR, DRIFT_ODDS) * (1 - np.eye(len(STATES)))
 _CERTAIN = np.eye(len(STATES))[UNCHANGED]
@@ -75,7 +74,7 @@ class Change:
         self.established = _weighted(self._prior, self._ratios[self._regime])
         if not jumped and self.established @ _IS_JUMP[UNCHANGED] < RISK:
             self.onset, self.established, self._regime, self._fell_from = None, _CERTAIN, -1, None
-        if self._fell_from is None or not self.dropped or self.established @ _IS_DROP[self._fell_from] < SURE:
+        if self._fell_from is None or not self.dropped or self._ratio_of_drop(self._fell_from) < SURE:
             return False
         self._fell_from = None
         return True
@@ -95,6 +94,11 @@ class Change:
         """Keep only what is established."""
         self._forget(np.arange(ONSETS) != self._regime)
         self.suspected = self.established
+
+    def _ratio_of_drop(self, state: int) -> float:
+        """Of the likeliest drop from a state, since the established onset."""
+        ratios = self._ratios[self._regime]
+        return float(ratios[_RATIO[state] <= JUMP].max(initial=-math.inf) - ratios[state])
 
     def _odds(self, ratios: np.ndarray) -> np.ndarray:
         """(ONSETS, STATES) of a change to each state at each onset, against none since the established one.

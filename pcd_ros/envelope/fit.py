@@ -61,6 +61,6 @@ def fit(evidence: np.ndarray, rules: Sequence[Rule]) -> Fit:
         pcd, limited = float(pcds[place]), bool(ends[place])
         bound = assured_range(tally, rule.quality, rule.probability, pcd)
         results.append(RuleResult(pcd, bound, limited, bound_words(rule, tally.objects, pcd, bound, limited)))
-        failures.append(parts.failures(rule.quality, rule.probability, bound or pcd))
+        failures.append(parts.failures(rule.quality, rule.probability, bound))
     span = float(tally.near[0]), float(tally.far[-1])
     return Fit(tuple(results), tuple(failures), tally.objects, evidence.shape[1], *span)

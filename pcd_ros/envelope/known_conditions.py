@@ -16,9 +16,8 @@ from pcd_ros.envelope.stored import MAX_CONDITIONS, Condition, Stored
 from pcd_ros.settings import Settings
 
 SETTLING = 10.0  # s over which a new condition's centre is averaged. Then it is fixed, so that a slow change adds up.
-CLEARLY_INSIDE = (
-    0.7  # departure at which a better known condition takes over; under 1, so that an edge does not flicker
-)
+CLEARLY_INSIDE = 0.7  # departure at which a better known condition takes over, so that an edge does not flicker
+NEIGHBOURS_PERIOD = 1.0  # s between searches for the conditions that the present ones lie between
 VISITS_KEPT = 32  # for samples that are scored in hindsight
 
 
@@ -73,12 +72,12 @@ class KnownConditions:
             self.current = min(self._entries, key=KnownCondition.poorness)
         self._has_images = has_images
         self._visits = deque([(-math.inf, self.current)], maxlen=VISITS_KEPT)
-        self._present: np.ndarray | None = None
-        self._neighbours: list[tuple[KnownCondition, KnownCondition]] | None = None
+        self._neighbours: tuple[KnownCondition, ...] = ()
+        self._searched_at = -math.inf
 
     def follow(self, present: np.ndarray, stamp: float, now: float) -> str:
         """Take the conditions at a frame. If they are no longer the same, say how they have changed."""
-        left, self._present, self._neighbours = self.current, present, None
+        left = self.current
         stays = left.centre is None or left.departure(present) < 1
         others = [(each.departure(present), each) for each in self._entries if each is not left and each.objects]
         if stays and left.centre is not None:
@@ -90,6 +89,8 @@ class KnownConditions:
             self._visits.append((-math.inf if left.centre is None else stamp, self.current))
             self._entries = self._known([left])[:MAX_CONDITIONS]
         self.current.note(present, now)
+        if self.current is not left or now >= self._searched_at + NEIGHBOURS_PERIOD:
+            self._neighbours, self._searched_at = self._around(present), now
         return "" if self.current is left or left.centre is None else difference(present, left.centre)
 
     def add(self, name: str, evidence: np.ndarray, new_objects: int) -> np.ndarray:
@@ -106,18 +107,8 @@ class KnownConditions:
         return NO_LIVE_EVIDENCE if present is None else present
 
     def lenders(self, name: str) -> list[Ledger]:
-        """A class's ledgers in the two best known conditions that the present ones lie between, if they are new."""
-        present = self._present
-        if present is None or self.current.ledgers[name].is_prior:
-            return []
-        if self._neighbours is None:
-            known = [
-                (each, each.centre) for each in self._entries if each is not self.current and each.centre is not None
-            ]
-            pairs = itertools.combinations(known, 2)
-            self._neighbours = [(one, other) for (one, a), (other, b) in pairs if between(present, a, b)]
-        pair = max(self._neighbours, key=lambda both: min(each.objects for each in both), default=())
-        return [each.ledgers[name] for each in pair]
+        """A class's ledgers in the two conditions that the present ones lie between, if there are such."""
+        return [each.ledgers[name] for each in self._neighbours]
 
     def restart_clock(self, stamp: float) -> None:
         """The camera's clock goes on from `stamp`."""
@@ -139,6 +130,12 @@ class KnownConditions:
             centre = known.centre if known.centre is not None and np.isfinite(known.centre).all() else known.seen
             found.append(Condition(stored(centre) if self._has_images and centre is not None else None, classes))
         return found
+
+    def _around(self, present: np.ndarray) -> tuple[KnownCondition, ...]:
+        """The best known pair of other conditions that these lie between."""
+        others = [(each, each.centre) for each in self._known([])[1:] if each.centre is not None]
+        pairs = [(one, other) for (one, a), (other, b) in itertools.combinations(others, 2) if between(present, a, b)]
+        return max(pairs, key=lambda pair: min(each.objects for each in pair), default=())
 
     def _known(self, also: Sequence[KnownCondition]) -> list[KnownCondition]:
         """The present condition, and then those with evidence, the best known first."""

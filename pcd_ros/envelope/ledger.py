@@ -17,8 +17,8 @@ from pcd_ros.metric.assessment import RuleResult
 from pcd_ros.settings import Rule
 
 LIVE_OBJECTS = 1024  # the latest ones count; earlier ones are kept for the next profile only
-FIT_PERIOD = 0.5  # s between fits of little evidence
-OBJECTS_PER_SECOND = 60  # for so many objects the period is a second longer, since one more then matters less
+FIT_PERIOD = 1.0  # s between fits of little evidence
+OBJECTS_PER_SECOND = 40  # for so many objects the period is a second longer, since one more then matters less
 # The latest frames are what is being tested. As part of what is expected they would make a slow slide look normal.
 LAG = 30.0  # s, or a third of the drive so far
 

@@ -173,10 +173,13 @@ class ClassModel:
 
 
 def _known(ledger: Ledger, lenders: Sequence[Ledger], rule: int) -> tuple[Ledger, RuleResult]:
-    """The result in these conditions, or the lower of those that they lie between if that is longer."""
+    """The result in these conditions, or the lower of those that they lie between, as far as these bear it out."""
     own = ledger.result(rule)
     if lenders:
         lent, lender = min(((each.result(rule), each) for each in lenders), key=lambda pair: pair[0].assured_range)
+        is_measured = ledger.fit.objects >= objects_needed(ledger.rules[rule].probability)
+        if is_measured and not own.limited_by_evidence:
+            lent = lent._replace(assured_range=min(lent.assured_range, own.pcd))
         if lent.assured_range > own.assured_range:
             return lender, lent._replace(limited_by="the light or weather lies between two known ones")
     return ledger, own

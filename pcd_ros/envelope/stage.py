@@ -67,7 +67,8 @@ class EnvelopeStage:
         for camera in cameras:
             camera.update(now, self._course)
         facing = [each for each in cameras if each.has_view and covers(each.report.field_of_view, self._course)]
-        facing = facing or [each for each in cameras if not each.has_view]
+        is_lone_table = len(cameras) == 1 and not self._watch_inputs  # its view is only where it had objects
+        facing = facing or [each for each in cameras if is_lone_table or not each.has_view]
         before, self._ahead = self._ahead, max(facing or cameras[:1], key=lambda each: self._top(each).distance)
         camera, braking = self._ahead, Braking.of(self._settings, self._ahead.report)
         last = self._lowered if camera is before else math.inf
@@ -146,7 +147,7 @@ class EnvelopeStage:
         return self._cameras[name]
 
     def _by_camera(self, report: QualityReport) -> Iterator[QualityReport]:
-        """A table's rows, camera by camera. With several cameras, each one's view is the span of its bearings."""
+        """A table's rows, camera by camera. Each one's view is the span of its bearings."""
         names = dict.fromkeys(report.samples.camera.tolist())
         if not any(names):
             yield report
@@ -188,9 +189,5 @@ class EnvelopeStage:
     def _warnings(self) -> Iterator[str]:
         for name, camera in self._cameras.items():
             yield from (*camera.health.state.warnings, camera.knowledge.refusal)
-            if camera is not self._ahead:
-                yield from (
-                    f"{name}: {fault}"
-                    for fault in camera.health.state.faults[:1]
-                    if not self._ahead.health.state.faults
-                )
+            if camera.health.state.faults and not self._ahead.health.state.faults:
+                yield f"{name}: {camera.health.state.faults[0]}"

@@ -6,8 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
 from pcd_ros.metric.bound import objects_needed
 from pcd_ros.metric.evaluation import Evaluation, evaluate, numbered
 from pcd_ros.metric.objects import TrackJoiner
@@ -64,8 +62,7 @@ def assess(
         thresholds = rule.quality, rule.probability
         pcd, limited = evaluation.pcd(*thresholds), evaluation.limited_by_evidence(*thresholds)
         bound = evaluation.assured_range(*thresholds)
-        # Where nothing is assured, a part that fails among the nearer samples may say why.
-        failures[title] = parts.failures(*thresholds, bound or pcd or float(np.median(samples.distance)))
+        failures[title] = parts.failures(*thresholds, bound)
         result = RuleResult(pcd, bound, limited, bound_words(rule, evaluation.objects, pcd, bound, limited))
         result = limited_by_parts(result, failures[title])
         results[title] = result._replace(assured_range=0.0, limited_by=refusal) if refusal else result

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from scipy.special import betainc
 
 from pcd_ros.metric.tally import Tally
 
@@ -75,8 +76,6 @@ class _Windows:
         same mean and variance. Where objects are found always or never, it is the exact binomial test. Where each is
         found most of the time, their shares vary less, and fewer objects are needed.
         """
-        from scipy.special import betainc  # slow to import, and not needed for a PCD
-
         mean = self.cautious_share
         size = np.maximum(mean * (1 - mean) / self._variance - 1, 1e-3)
         risk = betainc(mean * size, (1 - mean) * size, probability)

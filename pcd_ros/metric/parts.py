@@ -78,12 +78,18 @@ class Parts:
         self.far = float(distance.max())
 
     def failures(self, quality: float, probability: float, within: float) -> tuple[Failure, ...]:
-        """The parts that fail a rule nearer than `within`, the shortest first."""
+        """The parts that fail a rule nearer than `within`, the shortest first.
+
+        They are always tested out to where good frames are typical. A short range must not escape a part that fails
+        wherever it is met, such as trucks, which leave the view before they are that near.
+        """
+        good = self._quality > quality
+        within = max(within, float(np.median(self._distance[good] if good.any() else self._distance)))
         inside = self._distance <= within
         place = self._member[inside] * BANDS + cell_of(self._distance[inside], within, BANDS)
         frames, hits = (
             np.bincount(each, minlength=self._members * BANDS).astype(np.float32).reshape(-1, BANDS) @ _IN_WINDOW
-            for each in (place, place[self._quality[inside] > quality])
+            for each in (place, place[good[inside]])
         )
         objects = np.add.reduceat(frames > 0, self._first, dtype=np.intp)
         passed = np.add.reduceat(hits / np.maximum(frames, 1), self._first)
