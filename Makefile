@@ -33,6 +33,7 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 
 benchmark: setup
+	$(BIN)/pip install --quiet --constraint constraints.txt pypatchworkpp
 	$(BIN)/python -m benchmarks
 
 $(INSTALLED): $(BUILD_INPUTS)

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from benchmarks.range_data import simulated
 from pcd_ros.envelope.stage import EnvelopeStage
-from pcd_ros.scoring.stage import QualityStage
 from pcd_ros.sensors.types import Cloud, ImageHealth, Links, RadarReturns
 from pcd_ros.settings import Settings
 
@@ -34,7 +33,7 @@ def silent(data, elapsed):
 
 def main(hours):
     street = simulated(STREET).seen(within=70)
-    quality, envelope = QualityStage(Settings(), street.start), EnvelopeStage(Settings(), street.start)
+    quality, envelope = street.stage(Settings()), EnvelopeStage(Settings(), street.start)
     ids, samples, updated = set(), 0, street.start
     print("| Driven | Samples | Ids of the car ahead | Resident memory | Python allocations |\n|---|---|---|---|---|")
     for lap in range(round(hours * 3600 / LAP)):

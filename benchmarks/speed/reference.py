@@ -1,59 +1,86 @@
-"""The quality stage for one frame: a sweep, a radar scan and the detections, through to samples."""
+"""The world against Patchwork++'s ground removal alone, and the quality stage with six cameras, on real sweeps."""
 
+import itertools
 import statistics
 import time
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
-from scipy import ndimage
+import pypatchworkpp
 
-from benchmarks.range_data import simulated
-from benchmarks.timing import Timing, median_ms
-from pcd_ros.scoring.stage import QualityStage
-from pcd_ros.sensors.types import Cloud
+from benchmarks.range_data import recorded, simulated
+from benchmarks.timing import DATA, Timing
+from pcd_ros.recordings.bag import Bag
+from pcd_ros.sensors.intake import Intake
+from pcd_ros.sensors.types import CameraTopics, Cloud, Role
 from pcd_ros.settings import Settings
+from pcd_ros.world.kinds import Kinds
+from pcd_ros.world.world import Working, World
 
+PEER = "Patchwork++, ground alone"
+SENSOR_HEIGHT = 1.75  # m
 BUSY_STREET = {"duration": 3, "traffic": {"parked": 90, "oncoming": 40, "pedestrians": 90, "hedges": 20}}
-LIDARS = (
-    {"beams": 16, "highest": 15, "field_of_view": 360},
-    {"beams": 64, "field_of_view": 360, "step": 0.18},
-    {"beams": 128, "field_of_view": 120, "step": 0.1},
-)
+LIDARS = ({"beams": 16, "highest": 15, "field_of_view": 360}, {"beams": 128, "field_of_view": 360, "step": 0.18})
 
 
-def plain_clusters(points):
-    """The least that a reference needs, the usual way: ground by grid cell, then connected components."""
-    points = points[(np.abs(points[:, :2]) < 100).all(axis=1)]
-    coarse = ((points[:, :2] + 100) / 2).astype(int)
-    ground = np.full((100, 100), np.inf, np.float32)
-    np.minimum.at(ground, tuple(coarse.T), points[:, 2])
-    above = points[points[:, 2] > ground[tuple(coarse.T)] + 0.3]
-    occupied = np.zeros((500, 500), bool)
-    occupied[tuple(((above[:, :2] + 100) / 0.4).astype(int).T)] = True
-    return ndimage.find_objects(ndimage.label(occupied, np.ones((3, 3)))[0])
+def clouds_of(name):
+    with Bag(DATA / "bags" / name) as bag:
+        topics = [topic for topic, type_name in bag.topics.items() if type_name.endswith("PointCloud2")]
+        intake = Intake(Settings())
+        return [intake.decode(Role.LIDAR, packet) for packet in bag.packets(topics[:1])]
 
 
-def frame_times(recording):
-    """Milliseconds from one frame's report to the next, and the most objects that one showed."""
-    stage, times, objects, start = QualityStage(Settings(), recording.start), [], 0, time.perf_counter()
-    for now, topic, data in recording.events:
-        stage.receive(topic, data, now)
-        for report in stage.poll(now):
-            if report.is_frame:
-                times.append(1e3 * (time.perf_counter() - start))
-                objects, start = max(objects, len(report.references)), time.perf_counter()
-    return times[3:], objects
+def each_ms(work, items):
+    times = []
+    for item in items:
+        start = time.perf_counter()
+        work(item)
+        times.append(1e3 * (time.perf_counter() - start))
+    return times
+
+
+def patchwork_ms(clouds):
+    parameters = pypatchworkpp.Parameters()
+    parameters.verbose, parameters.enable_RNR, parameters.sensor_height = False, False, SENSOR_HEIGHT
+    points = [np.asfortranarray(cloud.points) for cloud in clouds]
+    return statistics.median(each_ms(pypatchworkpp.patchworkpp(parameters).estimateGround, points * 3))
+
+
+def world_ms(clouds):
+    world, pose = World(Settings(), Kinds(Settings()), itertools.count(1), Counter()), np.eye(4)
+    pose[2, 3] = SENSOR_HEIGHT
+    return each_ms(lambda cloud: world.add("/lidar", cloud, cloud.stamp, pose, Working({"/lidar"}, set())), clouds)
+
+
+def cycle_ms(recording):
+    """The mean time of the quality stage for one sweep and the frames that go with it, in the best of three runs."""
+    stages = [recording.stage(Settings()) for _ in range(3)]
+    sweeps = sum(isinstance(data, Cloud) for *_, data in recording.events)
+    return min(each_ms(lambda stage: sum(1 for _ in recording.through(stage)), stages)) / sweeps
+
+
+def twice(recording):
+    """Each camera and a twin of it."""
+    twins = [CameraTopics(*(topic and f"/twin{topic}" for topic in vars(each).values())) for each in recording.cameras]
+    own = {topic for each in recording.cameras for topic in vars(each).values()}
+    both = recording.changed(
+        object, lambda *event: [event] + [(event[0], f"/twin{event[1]}", event[2])] * (event[1] in own)
+    )
+    return replace(both, cameras=(*recording.cameras, *twins))
 
 
 def measure() -> Iterator[Timing]:
+    street = recorded(DATA / "bags" / "lyft_street").seen()
+    drives = {name: clouds_of(name) for name in ("kitti_road", "lyft_street")}
     for lidar in LIDARS:
-        recording = simulated(BUSY_STREET | {"lidar": lidar}).seen(within=80)
-        points = next(data.points for *_, data in recording.events if isinstance(data, Cloud))
-        runs = [frame_times(recording) for _ in range(5)]
-        times = [each for run, _ in runs for each in run]
-        size = f"{len(points):,} points, radar, {runs[0][1]} road users"
-        peer = median_ms(lambda points=points: plain_clusters(points))
-        yield Timing(
-            "quality stage, a frame", "Python", size, statistics.median(times), "numpy, clustering alone", peer
-        )
-        yield Timing("quality stage, 99th percentile", "Python", size, float(np.percentile(times, 99)))
+        events = simulated(BUSY_STREET | {"lidar": lidar}).events
+        drives[f"simulated, {lidar['beams']} beams"] = [data for *_, data in events if isinstance(data, Cloud)]
+    peer = {name: patchwork_ms(clouds) for name, clouds in drives.items()}
+    for name, cameras in {"one camera": street.of(street.cameras[0]), "three": street, "six": twice(street)}.items():
+        size = f"lyft_street, {name}"
+        yield Timing("world and scoring, a cycle", "Python", size, cycle_ms(cameras), PEER, peer["lyft_street"])
+    for name, clouds in drives.items():
+        size, times = f"{name}, {len(clouds[0].points):,} points", [ms for _ in range(3) for ms in world_ms(clouds)]
+        yield Timing("world, a sweep", "Python", size, statistics.median(times), PEER, peer[name])

@@ -67,11 +67,14 @@ class Beliefs:
         return {number: belief.confirmed[0] for number, belief in self._by_id.items() if belief.confirmed}
 
     def suspects(self) -> dict[int, Belief]:
-        """The tracks that count as missed road users unless they turn out to be none, by id."""
+        """The tracks in our path that count as missed road users unless they turn out to be none, by id.
+
+        Those beside it wait for their verdict, since from afar a hedge often looks like a car.
+        """
         return {
             number: belief
             for number, belief in self._by_id.items()
-            if SUSPECTED <= belief.track["certainty"] < CERTAIN and not belief.confirmed
+            if SUSPECTED <= belief.track["certainty"] < CERTAIN and belief.track["in_path"] and not belief.confirmed
         }
 
     def update(self, frame: Frame, tracks: np.ndarray, hypotheses: Hypotheses) -> None:

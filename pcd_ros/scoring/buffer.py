@@ -169,7 +169,7 @@ def _is_the_same(track: Record, sighting: Record, stamp: float) -> bool:
     """Before it jumped a track may have been on something else, unless that was where this has to have been."""
     if stamp >= track["jumped"]:
         return True
-    then = track["place"] + track["velocity"] * track["moves"] * (stamp - track["seen"])
+    then = track["place"] + track["velocity"] * track["moves"] * min(stamp - track["seen"], MEMORY)
     return bool(abs(sighting["place"] - then) < abs(track["sides"]) / 2 + JUMP)
 
 

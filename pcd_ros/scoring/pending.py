@@ -17,7 +17,7 @@ SPACING = 2.0  # m, or s, between the misses that are kept of one track; every r
 
 
 class PendingMisses:
-    """The misses of the tracks that will be evidence unless the range sensors rule them out."""
+    """The misses of the tracks in our path that will be evidence unless the range sensors rule them out."""
 
     def __init__(self, kinds: Kinds, camera: str) -> None:
         self._names, self._camera = np.array(kinds.names), camera
