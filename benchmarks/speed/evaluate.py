@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import cv2
 import numpy as np
@@ -30,7 +31,7 @@ IMPORTED_IMAGES = 100
 def measure() -> Iterator[Timing]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        yield from _tables(folder, 10_000, repeats=5)
+        yield from _tables(folder, 10_000, repeats=3)
         yield from _tables(folder, 1_000_000, repeats=1)
         yield from (_labelled_bag(folder, seconds) for seconds in (2, 20))
         yield _coco_results(folder)
@@ -44,9 +45,8 @@ def _tables(folder: Path, rows: int, repeats: int) -> Iterator[Timing]:
     time, box = 1.7e9 + np.arange(rows) / 100, random.uniform(0, 1000, (rows, 4))
     samples = Samples.of(distance, iou, 0.9, time=time, track=np.arange(rows) // 50, box=box)
     write_samples(path, samples)
-    yield Timing("pcd evaluate", "CLI", size, median_ms(partial(pcd_ms, "evaluate", path), repeats))
-    with_page = partial(pcd_ms, "evaluate", path, "--out", folder / "page")
-    yield Timing("pcd evaluate --out", "CLI", size, median_ms(with_page, repeats))
+    for title, more in (("pcd evaluate", ()), ("pcd evaluate --out", ("--out", folder / "page"))):
+        yield Timing(title, "CLI", size, median(pcd_ms("evaluate", path, *more) for _ in range(repeats)))
 
 
 def _labelled_bag(folder: Path, seconds: int) -> Timing:
