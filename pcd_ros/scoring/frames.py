@@ -20,7 +20,10 @@ from pcd_ros.world.world import Snapshot
 
 CONFIDENT = 0.7  # a weaker detection is scored, but says nothing of what a track is
 ADVANTAGE = 1.3  # of a road user over a candidate, of LiDAR over radar, and of what is not hidden
-DECOYS = np.array([-3.7, -2.9, -2.1, -1.3, 1.3, 2.1, 2.9, 3.7])  # widths to the side of a box, where nothing should be
+# Places where a box should find nothing. In widths and heights from it, off its row, on which other traffic stands;
+# and on its row, in shares of the image's width.
+NEAR_DECOYS = np.array([-2.4, -1.2, 1.2, 2.4] * 2) + np.repeat([1j, -1j], 4)
+FAR_DECOYS = np.arange(1, 9) / 9
 FlagTable = Annotated[np.ndarray, array_of(np.bool_, 2)]
 OpenFloats = Annotated[np.ndarray, array_of(np.float64, writable=True)]
 OpenIntegers = Annotated[np.ndarray, array_of(np.int64, writable=True)]
@@ -47,11 +50,11 @@ class Frame:
         )  # fmt: skip
         self._occluders = occluders_of(snapshot, self.sightings, self._kinds, view)
         self.ego, self.swept_at, self.offset = ego, ego.stamp, float(offsets[1, 0])
-        self._found = (
-            np.ascontiguousarray(self.detections.box, float),
-            np.ascontiguousarray(self.detections.confidence, float),
+        box, confidence = (
+            np.ascontiguousarray(each, float) for each in (self.detections.box, self.detections.confidence)
         )
-        self._owner, self._claim = np.zeros(len(detections.box), np.int64), np.zeros(len(detections.box))
+        self._owner, self._claim = np.zeros(len(box), np.int64), np.zeros(len(box))
+        self._found = box, confidence, self.counts_for, self._owner, self._claim, float(view.camera.width)
         self._scored: list[tuple[int, complex]] = []
 
     @cached_property
@@ -79,11 +82,11 @@ class Frame:
         Returns for each hypothesis its detection or -1, their IoU, and the best quality under any class.
         """
         ids = self.sightings["id"].copy()
-        return _share_out(box, rows, label, known, merits, ids, *self._found, self.counts_for, self._owner, self._claim)
+        return _share_out(box, rows, label, known, merits, ids, *self._found)
 
     def take(self, box: np.ndarray, ids: np.ndarray, label: np.ndarray) -> np.ndarray:
         """(2, N) the IoU and confidence of the detections that N road users take for good."""
-        return _take(box, ids, label, *self._found, self.counts_for, self._owner, self._claim)
+        return _take(box, ids, label, *self._found)
 
     def is_new(self, identity: int, centre: complex, within: float) -> bool:
         """Whether this is the first time that an object is scored here, by whichever of its tracks."""
@@ -94,12 +97,10 @@ class Frame:
 
 
 @inner
-def overlap(one: np.ndarray, shift: float, other: np.ndarray) -> float:
-    """The IoU of two boxes, the first shifted sideways."""
-    width, height = (
-        min(one[2] + shift, other[2]) - max(one[0] + shift, other[0]),
-        min(one[3], other[3]) - max(one[1], other[1]),
-    )
+def overlap(one: np.ndarray, shift: complex, other: np.ndarray) -> float:
+    """The IoU of two boxes, the first shifted."""
+    width = min(one[2] + shift.real, other[2]) - max(one[0] + shift.real, other[0])
+    height = min(one[3] + shift.imag, other[3]) - max(one[1] + shift.imag, other[1])
     if width <= 0 or height <= 0:
         return 0.0
     areas = (one[2] - one[0]) * (one[3] - one[1]) + (other[2] - other[0]) * (other[3] - other[1])
@@ -108,28 +109,33 @@ def overlap(one: np.ndarray, shift: float, other: np.ndarray) -> float:
 
 @inner
 def _is_chance(
-    box: np.ndarray, quality: float, found: np.ndarray, confidence: np.ndarray, counts: np.ndarray, owner: np.ndarray
-) -> bool:
-    """Whether most boxes beside this one, on nothing, would get half its quality: a flood of boxes finds nothing."""
-    lucky = 0
-    for decoy in DECOYS:
-        best = 0.0
+    box: np.ndarray, quality: float, found: np.ndarray, confidence: np.ndarray, counts: np.ndarray, owner: np.ndarray,
+    image_width: float,
+) -> bool:  # fmt: skip
+    """Whether most boxes like this one, on nothing, would get half its quality: a flood of boxes finds nothing."""
+    middle, near, far = (box[0] + box[2]) / 2, 0, 0
+    for at, decoy in enumerate(NEAR_DECOYS):
+        beside = complex(decoy.real * (box[2] - box[0]), decoy.imag * (box[3] - box[1]))
+        along_row = complex((middle + FAR_DECOYS[at] * image_width) % image_width - middle, 0)
+        best_near = best_far = 0.0
         for column in range(len(found)):
             if counts[column] and not owner[column]:
-                best = max(best, overlap(box, decoy * (box[2] - box[0]), found[column]) * confidence[column])
-        lucky += best > quality / 2
-    return 2 * lucky >= len(DECOYS)
+                best_near = max(best_near, overlap(box, beside, found[column]) * confidence[column])
+                best_far = max(best_far, overlap(box, along_row, found[column]) * confidence[column])
+        near += best_near > quality / 2
+        far += best_far > quality / 2
+    return 2 * max(near, far) >= len(NEAR_DECOYS)
 
 
 @kernel
 def _share_out(
     box: Matrix, rows: Integers, label: Integers, known: Flags, merits: Integers, ids: Integers,
-    found: Matrix, confidence: Floats, counts: FlagTable, owner: OpenIntegers, claim: OpenFloats,
+    found: Matrix, confidence: Floats, counts: FlagTable, owner: OpenIntegers, claim: OpenFloats, image_width: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
     iou, explained = np.zeros((len(box), len(found))), np.zeros(len(found), np.bool_)
     for at in range(len(box)):
         for column in range(len(found)):
-            iou[at, column] = overlap(box[at], 0.0, found[column])
+            iou[at, column] = overlap(box[at], 0j, found[column])
             explained[column] |= merits[at] == 3 and iou[at, column] >= FITS
     gain, count = np.empty(iou.size), 0
     hypotheses, sightings, columns = (
@@ -161,7 +167,7 @@ def _share_out(
                 noticed[at] = max(noticed[at], quality)
                 if owner[column] and label[at] >= 0 and counts[label[at], column]:
                     match[at], fit[at] = column, iou[at, column]
-        if noticed[at] and _is_chance(box[at], noticed[at], found, confidence, confidence > 0, owner):
+        if noticed[at] and _is_chance(box[at], noticed[at], found, confidence, confidence > 0, owner, image_width):
             match[at], fit[at], noticed[at] = -1, 0.0, 0.0
     return match, fit, noticed
 
@@ -169,16 +175,16 @@ def _share_out(
 @kernel
 def _take(
     box: Matrix, ids: Integers, label: Integers, found: Matrix, confidence: Floats, counts: FlagTable,
-    owner: OpenIntegers, claim: OpenFloats,
+    owner: OpenIntegers, claim: OpenFloats, image_width: float,
 ) -> np.ndarray:  # fmt: skip
     scores = np.zeros((2, len(box)))
     for at in range(len(box)):
         best, quality = -1, 0.0
         for column in range(len(found)):
-            iou = overlap(box[at], 0.0, found[column]) * counts[label[at], column]
+            iou = overlap(box[at], 0j, found[column]) * counts[label[at], column]
             if iou * confidence[column] > quality and (owner[column] == ids[at] or iou > claim[column]):
                 best, quality = column, iou * confidence[column]
-        if best >= 0 and not _is_chance(box[at], quality, found, confidence, counts[label[at]], owner):
+        if best >= 0 and not _is_chance(box[at], quality, found, confidence, counts[label[at]], owner, image_width):
             scores[0, at], scores[1, at] = quality / confidence[best], confidence[best]
             owner[best], claim[best] = ids[at], np.inf
     return scores
