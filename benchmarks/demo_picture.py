@@ -13,8 +13,9 @@ from pcd_ros.replay.frames import overlays_at
 from pcd_ros.simulation.drive import write_bag
 from pcd_ros.simulation.scenario import load_scenario
 
-SHOWN = (14.0, 33.0)  # s, the two frames
-CROP = np.s_[130:410, 160:800]  # the middle of a picture, where the road users are
+SHOWN = (14.0, 35.0)  # s, the two frames
+CROP = np.s_[150:450]  # the rows of a picture where the road users are
+FARTHEST = 55.0  # m; captions for more objects would hide the picture
 WIDTH, HEIGHT = 1280, 220  # of the chart
 LEFT, TOP, BOTTOM = 60, 14, 186  # of its axes
 TOP_RANGE = 50.0  # m
@@ -51,15 +52,13 @@ def main(out, target):
     with scratch_folder() as folder:  # the demo keeps no bag, and the same scenario gives the same one
         write_bag(scenario, folder / "demo", labels=False)
         summary |= {"input_path": str(folder / "demo")}
-        overlays = dict(overlays_at(summary, samples, out / "envelope", frames))
+        overlays = dict(overlays_at(summary, samples[samples.distance < FARTHEST], out / "envelope", frames))
     with (out / "planner.csv").open(encoding="utf-8", newline="") as file:
         time, metres = np.array([(row["time"], row["assured_range"]) for row in csv.DictReader(file)], float).T
     below = chart(time - summary["start"], metres, scenario.weather["rain"].start)
-    cv2.imwrite(
-        str(target),
-        np.vstack([np.hstack([overlays[frame][CROP] for frame in frames]), below]),
-        (cv2.IMWRITE_JPEG_QUALITY, 88),
-    )
+    above = np.hstack([overlays[frame][CROP] for frame in frames])
+    above = cv2.resize(above, (WIDTH, len(above) * WIDTH // above.shape[1]), interpolation=cv2.INTER_AREA)
+    cv2.imwrite(str(target), np.vstack([above, below]), (cv2.IMWRITE_JPEG_QUALITY, 88))
 
 
 if __name__ == "__main__":

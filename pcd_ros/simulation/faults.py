@@ -20,6 +20,7 @@ from pcd_ros.simulation.detection_faults import with_detection_faults
 from pcd_ros.simulation.image_faults import ImageFaults
 from pcd_ros.simulation.lidar_depth import LidarDepth
 
+_SENSOR_OF_KIND = dict.fromkeys(IMAGE_KINDS, Role.IMAGE.value) | dict.fromkeys(DETECTION_KINDS, Role.DETECTIONS.value)
 _LOOK_AHEAD = 1.0  # s; the sweep, calibration and tf that the first picture needs may be recorded after it
 _DIGITS = 6  # of elapsed seconds; beyond them a difference of two dates is rounding error
 
@@ -43,9 +44,7 @@ def _topics_of(name: str, fault: Fault, roles: Mapping[str, Role], cameras: Sequ
         raise InputError(
             f"the fault {name} takes road users out of the picture, which only a scenario's own faults can"
         )
-    sensor = {**dict.fromkeys(IMAGE_KINDS, "image"), **dict.fromkeys(DETECTION_KINDS, "detections")}.get(
-        fault.kind, fault.sensor
-    )
+    sensor = _SENSOR_OF_KIND.get(fault.kind, fault.sensor)
     if not sensor:
         return {topic for topic, role in roles.items() if role is not Role.TF_STATIC}
     if fault.camera:
