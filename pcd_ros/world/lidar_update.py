@@ -6,11 +6,11 @@ import math
 import numpy as np
 
 from pcd_ros.compiled import Integers, Record, inner, kernel
-from pcd_ros.world.belief import CERTAIN, PLAUSIBLE
+from pcd_ros.world.belief import CERTAIN, LOOKS, PLAUSIBLE
 from pcd_ros.world.clusters import CLAIM, Clusters, fit_box, points_by_cluster
 from pcd_ros.world.ego import ROLLING
 from pcd_ros.world.geometry import along, best_pairs, length, sign, unit
-from pcd_ros.world.kinds import KindTable
+from pcd_ros.world.kinds import NO_SHAPE, KindTable
 from pcd_ros.world.obstacles import CellPoints
 from pcd_ros.world.shapes import NOT_JUDGED, POINTS, shape_of
 from pcd_ros.world.tracks import (
@@ -44,6 +44,7 @@ JUMP = 0.6  # m, an innovation that shows that a track's velocity is not to be b
 ROAD_WEIGHT = 0.01  # with no other evidence a vehicle is parallel to us
 VELOCITY_WEIGHT = 0.1  # about that of a clear corner
 SURE_PLACE = 0.7  # m, the deviation up to which a track's box gathers pieces
+SHAPELESS = 5  # times as many looks without a vehicle's shape as with it
 MERGED = 0.7  # m; points that exceed the track's size by more include a neighbour's
 
 
@@ -55,7 +56,10 @@ def claims_of(tracks: Tracks, order: Integers, kinds: KindTable, origin: complex
         track, claim = tracks[row], claims[count]
         kind, spread = kinds[track["kind"]], variances(track, 0, heading)
         sure = track["sweeps"] >= SETTLED and spread.real + spread.imag < SURE_PLACE**2
-        if sure and kind["on_radar"] and (track["fit"][track["kind"]] > PLAUSIBLE or track["certainty"] >= CERTAIN):
+        # A hedge of a car's size must not gather the people who walk along it.
+        shapeless = track["looks"][NO_SHAPE] > max(LOOKS[1], SHAPELESS * track["looks"][kind["shape"]])
+        may_be = track["fit"][track["kind"]] > PLAUSIBLE and not shapeless
+        if sure and kind["on_radar"] and (may_be or track["certainty"] >= CERTAIN):
             shift, sides, claim["height"] = completed(track, kind)
             # What a box gathers sets its size, so without a limit it would grow along a hedge.
             long, wide = 0.85 * kind["most"][0], 0.85 * kind["most"][1]

@@ -201,7 +201,7 @@ def completed(box: Record, kind: Record) -> tuple[complex, complex, float]:
     if box["boxed"]:
         return 0j, box["sides"] * kind["fills"], box["height"]
     long, wide, high = kind["typical"][0], kind["typical"][1], kind["typical"][2]
-    height = max(box["height"], high)
+    height = max(box["height"] + min(box["unseen_height"], SAMPLING_LOSS) / 2, high)  # the top is between two beams
     if kind["least"][2] < high / 2 and box["height"] + box["unseen_height"] < high:  # a child is no small adult
         height = box["height"] + box["unseen_height"] / 2
     typical = (complex(long, wide) if box["lengthwise"] else complex(wide, long)) * min(height / high, 1.0)
