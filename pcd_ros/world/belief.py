@@ -57,7 +57,10 @@ def judge_tracks(
                 and track["height"] + track["unseen_height"] / 2 > kinds[track["kind"]]["least"][2]
             )
             aside += UNFORESEEN_BEND * place.real**2 / 2 * (not vehicle and track["certainty"] < CERTAIN)
-            track["in_path"] = (track["in_path"] + step) * (aside < half_path)
+            # As we pass a parked car, fragments at the edge of a LiDAR's view can carry its track along.
+            adrift = not track["moves"] and length(track["velocity"]) > ROLLING and track["doppler"] <= 0
+            adrift = adrift and track["wholeness"] < FRAGMENTARY and track["sweeps"] > SETTLED and not track["boxed"]
+            track["in_path"] = (track["in_path"] + step) * (aside < half_path and not adrift)
         if track["seen"] == stamp:
             _orient(track, heading)
             _fit(track, kinds, label_fit[track["label"]], length(place))
