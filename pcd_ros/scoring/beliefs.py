@@ -74,7 +74,9 @@ class Beliefs:
         return {
             number: belief
             for number, belief in self._by_id.items()
-            if SUSPECTED <= belief.track["certainty"] < CERTAIN and belief.track["in_path"] and not belief.confirmed
+            if belief.track["in_path"]
+            and belief.track["certainty"] >= SUSPECTED
+            and not (belief.confirmed or self._is_resolved(belief))
         }
 
     def update(self, frame: Frame, tracks: np.ndarray, hypotheses: Hypotheses) -> None:
@@ -100,9 +102,8 @@ class Beliefs:
         for number, belief in list(self._by_id.items()):
             certainty = belief.track["certainty"]
             over = everything or stamp - belief.in_view_at > LINGERS * (1 + (certainty < SUSPECTED))
-            if belief.in_view_at > belief.scored_until and (
-                certainty >= CERTAIN or over or stamp - belief.waiting_since > MEMORY
-            ):
+            ripe = self._is_resolved(belief) or over or stamp - belief.waiting_since > MEMORY
+            if ripe and belief.in_view_at > belief.scored_until:
                 if choices := self.choices(belief):
                     likely = _likely(belief.track, self._choices)
                     evidence = certainty >= SUSPECTED and choices[0][1] in {label for _, label in likely}
@@ -112,6 +113,10 @@ class Beliefs:
             if over:
                 del self._by_id[number]
         return verdicts
+
+    def _is_resolved(self, belief: Belief) -> bool:
+        """Whether it is surely a road user, and of one class. A far runner waits for the camera to say "no cyclist"."""
+        return belief.track["certainty"] >= CERTAIN and len(self.choices(belief)) <= 1
 
     def choices(self, belief: Belief) -> tuple[Choice, ...]:
         """What a track is taken for: by the camera if it has seen it, and else by the range sensors."""

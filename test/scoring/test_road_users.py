@@ -41,6 +41,13 @@ def test_one_that_the_camera_never_finds_is_a_miss_of_its_class(name):
     assert set(result.samples.class_name) - ({"cyclist"} if name == "runner" else set()) == {ROAD_USERS[name][0]}
 
 
+def test_a_runner_who_is_found_late_leaves_no_missed_cyclist():
+    runner = record("{duration: 6, speed: 10, actors: [{kind: runner, x: 55, y: -4, speed: 4}]}")
+    result = run(runner.seen(within=32))
+    assert set(result.samples.class_name) == {"pedestrian"}
+    assert result.figures("pedestrian")["misses_found"] > 0.8
+
+
 def test_a_bicycle_and_its_rider_are_one_detection():
     def apart(found):
         box = np.repeat(found.box, 2, axis=0)
