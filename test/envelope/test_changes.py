@@ -32,12 +32,13 @@ def test_a_detector_that_was_dead_from_the_start_can_earn_a_range():
     assert 0.5 < envelopes[-1].assured_range / true_pcd(60, 0.8) <= 1
 
 
-def test_the_range_keeps_under_a_slow_slide():
+def test_the_range_follows_a_slow_slide():
     def reach(time):
         return np.interp(time, [60, 180], [60, 30])
 
     envelopes = Vehicle().drive(180, traffic(3, 180, reach))
-    assert np.mean(ranges(envelopes[300:]) > true_pcd(reach(np.arange(300, 900) / 5), 0.8)) <= 0.1
+    share = ranges(envelopes[300:]) / true_pcd(reach(np.arange(300, 900) / 5), 0.8)
+    assert 0.75 < np.median(share) < 1 and share.max() < 1.2
 
 
 def test_one_missed_object_is_no_sharp_drop_and_no_new_regime():

@@ -106,6 +106,14 @@ def test_a_class_that_is_not_required_limits_by_failing_and_not_by_being_rare(kn
     assert envelope.assured_range == 0 and envelope.reason.startswith("cyclist: the detector misses")
 
 
+def test_a_class_that_is_not_required_and_was_missed_only_far_away_limits_to_there(known):
+    vehicle = under_way(known)
+    vehicle.stage.require(["vehicle"])
+    riders = traffic(4, 25, reach=1, arrivals=0.4, start=1, class_name="cyclist")
+    envelope = vehicle.drive(25, riders[(riders.distance > 36) & (riders.distance < 50)])[-1]
+    assert 30 < envelope.assured_range <= 37 and envelope.reason.startswith("cyclist")
+
+
 def test_the_required_classes_can_be_changed_under_way(known):
     vehicle = under_way(known)
     before = vehicle.drive(0.2)[0]

@@ -64,7 +64,8 @@ def test_evidence_outlasts_an_empty_road_unless_it_has_a_maximum_age():
 
 def test_evidence_does_not_age_or_get_pushed_out_while_the_vehicle_stands():
     vehicle = Vehicle(vehicles_only(max_age=50))
-    before = vehicle.meet(40)[-1]
+    vehicle.meet(37)
+    before = vehicle.drive(3)[-1]
     vehicle.report = replace(vehicle.report, speed=0.0)
     time = np.repeat(np.arange(40, 120, 0.2), 60)
     parked = Samples.of(10 + np.arange(len(time)) % 3, 0.95, time=time, track=9000 + np.arange(len(time)) % 3)
