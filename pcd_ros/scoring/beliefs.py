@@ -102,8 +102,8 @@ class Beliefs:
         for number, belief in list(self._by_id.items()):
             certainty = belief.track["certainty"]
             over = everything or stamp - belief.in_view_at > LINGERS * (1 + (certainty < SUSPECTED))
-            ripe = self._is_resolved(belief) or over or stamp - belief.waiting_since > MEMORY
-            if ripe and belief.in_view_at > belief.scored_until:
+            overdue = over or stamp - belief.waiting_since > MEMORY
+            if belief.in_view_at > belief.scored_until and (overdue or self._is_resolved(belief)):
                 if choices := self.choices(belief):
                     likely = _likely(belief.track, self._choices)
                     evidence = certainty >= SUSPECTED and choices[0][1] in {label for _, label in likely}
@@ -116,7 +116,7 @@ class Beliefs:
 
     def _is_resolved(self, belief: Belief) -> bool:
         """Whether it is surely a road user, and of one class. A far runner waits for the camera to say "no cyclist"."""
-        return belief.track["certainty"] >= CERTAIN and len(self.choices(belief)) <= 1
+        return belief.track["certainty"] >= CERTAIN and (bool(belief.confirmed) or len(self.choices(belief)) <= 1)
 
     def choices(self, belief: Belief) -> tuple[Choice, ...]:
         """What a track is taken for: by the camera if it has seen it, and else by the range sensors."""

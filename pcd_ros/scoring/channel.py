@@ -134,11 +134,11 @@ class Channel:
             self._skipped["frame: no reference at its stamp"] += 1
             return detections.stamp, Scored()
         self.uncovered, self.last = 0, scored
-        return detections.stamp, replace(scored, samples=self._dated(scored.samples, now))
+        return detections.stamp, scored._replace(samples=self._dated(scored.samples, now))
 
     def finish(self, now: float) -> Samples:
         """The samples that are still pending."""
-        self.last = replace(self.last, provisional=self.last.provisional[:0])
+        self.last = self.last._replace(provisional=self.last.provisional[:0])
         return self._dated(self._scorer.finish(), now)
 
     def _dated(self, samples: Samples, now: float) -> Samples:

@@ -39,7 +39,7 @@ class Frame:
         self.stamp, self.view, self.ground, self.lidar_sees = detections.stamp, view, ground, snapshot.lidar_sees
         self.speed_known = snapshot.speed_known
         self.detections, self.riderless = with_riders(detections)
-        self.counts_for = np.ascontiguousarray(counts_for(kinds.names, detections.class_name))  # (classes, detections)
+        self.counts_for = counts_for(kinds.names, detections.class_name)  # (classes, detections)
         self.labels = [
             kinds.names.index(name) if name in kinds.names else -1 for name in detections.class_name.tolist()
         ]
@@ -113,7 +113,11 @@ def _is_chance(
     image_width: float,
 ) -> bool:  # fmt: skip
     """Whether most boxes like this one, on nothing, would get half its quality: a flood of boxes finds nothing."""
-    middle, near, far = (box[0] + box[2]) / 2, 0, 0
+    middle, near, far, free = (box[0] + box[2]) / 2, 0, 0, 0
+    for column in range(len(found)):
+        free += counts[column] and not owner[column] and confidence[column] > quality / 2
+    if 2 * free < len(NEAR_DECOYS):
+        return False
     for at, decoy in enumerate(NEAR_DECOYS):
         beside = complex(decoy.real * (box[2] - box[0]), decoy.imag * (box[3] - box[1]))
         along_row = complex((middle + FAR_DECOYS[at] * image_width) % image_width - middle, 0)
@@ -160,6 +164,7 @@ def _share_out(
                 ids[rows[at]],
                 max(claim[column], iou[at, column] * ADVANTAGE ** (merits[at] - 3)),
             )
+    anything = confidence > 0
     for at in range(len(box)):
         for column in range(len(found)):
             quality = iou[at, column] * confidence[column]
@@ -167,7 +172,7 @@ def _share_out(
                 noticed[at] = max(noticed[at], quality)
                 if owner[column] and label[at] >= 0 and counts[label[at], column]:
                     match[at], fit[at] = column, iou[at, column]
-        if noticed[at] and _is_chance(box[at], noticed[at], found, confidence, confidence > 0, owner, image_width):
+        if noticed[at] and _is_chance(box[at], noticed[at], found, confidence, anything, owner, image_width):
             match[at], fit[at], noticed[at] = -1, 0.0, 0.0
     return match, fit, noticed
 

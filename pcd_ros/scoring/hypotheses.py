@@ -11,6 +11,7 @@ from pcd_ros.scoring.frames import FlagTable, Frame
 from pcd_ros.scoring.projection import MOST_HIDDEN
 from pcd_ros.scoring.sightings import BY_RADAR, Sightings
 from pcd_ros.world.belief import CERTAIN, PLAUSIBLE, SUSPECTED
+from pcd_ros.world.motion import FRAGMENTARY
 from pcd_ros.world.tracks import Tracks
 
 
@@ -51,7 +52,8 @@ def _enumerate(sightings: Sightings, tracks: Tracks, stands_for: FlagTable, give
     for row, each in enumerate(sightings):
         track, first = tracks[each["track"]], count
         known = track["certainty"] >= CERTAIN or given[row] >= 0
-        if each["lost"] and not known:
+        fleeting = track["wholeness"] < FRAGMENTARY and track["sweeps"] > 0 and not track["moves"]
+        if not known and (each["lost"] or (fleeting and track["certainty"] + track["in_path"] == 0)):
             continue
         for kind in range(len(stands_for)):
             for label in range(stands_for.shape[1]):

@@ -78,4 +78,8 @@ def with_riders(detections: Detections) -> tuple[Detections, np.ndarray]:
 
 
 def _are(names: np.ndarray, words: str) -> np.ndarray:
-    return np.array([means(name, words) for name in names.tolist()], bool)
+    found = np.zeros(len(names), bool)
+    for name in set(names.tolist()):
+        if means(name, words):
+            found |= names == name
+    return found

@@ -57,7 +57,7 @@ def occluders_of(snapshot: Snapshot, sightings: np.ndarray, kinds: np.ndarray, v
     occluders = _listed(
         snapshot.cells, sightings, snapshot.tracks, kinds, view.origin, view.z, view.facing, *view.bearings
     )
-    return occluders.take(occluders["right"].argsort())
+    return occluders.take(occluders["right"].copy().argsort())
 
 
 @kernel

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -29,8 +28,7 @@ from pcd_ros.world.world import Snapshot
 COVERS = 0.03  # s; range data this little older than an image is not worth waiting for the next
 
 
-@dataclass(frozen=True)
-class Scored:
+class Scored(NamedTuple):
     """The outcome of one frame."""
 
     samples: Samples = NO_SAMPLES

@@ -96,10 +96,18 @@ class QualityStage:
         self._has_boxes = Role.OBJECTS in roles.values()
         if {Role.LIDAR, Role.RADAR} & set(roles.values()):
             self._kinds.require_every_class()
+        self._range_sensors = [each for each in self._monitors.values() if each.role in (Role.LIDAR, Role.RADAR)]
+        self._shared_reference = self._range_sensors + [
+            each for each in self._monitors.values() if each.role is Role.OBJECTS
+        ]
         before, self._cameras = self._cameras, {camera.name: camera for camera in cameras or [CameraTopics()]}
         self._camera_of = {topic: name for name, camera in self._cameras.items() for topic in vars(camera).values()}
         self._mounts = {
             name: self._mounts.get(name) or Mount(self._tree, self._settings.base_frame) for name in self._cameras
+        }
+        self._inputs_of = {
+            name: [each for topic, each in self._monitors.items() if self._camera_of.get(topic, name) == name]
+            for name in self._cameras
         }
         same = {name for name, camera in self._cameras.items() if before.get(name) == camera}
         self._channels = {name: self._channels[name] if name in same else self._channel(name) for name in self._cameras}
@@ -214,14 +222,14 @@ class QualityStage:
         return True
 
     def _working(self, now: float) -> Working:
-        alive = [each for each in self._monitors.values() if each.role in (Role.LIDAR, Role.RADAR) and each.alive(now)]
+        alive = [each for each in self._range_sensors if each.alive(now)]
         return Working(*({each.topic for each in alive if each.role is role} for role in (Role.LIDAR, Role.RADAR)))
 
     def _reference(self, name: str) -> list[TopicMonitor]:
         """The inputs of a camera's reference."""
         if own := self._cameras[name].references:
             return [self._monitors[own]] if own in self._monitors else []
-        return [each for each in self._monitors.values() if each.role in (Role.LIDAR, Role.RADAR, Role.OBJECTS)]
+        return self._shared_reference
 
     def _reach(self, name: str, now: float) -> dict[str, float]:
         view, classes = self._mounts[name].view, self._kinds.names
@@ -239,10 +247,10 @@ class QualityStage:
         self._reported_at[name] = now
         camera, channel, view, ego = self._cameras[name], self._channels[name], self._mounts[name].view, self._world.ego
         reach, detector = self._reach(name, now), self._monitors.get(camera.detections)
-        known = ego.known(self._clocks.time(now))
+        known, outcome = ego.known(self._clocks.time(now)), scored or Scored()
         return QualityReport(
             stamp,
-            samples=(scored or Scored()).samples,
+            samples=outcome.samples,
             provisional=channel.last.provisional,
             inputs=self._health(name, now),
             calibration_fault=channel.last.turned,
@@ -259,7 +267,7 @@ class QualityStage:
             class_reach=tuple(itertools.starmap(ClassReach, reach.items())),
             course=ego.state.course if known else 0.0,
             missed_obstacle=channel.last.missed_obstacle,
-            references=(scored or Scored()).references,
+            references=outcome.references,
         )
 
     def _health(self, name: str, now: float) -> tuple[InputHealth, ...]:
@@ -271,10 +279,6 @@ class QualityStage:
             problem = f"it does not move as {next(motion, 'the twist')} says: {disagreement}"
         problems = {each.topic: problem for each in self._reference(name) if problem and each.alive(now)}
         problems[camera.detections] = channel.last.misplaced
-        inputs = tuple(
-            each.health(now, problems.get(topic, ""))
-            for topic, each in self._monitors.items()
-            if self._camera_of.get(topic, name) == name
-        )
+        inputs = tuple(each.health(now, problems.get(each.topic, "")) for each in self._inputs_of[name])
         role = Role.TF if mount.model else Role.CAMERA_INFO
         return (*inputs, InputHealth(role.value, "", 0.0, 0.0, mount.problem)) if unplaced else inputs

@@ -39,10 +39,13 @@ class Camera:
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """(N, 2) pixels of (N, 3) points; NaN behind the camera and outside the lens model's valid field."""
-        x, y, z = (points[..., axis].astype(float) - self.origin[axis] for axis in range(3))
-        z = np.where(z > 1e-6, z, np.nan)
-        x, y = self.lens.distort(x / z, y / z) if self.lens else (x / z, y / z)
-        return np.stack([x * self.focal[0] + self.centre[0], y * self.focal[1] + self.centre[1]], axis=-1)
+        depth = points[..., 2] - np.float64(self.origin[2])
+        depth = np.where(depth > 1e-6, depth, np.nan)
+        x, y = (points[..., 0] - self.origin[0]) / depth, (points[..., 1] - self.origin[1]) / depth
+        x, y = self.lens.distort(x, y) if self.lens else (x, y)
+        pixels = np.empty((*depth.shape, 2))
+        pixels[..., 0], pixels[..., 1] = x * self.focal[0] + self.centre[0], y * self.focal[1] + self.centre[1]
+        return pixels
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """(N, 3) directions from `origin` through (N, 2) pixels, scaled to z = 1."""

@@ -80,11 +80,15 @@ def find_obstacles(points: np.ndarray, beam_gap: float) -> Obstacles:
 @kernel
 def _occupied(points: Points, heights: Points) -> tuple[np.ndarray, ...]:
     """The cells and points above the ground; and each cell's row, the slices of air that it fills, and its piece."""
-    height, cell_at = heights[0], np.full(_FIRST[-1], -1, np.int32)
+    height = heights[0]
     chosen, count = np.empty(len(height) + 1, np.uint32), 0
     for at in range(len(height)):
         chosen[count] = at
         count += (height[at] > HEIGHTS[0]) & (height[at] < HEIGHTS[1])
+    farthest = np.float32(0)
+    for at in chosen[:count]:
+        farthest = max(farthest, points[DISTANCE, at])
+    cell_at = np.full(_FIRST[_ROW_AT[int(farthest * (1 / _STEP))] + 2], -1, np.int32)
     cells, kept, occupied = np.empty(count, CELL), np.empty(count, POINT), 0
     rows, columns, slices = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int64)
     for number, at in enumerate(chosen[:count]):
