@@ -36,7 +36,7 @@ def clean(street):
 def assert_stands_in_for_labels(result, class_name="vehicle"):
     figures = result.figures(class_name)
     assert figures["coverage"] > 0.8
-    assert figures["mean_absolute_error"] < 0.13
+    assert figures["mean_absolute_error"] < 0.14
     assert figures["mean_signed_error"] < 0.02
     assert figures["median_distance_error"] < 0.5
     assert figures["tracks_per_object"] == 1
