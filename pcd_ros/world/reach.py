@@ -14,7 +14,7 @@ from pcd_ros.world.obstacles import REACH_SECTORS
 LIDAR_MEMORY = 3.0  # s; fog shortens a LiDAR's reach at once, and the road itself always returns
 RADAR_MEMORY = 60.0  # s; weather hardly shortens a radar's, and an open road may return nothing
 SLOTS = 10  # of a memory
-OBJECTS = (20, 200)  # of a class: the fewest whose farthest tells a detector's reach, and the most that are kept
+OBJECTS = (20, 200)  # of a class: one in so many is held at a detector's reach; and the most that are kept
 
 
 @lru_cache(maxsize=32)
@@ -71,5 +71,6 @@ class BoxReach:
 
     def of_label(self, label: int) -> float:
         """Until enough objects have passed, only the evidence itself limits the range."""
-        farthest = self._farthest[label]
-        return min(max(farthest.values()), self._max_range) if len(farthest) >= OBJECTS[0] else self._max_range
+        if len(farthest := self._farthest[label]) < OBJECTS[0]:
+            return self._max_range
+        return min(sorted(farthest.values())[-len(farthest) // OBJECTS[0]], self._max_range)
