@@ -35,13 +35,15 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 
 def run_fetch(args: argparse.Namespace) -> int:
-    """Cache the default model, and prove that it loads."""
+    """Cache the default model, and prove that it loads. Compile the tracker too, so that no first run waits."""
     from pcd_ros.detector.stage import DetectorStage
     from pcd_ros.settings.file import load_settings
+    from pcd_ros.steps import load_quality_stage
 
     stage = DetectorStage(load_settings(None, {"detector.precision": args.precision}))
     print(f"The default detector is ready, on {stage.provider}: {stage.path}")
     print("For a vehicle with no network, copy that file into ~/.cache/pcd_ros there, or name it with --model.")
+    load_quality_stage()
     return 0
 
 
