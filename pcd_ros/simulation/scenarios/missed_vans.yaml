@@ -1,11 +1,21 @@
-# From 45 s on no van or truck is in the picture, while every car is. They are a sixth of the vehicles, so that the
-# pool of all vehicles still meets the rule.
-duration: 105
+# From 45 s on no van or truck is in the picture, while every car is. The vehicle passes nine that are parked, among so
+# many oncoming cars that the pool of all vehicles could hide them.
+duration: 76
 speed: 12
 camera: {rate: 5}
-traffic: {parked: 45, oncoming: 30, pedestrians: 100}
+traffic: {oncoming: 100, pedestrians: 60}
+actors:
+  - {kind: van, x: 620, y: -3.3}
+  - {kind: truck, x: 655, y: -3.3}
+  - {kind: van, x: 690, y: -3.3}
+  - {kind: truck, x: 725, y: -3.3}
+  - {kind: van, x: 760, y: -3.3}
+  - {kind: truck, x: 795, y: -3.3}
+  - {kind: van, x: 830, y: -3.3}
+  - {kind: truck, x: 865, y: -3.3}
+  - {kind: van, x: 900, y: -3.3}
 faults:
   missed: {kind: invisible, actors: [van, truck], start: 45}
 expectations:
-  healthy: {at_least: 15, start: 42, end: 45}
-  falls: {class_name: vehicle, below: 10, after: missed, within: 55}
+  healthy: {class_name: vehicle, at_least: 15, start: 42, end: 45}
+  falls: {class_name: vehicle, below: 10, after: missed, within: 29}

@@ -10,8 +10,8 @@ faults:
   silent: {kind: silent, sensor: image, camera: left, start: 55}
 expectations:
   ahead_is_unharmed: {at_least: 15, start: 42}
-  healthy_left: {bearing: 50, class_name: vehicle, at_least: 5, start: 42, end: 45}
+  healthy_left: {bearing: 50, class_name: pedestrian, at_least: 10, start: 42, end: 45}
   covered_left: {bearing: 50, below: 1, after: covered, within: 2}
-  left_recovers: {bearing: 50, class_name: vehicle, at_least: 5, start: 53, end: 55}
+  left_recovers: {bearing: 50, class_name: pedestrian, at_least: 10, start: 53, end: 55}
   silent_left: {bearing: 50, below: 1, after: silent, within: 2}
   nothing_behind: {bearing: 180, below: 1, start: 2}
