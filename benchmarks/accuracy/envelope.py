@@ -22,12 +22,12 @@ VEHICLES = Settings(classes={"vehicle": ("car",)})
 OTHER_KINDS = [(50, 10, 0.7), (100, 25, 0.7), (80, 8, 0.7), (80, 15, 2.0), (80, 15, 0.2)]  # reach, width, arrivals
 
 
-def drive(samples, seconds):
+def drive(samples, seconds, settings=VEHICLES):
     """(ticks, 2) assured ranges under RULES, the number of sharp drops, and that of regime changes."""
     rows = np.array(
         [
             (each.estimates[1].assured_range, each.estimates[2].assured_range, each.max_speed, each.regime)
-            for each in envelopes(samples, seconds, VEHICLES)
+            for each in envelopes(samples, seconds, settings)
         ]
     )
     return rows[:, :2], len(sharp_drops(rows[:, 2])), int(rows[-1, 3])
@@ -120,14 +120,15 @@ def image():
 
 def real_detectors():
     for name, samples in real_tables():
-        ranges, drops, changes = drive(
-            replace(samples, class_name=np.full(len(samples), "vehicle")), samples.time.max() + 0.1
-        )
+        kind = "pedestrian" if "pedestrian" in name else "vehicle"  # the tables have no column for it
+        settings, named = Settings(classes={kind: ()}), replace(samples, class_name=np.full(len(samples), kind))
+        rules = [settings.rules_of(kind)[title] for title in ("nominal", "braking")]
+        ranges, drops, changes = drive(named, samples.time.max() + 0.1, settings)
         before = ranges[np.maximum(np.rint(samples.time * 10).astype(int) - 1, 0)]
         inside = samples.distance[:, None] <= before
         met = [
             np.mean(samples.quality[rows] > rule.quality)
-            for rule, rows in zip(RULES, inside.T, strict=True)
+            for rule, rows in zip(rules, inside.T, strict=True)
             if rows.any()
         ]
         print(
