@@ -21,7 +21,6 @@ from pcd_ros.sensors.types import Detections
 from pcd_ros.settings import Settings
 
 BAG = DATA / "bags" / "kitti_log"
-PARTS = 3  # each is driven with a profile of the others
 CLASSES = ("vehicle", "pedestrian")
 
 
@@ -59,9 +58,8 @@ def labelled_pcd(labelled, name):
 
 
 def crossed(reports, gaps):
-    """The envelopes of the whole log, part after part."""
-    wanted = np.linspace(reports[0][0], reports[-1][0], PARTS + 1)[1:-1]
-    cuts = np.searchsorted([now for now, _ in reports], gaps[np.abs(gaps - wanted[:, None]).argmin(1)])
+    """The envelopes of the whole log, cut at `gaps`. Each part is driven with a profile of the others."""
+    cuts = np.searchsorted([now for now, _ in reports], gaps)
     parts = [reports[first:last] for first, last in zip([0, *cuts], [*cuts, None], strict=True)]
     profiles = [driven(part, Settings())[0].profile() for part in parts]
     with tempfile.TemporaryDirectory() as folder:
@@ -91,4 +89,7 @@ def summary(parts, labelled):
 
 if __name__ == "__main__":
     all_reports, all_labelled, between = recorded(*(sys.argv[1:] or ("yolox", "lidar")))
-    summary(list(crossed(all_reports, between)), all_labelled)
+    thirds = np.linspace(all_reports[0][0], all_reports[-1][0], 4)[1:-1, None]
+    for way, at in {"sequence": between, "third": between[np.abs(between - thirds).argmin(1)]}.items():
+        print(f"\nEach {way} with a profile of the others")
+        summary(list(crossed(all_reports, at)), all_labelled)

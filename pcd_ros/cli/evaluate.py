@@ -87,7 +87,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _refuse_idle_options(args: argparse.Namespace, inputs: Inputs) -> None:
-    from pcd_ros.files import require_writable
+    from pcd_ros.envelope.profile import require_replaceable
 
     if args.model and not (inputs.image_labels or inputs.bags):
         raise InputError(f"{args.inputs[0]} holds samples; --model is for labelled images and bags")
@@ -100,7 +100,7 @@ def _refuse_idle_options(args: argparse.Namespace, inputs: Inputs) -> None:
             raise InputError("a bag's profile needs its conditions too; save it with `pcd replay --save-profile`")
         if len(args.inputs) > 1 or len(args.model) > 1 or args.results or args.iou == "mask":
             raise InputError("--save-profile takes one input, scored as the nodes do: by one --model, and by boxes")
-        require_writable(args.save_profile)
+        require_replaceable(args.save_profile)
 
 
 def _bag_runs(bags: dict[Path, list[Path]], args: argparse.Namespace, layout: Layout) -> list[Run]:

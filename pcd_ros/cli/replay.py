@@ -43,14 +43,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run_fleet(args: argparse.Namespace) -> int:
-    from pcd_ros.files import require_writable
+    from pcd_ros.envelope.profile import require_replaceable
     from pcd_ros.recordings.results import require_folder
     from pcd_ros.replay.fleet import folders_for, replay_fleet
     from pcd_ros.replay.pool import pool, save_pooled_profile
     from pcd_ros.replay.text import fleet_text
 
     if args.save_profile:
-        require_writable(args.save_profile)
+        require_replaceable(args.save_profile)
     require_folder(args.out)
     jobs = [job.anywhere() for job in _jobs(args, folders_for(args.inputs, args.out))]
     drives = replay_fleet(jobs, args.scheduler, args.workers)

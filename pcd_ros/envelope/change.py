@@ -30,7 +30,7 @@ SHARED = 0.5  # a drop that leaves no more than this is a failure that may touch
 
 _LEVEL = np.maximum(SCALE * (1 - LOSS), 1e-3)
 _RATIO = _LEVEL / _LEVEL[:, None]  # from each state to each
-_IS_JUMP = (np.minimum(_RATIO, 1 / _RATIO) <= JUMP) | (LOSS != LOSS[:, None])
+_IS_JUMP = (np.minimum(_RATIO, 1 / _RATIO) <= JUMP) | (LOSS[:, None] != LOSS)
 _JUMP_PRIOR = JUMP_ODDS * np.where((LOSS > 0) | (_RATIO > 1), RARE, _RATIO.clip(RARE, 1))
 _PRIOR = np.where(_IS_JUMP | (_RATIO > 1), _JUMP_PRIOR, DRIFT_ODDS) * (1 - np.eye(len(STATES)))
 _CERTAIN = np.eye(len(STATES))[UNCHANGED]

@@ -111,7 +111,7 @@ class ClassModel:
         doubts = [(factor, "the latest objects were detected less well") for factor in self._fading]
         for other in dropped:
             shared = lower_bound(self.change.given(other.change), self._factors).tolist()
-            words = f"detection of {other.name} has become worse"
+            words = f"this class may be affected too, since detection of the class {other.name} has become worse"
             doubts = [(new, words) if new < old[0] else old for old, new in zip(doubts, shared, strict=True)]
         return [self._support(ledger, lenders, rule, doubt, clock) for rule, doubt in enumerate(doubts)]
 

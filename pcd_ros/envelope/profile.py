@@ -18,7 +18,7 @@ from pcd_ros.envelope.evidence import BEARING, NO_EVIDENCE, QUALITY, Recorder, c
 from pcd_ros.envelope.stored import Condition, Identity, Profile, Stored, pool
 from pcd_ros.envelope.summary import Summary
 from pcd_ros.errors import InputError, one_line
-from pcd_ros.files import write_whole
+from pcd_ros.files import require_writable, write_whole
 from pcd_ros.metric.assessment import NO_MISSES
 from pcd_ros.metric.calibrated import FEW_OBJECTS
 from pcd_ros.samples import Samples
@@ -105,7 +105,8 @@ def save_profile(profile: Profile, path: Path | str) -> None:
 
 
 def require_replaceable(path: Path) -> None:
-    """Refuse a path at which there is something other than a profile."""
+    """Refuse a path that cannot be written, or at which there is something other than a profile."""
+    require_writable(path)
     if path.exists() and path.stat().st_size:
         with path.open("rb") as stream:
             if f"format: {FORMAT}".encode() not in stream.read(4096):

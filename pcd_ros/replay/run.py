@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from pcd_ros.checks.outputs import write_junit
-from pcd_ros.envelope.profile import save_profile, write_profile
+from pcd_ros.envelope.profile import require_replaceable, save_profile, write_profile
 from pcd_ros.errors import InputError
-from pcd_ros.files import require_writable
 from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.recordings.results import staged
 from pcd_ros.recordings.tables import write_samples
@@ -35,7 +34,7 @@ def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> 
     if job.labels and job.is_table:
         raise InputError(f"{job.path} is a sample table, and labels need the images of a bag")
     if profile_to:
-        require_writable(profile_to)
+        require_replaceable(profile_to)
     fingerprint, timings = job.fingerprint(), Timings()
     with staged(job.out, OUTPUTS + OPTIONAL_OUTPUTS) as folder:
         outcome = _run(job, folder, timings, progress)

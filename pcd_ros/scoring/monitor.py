@@ -10,6 +10,7 @@ from pcd_ros.sensors.types import Role
 
 INTERVALS = 15  # whose median is an input's period, so that an outage does not become its habit
 OVERDUE = 0.25  # s beyond its period, after which the others stop waiting for a sensor
+LOST = 0.5  # and after which it has no reach; by then the envelope has named the silence, and a mere stall is over
 
 
 class TopicMonitor:
@@ -32,9 +33,9 @@ class TopicMonitor:
         """Note why a message could not be used."""
         self._problem = problem
 
-    def alive(self, now: float) -> bool:
+    def alive(self, now: float, patience: float = OVERDUE) -> bool:
         """Whether its next message is still to be expected."""
-        return self.heard and now - self._last <= self.period + OVERDUE
+        return self.heard and now - self._last <= self.period + patience
 
     def health(self, now: float, problem: str = "") -> InputHealth:
         """Its state, with a `problem` that its single messages do not show."""

@@ -13,7 +13,7 @@ from pcd_ros.compiled import load_kernels
 from pcd_ros.errors import InputError
 from pcd_ros.scoring.channel import Channel, Mount
 from pcd_ros.scoring.history import History
-from pcd_ros.scoring.monitor import TopicMonitor
+from pcd_ros.scoring.monitor import LOST, OVERDUE, TopicMonitor
 from pcd_ros.scoring.scorers import BoxScorer, Scored, Scorer, TrackScorer
 from pcd_ros.scoring.types import ClassReach, InputHealth, QualityReport
 from pcd_ros.sensors.camera import Camera
@@ -221,8 +221,8 @@ class QualityStage:
             self._mounts[name].look(aligned)
         return True
 
-    def _working(self, now: float) -> Working:
-        alive = [each for each in self._range_sensors if each.alive(now)]
+    def _working(self, now: float, patience: float = OVERDUE) -> Working:
+        alive = [each for each in self._range_sensors if each.alive(now, patience)]
         return Working(*({each.topic for each in alive if each.role is role} for role in (Role.LIDAR, Role.RADAR)))
 
     def _reference(self, name: str) -> list[TopicMonitor]:
@@ -233,13 +233,13 @@ class QualityStage:
 
     def _reach(self, name: str, now: float) -> dict[str, float]:
         view, classes = self._mounts[name].view, self._kinds.names
-        if not any(each.alive(now) for each in self._reference(name)):
+        if not any(each.alive(now, LOST) for each in self._reference(name)):
             return dict.fromkeys(classes, 0.0)
         if self._cameras[name].references:
             return dict.fromkeys(classes, self._settings.reference.max_range)
         if self._has_boxes:
             return {each: self._world.box_reach(each) for each in classes}
-        return self._world.reach(view.field_of_view if view else (-math.pi, math.pi), self._working(now))
+        return self._world.reach(view.field_of_view if view else (-math.pi, math.pi), self._working(now, LOST))
 
     def _report(
         self, name: str, now: float, stamp: float, scored: Scored | None = None, is_frame: bool = True

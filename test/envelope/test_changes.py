@@ -55,7 +55,7 @@ def test_a_drop_in_one_class_shortens_the_others_until_their_own_objects_say_oth
     before = vehicle.drive(50, joined(traffic(1, 50), traffic(2, 50, class_name="pedestrian")))[-1].estimates[5]
     during = vehicle.meet(10, seed=3, reach=20)[-1].estimates[5]
     assert during.assured_range < 0.5 * before.assured_range
-    assert during.limited_by == "detection of vehicle has become worse"
+    assert during.limited_by.endswith("since detection of the class vehicle has become worse")
     both = joined(traffic(4, 20, 20, start=60), traffic(5, 20, start=60, class_name="pedestrian"))
     after = vehicle.drive(20, both)[-1].estimates
     assert after[5].assured_range > 0.8 * before.assured_range and after[2].assured_range <= true_pcd(20, 0.8)
