@@ -87,8 +87,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _refuse_idle_options(args: argparse.Namespace, inputs: Inputs) -> None:
-    from pcd_ros.envelope.profile import require_replaceable
-
     if args.model and not (inputs.image_labels or inputs.bags):
         raise InputError(f"{args.inputs[0]} holds samples; --model is for labelled images and bags")
     if not inputs.image_labels and any(getattr(args, option) for option in _IMAGE_OPTIONS):
@@ -96,6 +94,8 @@ def _refuse_idle_options(args: argparse.Namespace, inputs: Inputs) -> None:
             f"--results, --iou, --column and the like are for labelled images, and {args.inputs[0]} is none"
         )
     if args.save_profile:
+        from pcd_ros.envelope.profile import require_replaceable
+
         if inputs.bags:
             raise InputError("a bag's profile needs its conditions too; save it with `pcd replay --save-profile`")
         if len(args.inputs) > 1 or len(args.model) > 1 or args.results or args.iou == "mask":

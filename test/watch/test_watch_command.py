@@ -27,7 +27,9 @@ def test_a_running_node_is_shown_on_a_terminal_and_in_a_pipe(tmp_path):
         finally:
             live.send_signal(signal.SIGINT)
         wait_for(lambda: has_drawn(b"\x1b[?25h\x1b[?1049l"), "the cursor and the shell's screen to come back")
-        assert live.wait(30) == once.wait(60) == 0
+        # Python ends by the signal if that came inside an exec(), even though it was caught.
+        assert live.wait(30) in (0, -signal.SIGINT)
+        assert once.wait(60) == 0
         os.close(terminal)
         os.close(other_end)
         assert "vehicle" in once.log.read_text()
