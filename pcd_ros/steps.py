@@ -195,14 +195,16 @@ class EnvelopeStep:
     def __init__(self, settings: Settings, now: float, watch_inputs: bool = True) -> None:
         self.stage = EnvelopeStage(settings, now, watch_inputs=watch_inputs)
         self._under_way = False
+        self._pictured: set[str] = set()  # the cameras whose identity has come; it may come after their samples
 
     def receive(self, data: QualityReport | ImageHealth, now: float) -> None:
         """A profile that stops fitting later, as when a driver changes the image size, is only set aside."""
         if isinstance(data, ImageHealth):
             self.stage.add_image_health(data, now)
+            self._pictured.add(data.camera)
             return
         self.stage.add_report(data, now)
         if data.is_frame and not self._under_way:  # only a report tells of the cameras that are still to come
             if self.stage.profile_refusal:
                 raise InputError(self.stage.profile_refusal)
-            self._under_way = len(data.samples) > 0
+            self._under_way = len(data.samples) > 0 and (data.camera in self._pictured or not data.has_images)

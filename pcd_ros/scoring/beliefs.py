@@ -74,9 +74,7 @@ class Beliefs:
         return {
             number: belief
             for number, belief in self._by_id.items()
-            if belief.track["in_path"]
-            and belief.track["certainty"] >= SUSPECTED
-            and not (belief.confirmed or self._is_resolved(belief))
+            if belief.track["in_path"] and belief.track["certainty"] >= SUSPECTED and not self._is_resolved(belief)
         }
 
     def update(self, frame: Frame, tracks: np.ndarray, hypotheses: Hypotheses) -> None:
@@ -115,8 +113,14 @@ class Beliefs:
         return verdicts
 
     def _is_resolved(self, belief: Belief) -> bool:
-        """Whether it is surely a road user, and of one class. A far runner waits for the camera to say "no cyclist"."""
-        return belief.track["certainty"] >= CERTAIN and (bool(belief.confirmed) or len(self.choices(belief)) <= 1)
+        """Whether it is a road user, and of one class. A far runner waits for the camera to say "no cyclist".
+
+        A suspect in our path need not wait once the camera has it, since its misses would have counted at once too.
+        """
+        track = belief.track
+        if track["certainty"] < CERTAIN:
+            return bool(belief.confirmed and track["certainty"] >= SUSPECTED and track["in_path"])
+        return bool(belief.confirmed) or len(self.choices(belief)) <= 1
 
     def choices(self, belief: Belief) -> tuple[Choice, ...]:
         """What a track is taken for: by the camera if it has seen it, and else by the range sensors."""

@@ -43,6 +43,11 @@ def test_a_car_standing_in_the_path_is_a_provisional_miss_until_the_camera_confi
     assert result.figures()["misses_found"] > 0.8
 
 
+def test_a_car_that_stands_ahead_of_us_is_scored_in_each_frame_once_the_camera_has_it():
+    result = run(record("{duration: 3, speed: 0, actors: [{kind: van, x: 19}]}").seen())
+    assert all(len(report.samples) == 1 for report in result.frames[6:])
+
+
 def test_a_person_who_is_passed_unconfirmed_still_counts():
     result = run(record("{duration: 4, actors: [{kind: pedestrian, x: 35, y: -4}]}").seen(within=0))
     assert set(result.samples.class_name) == {"pedestrian"}
