@@ -6,6 +6,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -63,6 +64,7 @@ class QualityStage:
         self._reported_at: dict[str, float] = {}
         self._first_epoch = int(now * 1000) % 2**30  # differs after a respawn
         self._first_frame_at = math.inf
+        self._early: dict[str, tuple[Measured, float]] = {}  # live, a sweep overtakes the image of its time
         self._start_afresh()
         self.expect({})
 
@@ -181,7 +183,9 @@ class QualityStage:
             self._given[name].add(data.stamp, data)
             return True
         if (stamp := self._clocks.align(topic, data.stamp, now)) is None:
-            return math.isinf(self._first_frame_at)  # until then no stamp can be placed, through no fault of the sensor
+            if early := math.isinf(self._first_frame_at):  # no stamp can be placed yet, through no fault of the sensor
+                self._early[topic] = data, now
+            return early
         framed = data.frame_id or not isinstance(data, Motion)
         pose = self._tree.lookup(self._settings.base_frame, data.frame_id, stamp) if framed else np.eye(4)
         snapshot = self._world.add(topic, data, stamp, np.ascontiguousarray(pose), self._working(now))
@@ -219,6 +223,11 @@ class QualityStage:
         self._channels[name].add_image(stamp, aligned - stamp, now)
         if self._mounts[name].view is None:
             self._mounts[name].look(aligned)
+        early, self._early = self._early, {}
+        for topic, (data, received) in early.items():
+            if now - received < LOST and topic in self._monitors:
+                with suppress(InputError):  # the next message will say so
+                    self._use(topic, data, self._monitors[topic], received)
         return True
 
     def _working(self, now: float, patience: float = OVERDUE) -> Working:
