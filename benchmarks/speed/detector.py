@@ -41,4 +41,4 @@ def measure() -> Iterator[Timing]:
     yield from rows("Detector on one core", ours, "fp32 in onnxruntime", exact, 7)
 
     fetch = partial(pcd_ms, "model", "fetch")
-    yield Timing("Detector: start from the cache", "CLI", "default model", median_ms(fetch, 3))
+    yield Timing("pcd model fetch, with all in the cache", "CLI", "default model", median_ms(fetch, 3))

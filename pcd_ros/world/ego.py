@@ -20,7 +20,8 @@ TURN_NOISE = 0.08  # rad/s, likewise
 LONGEST_STEP = 0.35  # s between sweeps whose landmarks can still be paired
 SMOOTHING = 0.6  # the weight of a new estimate
 DISAGREEMENTS = 8  # sweeps by which those that refute the twist must outnumber those that bear it out
-REVERSING = (0.25, 0.05)  # m backward from which we are, since a twist may flicker; and m/s under which we stand
+REVERSED = 0.25  # m backward from which we are in reverse, since a twist may flicker
+CREEPING = (0.3, 0.15)  # m/s backward that begin and that keep it; at a standstill a real twist drifts by 0.1
 ROLLING = 1.5  # m/s; above this a vehicle points where it goes
 
 
@@ -113,9 +114,10 @@ class EgoMotion:
         """The time since `start` was driven with `share` of the new velocity and the rest of the old."""
         last = self.state.at(start if self.state.stamp else stamp)
         mean = last.velocity + share * (velocity - last.velocity), last.turn_rate + share * (turn_rate - last.turn_rate)
-        self._reversed = (self._reversed - mean[0].real * (stamp - last.stamp)) * (velocity.real < -REVERSING[1])
+        backward = velocity.real < -CREEPING[int(self._reversed > REVERSED)]
+        self._reversed = (self._reversed - mean[0].real * (stamp - last.stamp)) * backward
         pose = EgoState(last.stamp, last.pose, *mean).at(stamp).pose
-        self.state = EgoState(stamp, pose, velocity, turn_rate, math.pi * (self._reversed > REVERSING[0]))
+        self.state = EgoState(stamp, pose, velocity, turn_rate, math.pi * (self._reversed > REVERSED))
 
     def _check_twist(self, earlier: np.ndarray, later: np.ndarray, step: float, doppler_speed: float | None) -> None:
         """A twist in other units, of the other sign or left at zero makes all that stands seem to move."""

@@ -74,6 +74,13 @@ def test_the_course_turns_in_reverse_and_not_for_a_flicker_of_the_twist():
     assert courses == [0] * 7 + [np.pi] * 3 + [0]
 
 
+def test_a_twist_that_drifts_at_a_standstill_is_no_reversing():
+    ego = EgoMotion()
+    for step in range(300):
+        ego.add_twist(100 + step / 10, complex(-0.12), 0.0)
+    assert ego.state.course == 0
+
+
 def test_a_radar_that_cannot_tell_our_speed_has_no_reach():
     def one_return(now, topic, scan):
         return [(now, topic, replace(scan, points=np.float32([[80, 0, 0]]), radial_speed=np.zeros(1)))]
