@@ -21,7 +21,7 @@ EXTRAS = {
     "gpu": ["onnxruntime-gpu[cuda,cudnn]>=1.21"],
     "video": ["av>=12"],
     "export": ["torch", "transformers>=5"],
-    "test": ["hypothesis", "mypy", "playwright", "pytest", "ruff", "types-tqdm"],
+    "test": ["av", "hypothesis", "mypy", "playwright", "pytest", "ruff", "types-tqdm"],
 }
 
 

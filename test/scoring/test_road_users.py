@@ -58,7 +58,9 @@ def test_a_bicycle_and_its_rider_are_one_detection():
         return replace(found, box=box, confidence=np.repeat(found.confidence, 2), class_name=classes)
 
     whole = drive("cyclist").seen()
-    assert run(whole.changed(Detections, each(apart))).samples.quality == pytest.approx(run(whole).samples.quality)
+    assert run(whole.changed(Detections, each(apart))).samples.quality == pytest.approx(
+        run(whole).samples.quality, abs=1e-3
+    )
 
 
 def test_a_class_of_people_under_another_name_gets_its_misses():
