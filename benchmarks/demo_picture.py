@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from pcd_ros.files import scratch_folder
-from pcd_ros.replay.finished import read_finished
-from pcd_ros.replay.frames import overlays_at
 from pcd_ros.simulation.drive import write_bag
 from pcd_ros.simulation.scenario import load_scenario
+from pcd_ros.tools.replay.finished import read_finished
+from pcd_ros.tools.replay.frames import overlays_at
 
 SHOWN = (14.0, 35.0)  # s, the two frames
 CROP = np.s_[150:450]  # the rows of a picture where the road users are

@@ -8,10 +8,10 @@ import numpy as np
 from benchmarks.two_detectors import detected, traffic
 from pcd_ros.envelope.types import Sector, Status
 from pcd_ros.outputs.history import History
-from pcd_ros.replay.summary import assessments, class_results
-from pcd_ros.report.drive import Drive
-from pcd_ros.report.replay import replay_page
 from pcd_ros.settings import Settings
+from pcd_ros.tools.replay.summary import assessments, class_results
+from pcd_ros.tools.report.drive import Drive
+from pcd_ros.tools.report.replay import replay_page
 
 CLASSES = ("vehicle", "pedestrian")
 

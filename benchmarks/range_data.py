@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pcd_ros.evaluation.labelled import rows_at
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.labels import Labels, read_labels
 from pcd_ros.scoring.stage import QualityStage
@@ -25,6 +24,7 @@ from pcd_ros.sensors.types import (
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import Drive
 from pcd_ros.simulation.scenario import Scenario
+from pcd_ros.tools.evaluation.labelled import rows_at
 
 ROLES = {
     ImageHealth: Role.IMAGE,

@@ -57,5 +57,5 @@ def load_kernels() -> None:
 def _digest(module: str) -> str:
     """Of a module's source and that of the modules with compiled code that it imports."""
     source = Path(__file__).parents[1].joinpath(*module.split(".")).with_suffix(".py").read_text(encoding="utf-8")
-    imported = re.findall(r"^from (pcd_ros\.(?:compiled|(?:world|scoring)\.\w+)) import", source, re.MULTILINE)
+    imported = re.findall(r"^from (pcd_ros\.(?:compiled|(?:world|scoring)[.\w]+)) import", source, re.MULTILINE)
     return hashlib.sha256("".join([source, *map(_digest, imported)]).encode()).hexdigest()

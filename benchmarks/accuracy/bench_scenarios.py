@@ -4,11 +4,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from pcd_ros.replay.job import Job
-from pcd_ros.replay.run import replay
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import write_bag
 from pcd_ros.simulation.scenario import built_in_names, load_scenario
+from pcd_ros.tools.replay.job import Job
+from pcd_ros.tools.replay.run import replay
 
 
 def main() -> None:

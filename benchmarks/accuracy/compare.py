@@ -12,12 +12,12 @@ import numpy as np
 
 from benchmarks.timing import DATA
 from benchmarks.two_detectors import detected, scaled, traffic
-from pcd_ros.compare.pairing import pair
-from pcd_ros.compare.result import compare_runs
-from pcd_ros.compare.runs import Run
 from pcd_ros.recordings.tables import read_samples
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
+from pcd_ros.tools.compare.pairing import pair
+from pcd_ros.tools.compare.result import compare_runs
+from pcd_ros.tools.compare.runs import Run
 
 CLASSES = ("vehicle", "pedestrian", "cyclist")
 Case = Callable[[int], tuple[Samples, Samples]]  # the baseline and the candidate of a seed

@@ -5,7 +5,6 @@ import numpy as np
 from benchmarks.timing import DATA
 from pcd_ros.detector.stage import DetectorStage
 from pcd_ros.detector.views import Views
-from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.metric import evaluate
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.labels import read_labels
@@ -13,6 +12,7 @@ from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import choose_inputs
 from pcd_ros.sensors.types import Frame, Role
 from pcd_ros.settings import Settings
+from pcd_ros.tools.evaluation.labelled import score_labels
 
 # The settings tried on each. Only the night camera has rows to spare: its lowest eighth is black.
 BAGS = {"kitti_city": [{}], "night_highway": [{}, {"bonnet": 0.15}], "radar_snapshots": [{}]}

@@ -12,10 +12,10 @@ import numpy as np
 from benchmarks.known_traffic import envelopes, real_tables, steady, traffic
 from benchmarks.traffic import true_pcd
 from pcd_ros.envelope.stage import EnvelopeStage
-from pcd_ros.report.planner import sharp_drops
 from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.types import ImageHealth
 from pcd_ros.settings import DEFAULT_RULES, Settings
+from pcd_ros.tools.report.planner import sharp_drops
 
 RULES = [DEFAULT_RULES["nominal"], DEFAULT_RULES["braking"]]
 VEHICLES = Settings(classes={"vehicle": ("car",)})

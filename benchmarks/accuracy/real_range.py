@@ -9,16 +9,16 @@ import numpy as np
 from benchmarks.timing import DATA
 from pcd_ros.envelope.profile import pool, save_profile
 from pcd_ros.envelope.stage import EnvelopeStage
-from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.metric import evaluate
 from pcd_ros.pipeline import Pipeline
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.labels import read_labels
-from pcd_ros.report.planner import sharp_drops
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.topics import choose_inputs
 from pcd_ros.sensors.types import Detections
 from pcd_ros.settings import Settings
+from pcd_ros.tools.evaluation.labelled import score_labels
+from pcd_ros.tools.report.planner import sharp_drops
 
 BAG = DATA / "bags" / "kitti_log"
 CLASSES = ("vehicle", "pedestrian")

@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import DATA
-from pcd_ros.evaluation.agreement import TARGETS, compare
 from pcd_ros.metric import evaluate
 from pcd_ros.recordings.labels import read_labels
 from pcd_ros.recordings.tables import read_samples
-from pcd_ros.replay.job import Job
-from pcd_ros.replay.run import replay
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import write_bag
 from pcd_ros.simulation.scenario import LidarSpec, load_scenario
+from pcd_ros.tools.evaluation.agreement import TARGETS, compare
+from pcd_ros.tools.replay.job import Job
+from pcd_ros.tools.replay.run import replay
 
 BAGS = DATA / "bags"
 FOG = {"kitti_city": 30, "night_highway": 100}  # m of visibility, enough to cause misses in each

@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 
 from pcd_ros.detector.stage import DetectorStage
-from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.metric import evaluate
 from pcd_ros.samples import Samples
 from pcd_ros.sensors.images import decode_image
@@ -14,6 +13,7 @@ from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import Drive
 from pcd_ros.simulation.scenario import load_scenario
+from pcd_ros.tools.evaluation.labelled import score_labels
 
 CONDITIONS = ("clear_day", "rainy_day", "rainy_night_lit", "rainy_night")
 NEAR = {"vehicle": (8, 40), "pedestrian": (8, 20)}  # m; on a clear day quality should be above 0.6 here

@@ -15,13 +15,13 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from benchmarks.timing import Timing, median_ms, pcd_ms
-from pcd_ros.evaluation.images import Judged, image_runs
 from pcd_ros.recordings.annotated.types import Layout
 from pcd_ros.recordings.tables import write_samples
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import write_bag
 from pcd_ros.simulation.scenario import Scenario
+from pcd_ros.tools.evaluation.images import Judged, image_runs
 
 SENSORRAINFALL_IMAGES = 1_231
 RESULTS_PER_IMAGE = 20

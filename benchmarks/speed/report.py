@@ -23,8 +23,8 @@ from pcd_ros.outputs import pack, topics
 from pcd_ros.recordings.tables import write_samples
 from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.settings import Settings
-from pcd_ros.watch.heard import Heard
-from pcd_ros.watch.screen import screen
+from pcd_ros.tools.watch.heard import Heard
+from pcd_ros.tools.watch.screen import screen
 
 
 def measure() -> Iterator[Timing]:

@@ -11,10 +11,10 @@ from pcd_ros.errors import InputError
 from pcd_ros.files import require_writable, scratch_folder
 
 if TYPE_CHECKING:
-    from pcd_ros.checks.result import Result
-    from pcd_ros.checks.transport import Transport
     from pcd_ros.settings import Settings
     from pcd_ros.simulation.scenario import Scenario
+    from pcd_ros.tools.checks.result import Result
+    from pcd_ros.tools.checks.transport import Transport
 
 
 def register(commands: Any) -> None:
@@ -59,8 +59,8 @@ def run(args: argparse.Namespace) -> int:
 
 def check_scenario(scenario: Scenario, settings: Settings, args: argparse.Namespace) -> int:
     """Render first, so that playing keeps real time and leaves the processor to the nodes."""
-    from pcd_ros.checks.judge import Judge
     from pcd_ros.simulation.drive import write_bag
+    from pcd_ros.tools.checks.judge import Judge
 
     Judge(settings)  # refuses a wrong name before the long part
     with scratch_folder() as folder:
@@ -69,7 +69,7 @@ def check_scenario(scenario: Scenario, settings: Settings, args: argparse.Namesp
 
 
 def _check_bag(path: Path, settings: Settings, args: argparse.Namespace) -> int:
-    from pcd_ros.checks import outputs
+    from pcd_ros.tools.checks import outputs
 
     results, transport = _play(path, settings, args) if args.live else (_replay(path, settings), None)
     if results:
@@ -90,9 +90,9 @@ def _play(path: Path, settings: Settings, args: argparse.Namespace) -> tuple[lis
 
 
 def _replay(path: Path, settings: Settings) -> list[Result]:
-    from pcd_ros.checks.result import Result
-    from pcd_ros.replay.job import Job
-    from pcd_ros.replay.run import replay
+    from pcd_ros.tools.checks.result import Result
+    from pcd_ros.tools.replay.job import Job
+    from pcd_ros.tools.replay.run import replay
 
     with scratch_folder() as out:
         return [Result(**row) for row in replay(Job(path, out, settings))["checks"]]

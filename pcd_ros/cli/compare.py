@@ -25,13 +25,13 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Compare, print and save."""
-    from pcd_ros.compare import outputs, tables
-    from pcd_ros.compare.result import compare_runs
-    from pcd_ros.compare.runs import read_run
-    from pcd_ros.replay.finished import settings_of
-    from pcd_ros.report.page import PAGE
-    from pcd_ros.report.text_table import printable
     from pcd_ros.settings.file import load_settings
+    from pcd_ros.tools.compare import outputs, tables
+    from pcd_ros.tools.compare.result import compare_runs
+    from pcd_ros.tools.compare.runs import read_run
+    from pcd_ros.tools.replay.finished import settings_of
+    from pcd_ros.tools.report.page import PAGE
+    from pcd_ros.tools.report.text_table import printable
 
     if args.out:
         outputs.check_folder(args.out)

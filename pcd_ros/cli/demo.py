@@ -20,11 +20,11 @@ def run(args: argparse.Namespace) -> int:
 
     from pcd_ros.files import scratch_folder
     from pcd_ros.recordings.results import require_folder
-    from pcd_ros.replay.job import Job
-    from pcd_ros.replay.run import replay
     from pcd_ros.settings.file import load_settings
     from pcd_ros.simulation.drive import write_bag
     from pcd_ros.simulation.scenario import load_scenario
+    from pcd_ros.tools.replay.job import Job
+    from pcd_ros.tools.replay.run import replay
 
     require_folder(args.out)
     earlier, today, profile = load_scenario("demo_profile"), load_scenario("demo"), args.out / PROFILE
@@ -55,7 +55,7 @@ def planner_table(path: Path, start: float, spans: dict[str, tuple[float, float]
     import csv
     from statistics import median
 
-    from pcd_ros.report.text_table import TextTable, aligned
+    from pcd_ros.tools.report.text_table import TextTable, aligned
 
     with path.open(encoding="utf-8", newline="") as file:
         ticks = list(csv.DictReader(file))

@@ -32,11 +32,11 @@ def register(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from pcd_ros.doctor.examination import Recording, examine
-    from pcd_ros.doctor.files import write_files
-    from pcd_ros.doctor.findings import Level, render
     from pcd_ros.recordings.bag import Bag
     from pcd_ros.recordings.results import require_folder
+    from pcd_ros.tools.doctor.examination import Recording, examine
+    from pcd_ros.tools.doctor.files import write_files
+    from pcd_ros.tools.doctor.findings import Level, render
 
     settings = options.settings(args)
     require_folder(args.out)

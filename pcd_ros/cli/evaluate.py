@@ -11,9 +11,9 @@ from pcd_ros.cli import label_options
 from pcd_ros.errors import InputError
 
 if TYPE_CHECKING:
-    from pcd_ros.evaluation.inputs import Inputs
-    from pcd_ros.evaluation.types import Run
     from pcd_ros.recordings.annotated.types import Layout
+    from pcd_ros.tools.evaluation.inputs import Inputs
+    from pcd_ros.tools.evaluation.types import Run
 
 _IMAGE_OPTIONS = ("results", "iou", "images", "coco_ids", "column", "classes", "distances", "masks")
 
@@ -52,13 +52,13 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Evaluate, judge, save and print."""
-    from pcd_ros.checks.outputs import exit_status, table
-    from pcd_ros.evaluation import expected, outputs
-    from pcd_ros.evaluation.comparison import compare
-    from pcd_ros.evaluation.inputs import sort_inputs, table_runs
-    from pcd_ros.evaluation.tables import terminal_text
-    from pcd_ros.report.page import PAGE
-    from pcd_ros.report.text_table import printable
+    from pcd_ros.tools.checks.outputs import exit_status, table
+    from pcd_ros.tools.evaluation import expected, outputs
+    from pcd_ros.tools.evaluation.comparison import compare
+    from pcd_ros.tools.evaluation.inputs import sort_inputs, table_runs
+    from pcd_ros.tools.evaluation.tables import terminal_text
+    from pcd_ros.tools.report.page import PAGE
+    from pcd_ros.tools.report.text_table import printable
 
     layout = label_options.layout(args)
     expected.refuse_unjudgeable(layout.settings)
@@ -104,11 +104,11 @@ def _refuse_idle_options(args: argparse.Namespace, inputs: Inputs) -> None:
 
 
 def _bag_runs(bags: dict[Path, list[Path]], args: argparse.Namespace, layout: Layout) -> list[Run]:
-    from pcd_ros.evaluation.images import DEFAULT_MODEL, model_names, with_model
-    from pcd_ros.evaluation.names import distinct_names
-    from pcd_ros.evaluation.types import Run
-    from pcd_ros.replay.labelled_bag import score_bag
     from pcd_ros.steps import needs_detector
+    from pcd_ros.tools.evaluation.images import DEFAULT_MODEL, model_names, with_model
+    from pcd_ros.tools.evaluation.names import distinct_names
+    from pcd_ros.tools.evaluation.types import Run
+    from pcd_ros.tools.replay.labelled_bag import score_bag
 
     if args.model and not needs_detector(layout.settings):
         raise InputError("--model has nothing to run on, since `inputs.detections` names recorded detections")
@@ -123,7 +123,7 @@ def _bag_runs(bags: dict[Path, list[Path]], args: argparse.Namespace, layout: La
 
 
 def _image_runs(label_files: list[Path], args: argparse.Namespace, layout: Layout) -> list[Run]:
-    from pcd_ros.evaluation.images import Judged, image_runs
+    from pcd_ros.tools.evaluation.images import Judged, image_runs
 
     judged = Judged(args.model, args.results, args.images, args.iou == "mask", args.coco_ids, args.frame_id)
     return list(image_runs(label_files, judged, layout))

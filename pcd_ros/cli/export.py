@@ -39,10 +39,10 @@ def run(args: argparse.Namespace) -> int:
     import numpy as np
     from tqdm import tqdm
 
-    from pcd_ros.export import choice, coco
-    from pcd_ros.replay.finished import cameras_of, input_of, read_finished, settings_of
-    from pcd_ros.replay.frames import images_at, replayed_part
-    from pcd_ros.report.incidents import during_faults
+    from pcd_ros.tools.export import choice, coco
+    from pcd_ros.tools.replay.finished import cameras_of, input_of, read_finished, settings_of
+    from pcd_ros.tools.replay.frames import images_at, replayed_part
+    from pcd_ros.tools.report.incidents import during_faults
 
     coco.earlier_files(args.out)
     summary, samples = read_finished(args.replay)

@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     from pcd_ros.recordings.sensorrainfall.conditions import left_out, read_conditions
     from pcd_ros.recordings.sensorrainfall.convert import convert
     from pcd_ros.recordings.sensorrainfall.survey import survey
-    from pcd_ros.report.text_table import printable
+    from pcd_ros.tools.report.text_table import printable
 
     layout = label_options.layout(args)
     if args.out.resolve().is_relative_to(args.folder.resolve()):

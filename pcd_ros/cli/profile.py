@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pcd_ros.errors import InputError
-from pcd_ros.replay.folder import EVIDENCE
+from pcd_ros.tools.replay.folder import EVIDENCE
 
 if TYPE_CHECKING:
     from pcd_ros.envelope.stored import Condition
@@ -27,8 +27,8 @@ def register(commands: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from pcd_ros.envelope.profile import load_profile, pool, save_profile
-    from pcd_ros.report.text_table import printable
     from pcd_ros.settings.file import load_settings
+    from pcd_ros.tools.report.text_table import printable
 
     settings = load_settings(args.config)
     profile = pool(load_profile(path) for given in args.inputs for path in _files(given))
@@ -63,8 +63,8 @@ def _lines(condition: Condition, settings: Settings) -> Iterator[str]:
     from pcd_ros.envelope.types import TOP_RULE
     from pcd_ros.metric.assessment import limited_by_parts
     from pcd_ros.metric.bound import objects_needed
-    from pcd_ros.report.text_table import TextTable, aligned, metres, printable
     from pcd_ros.scoring.types import QualityReport
+    from pcd_ros.tools.report.text_table import TextTable, aligned, metres, printable
 
     braking, rows, advice, top = Braking.of(settings, QualityReport(0.0)), [], [], {}
     for name in dict.fromkeys([*settings.required(), *condition.classes]):

@@ -11,7 +11,7 @@ from pcd_ros.cli import options
 from pcd_ros.errors import BAD_INPUT, InputError
 
 if TYPE_CHECKING:
-    from pcd_ros.replay.job import Job
+    from pcd_ros.tools.replay.job import Job
 
 
 def register(commands: Any) -> None:
@@ -34,8 +34,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"each of the {len(args.inputs)} inputs needs as many --labels, in the same order")
     if len(args.inputs) > 1 or args.scheduler:
         return _run_fleet(args)
-    from pcd_ros.replay.run import replay
-    from pcd_ros.replay.text import replay_text
+    from pcd_ros.tools.replay.run import replay
+    from pcd_ros.tools.replay.text import replay_text
 
     summary = replay(_jobs(args, [args.out])[0], progress=True, profile_to=args.save_profile)
     print(replay_text(summary), f"Report: {args.out / 'report.html'}", sep="\n")
@@ -45,9 +45,9 @@ def run(args: argparse.Namespace) -> int:
 def _run_fleet(args: argparse.Namespace) -> int:
     from pcd_ros.envelope.profile import require_replaceable
     from pcd_ros.recordings.results import require_folder
-    from pcd_ros.replay.fleet import folders_for, replay_fleet
-    from pcd_ros.replay.pool import pool, save_pooled_profile
-    from pcd_ros.replay.text import fleet_text
+    from pcd_ros.tools.replay.fleet import folders_for, replay_fleet
+    from pcd_ros.tools.replay.pool import pool, save_pooled_profile
+    from pcd_ros.tools.replay.text import fleet_text
 
     if args.save_profile:
         require_replaceable(args.save_profile)
@@ -66,7 +66,7 @@ def _run_fleet(args: argparse.Namespace) -> int:
 
 
 def _jobs(args: argparse.Namespace, folders: list[Path]) -> list[Job]:
-    from pcd_ros.replay.job import Job
+    from pcd_ros.tools.replay.job import Job
 
     settings, tables = options.settings(args), tuple(args.labels or ())
     count = len(tables) // len(args.inputs)
@@ -76,7 +76,7 @@ def _jobs(args: argparse.Namespace, folders: list[Path]) -> list[Job]:
 
 
 def _status(summaries: list[dict[str, Any]]) -> int:
-    from pcd_ros.checks.outputs import exit_status
-    from pcd_ros.checks.result import Result
+    from pcd_ros.tools.checks.outputs import exit_status
+    from pcd_ros.tools.checks.result import Result
 
     return exit_status([Result(**check) for summary in summaries for check in summary["checks"]])

@@ -27,7 +27,7 @@ def register(commands: argparse._SubParsersAction) -> None:
 def run(args: argparse.Namespace) -> int:
     """Listen and draw."""
     from pcd_ros.nodes.watcher import watching
-    from pcd_ros.watch import terminal
+    from pcd_ros.tools.watch import terminal
 
     namespace = "/" + args.namespace.strip("/")
     period = terminal.REDRAW if args.once or terminal.is_interactive(sys.stdout) else terminal.REPRINT

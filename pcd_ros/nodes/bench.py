@@ -16,9 +16,6 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rosbags.serde import SerdeError
 
-from pcd_ros.checks.judge import Judge
-from pcd_ros.checks.result import Result
-from pcd_ros.checks.transport import ANSWERS, Transport
 from pcd_ros.envelope.types import Sector
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet, seconds_of
@@ -33,6 +30,9 @@ from pcd_ros.sensors.topics import choose_inputs
 from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.faults import inject
+from pcd_ros.tools.checks.judge import Judge
+from pcd_ros.tools.checks.result import Result
+from pcd_ros.tools.checks.transport import ANSWERS, Transport
 
 _POLL = 0.05  # s
 _LAST_ANSWERS = 1.0  # s for the answers to the last images

@@ -13,7 +13,6 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSCompatibility, QoSProfile, qos_check_compatible
 
 from pcd_ros.definitions import installed
-from pcd_ros.doctor.findings import Finding, Level
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
 from pcd_ros.nodes import wire
@@ -22,6 +21,7 @@ from pcd_ros.outputs.topics import NAMESPACE
 from pcd_ros.sensors.headers import UNREADABLE
 from pcd_ros.sensors.timing import LARGE_MESSAGES
 from pcd_ros.sensors.types import Role
+from pcd_ros.tools.doctor.findings import Finding, Level
 
 DISCOVERY_TIME = 4.0  # s; Fast DDS announces every 3 s, and a newcomer often misses the first exchange
 PEEK_TIME = 2.0  # s that a camera or LiDAR gets to send something

@@ -13,7 +13,7 @@ from pcd_ros.messages import Packet
 from pcd_ros.nodes import wire
 from pcd_ros.nodes.session import ros_session
 from pcd_ros.outputs import topics
-from pcd_ros.watch.heard import TOPICS, Heard
+from pcd_ros.tools.watch.heard import TOPICS, Heard
 
 
 def watching(namespace: str, period: float) -> Generator[Heard, None, None]:

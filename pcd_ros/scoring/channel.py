@@ -11,9 +11,9 @@ import numpy as np
 from pcd_ros.errors import InputError
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.answers import Answers
+from pcd_ros.scoring.camera.scorers import Scored, Scorer
+from pcd_ros.scoring.camera.view import View
 from pcd_ros.scoring.history import SAME_IMAGE, SPAN, History
-from pcd_ros.scoring.scorers import Scored, Scorer
-from pcd_ros.scoring.view import View
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.clocks import JUMP
 from pcd_ros.sensors.transforms import TransformTree

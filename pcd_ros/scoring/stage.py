@@ -12,10 +12,10 @@ import numpy as np
 
 from pcd_ros.compiled import load_kernels
 from pcd_ros.errors import InputError
+from pcd_ros.scoring.camera.scorers import BoxScorer, Scored, Scorer, TrackScorer
 from pcd_ros.scoring.channel import Channel, Mount
 from pcd_ros.scoring.history import History
 from pcd_ros.scoring.monitor import LOST, OVERDUE, TopicMonitor
-from pcd_ros.scoring.scorers import BoxScorer, Scored, Scorer, TrackScorer
 from pcd_ros.scoring.types import ClassReach, InputHealth, QualityReport
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.clocks import ClockAligner

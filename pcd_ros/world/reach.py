@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from pcd_ros.world.belief import CERTAIN
-from pcd_ros.world.obstacles import REACH_SECTORS
+from pcd_ros.world.lidar.cells import REACH_SECTORS
+from pcd_ros.world.tracking.state import CERTAIN
 
 LIDAR_MEMORY = 3.0  # s; fog shortens a LiDAR's reach at once, and the road itself always returns
 RADAR_MEMORY = 60.0  # s; weather hardly shortens a radar's, and an open road may return nothing

@@ -11,18 +11,18 @@ import numpy as np
 
 from pcd_ros.sensors.types import Cloud, Motion, Objects, RadarReturns
 from pcd_ros.settings import Settings
-from pcd_ros.world.box_update import BoxReader
-from pcd_ros.world.clusters import pieces_of
+from pcd_ros.world.boxes.update import BoxReader
 from pcd_ros.world.ego import EgoMotion, EgoState
-from pcd_ros.world.ground import Ground
 from pcd_ros.world.kinds import Kinds
 from pcd_ros.world.landmarks import landmarks_among
-from pcd_ros.world.obstacles import find_obstacles
-from pcd_ros.world.radar import Radar, Scan
+from pcd_ros.world.lidar.cells import find_obstacles
+from pcd_ros.world.lidar.clusters import pieces_of
+from pcd_ros.world.lidar.ground import Ground
+from pcd_ros.world.lidar.sweeps import Part, SweepJoiner, points_of
+from pcd_ros.world.radar.returns import Radar, Scan
 from pcd_ros.world.reach import LIDAR_MEMORY, RADAR_MEMORY, BoxReach, Reach, sectors_of
-from pcd_ros.world.sweeps import Part, SweepJoiner, points_of
-from pcd_ros.world.tracker import MAX_TRACKS, NO_CELLS, Cycle, Tracker
-from pcd_ros.world.tracks import BETWEEN_RETURNS
+from pcd_ros.world.tracking.tracker import MAX_TRACKS, NO_CELLS, Cycle, Tracker
+from pcd_ros.world.tracking.tracks import BETWEEN_RETURNS
 
 TOGETHER = 0.15  # s between a sweep and the radar scan that goes with it, at most
 SCANS_KEPT = 40  # of each radar, for a LiDAR that is late

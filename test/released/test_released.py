@@ -17,9 +17,9 @@ from support.ros import Domain
 
 from pcd_ros.outputs import unpack
 from pcd_ros.recordings.tables import read_samples
-from pcd_ros.replay.finished import cameras_of, read_finished
 from pcd_ros.samples import Samples
 from pcd_ros.settings.file import flatten, load_settings, read_parameters, settings_from
+from pcd_ros.tools.replay.finished import cameras_of, read_finished
 
 HERE = Path(__file__).parent
 REPLAY = HERE / "replay"

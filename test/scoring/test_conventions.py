@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pcd_ros.scoring.conventions import BoxConventions
+from pcd_ros.scoring.camera.conventions import BoxConventions
 
 SIZE = WIDTH, HEIGHT = 1280, 720
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from pcd_ros.checks.judge import Judge
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import Drive
 from pcd_ros.simulation.scenario import built_in_names, load_scenario
 from pcd_ros.simulation.scene import World
 from pcd_ros.simulation.view import View
+from pcd_ros.tools.checks.judge import Judge
 
 SCENARIOS = {name: load_scenario(name) for name in built_in_names()}
 

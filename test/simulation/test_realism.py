@@ -4,11 +4,11 @@ import pytest
 from support.simulation import decoded
 
 from pcd_ros.detector.stage import DetectorStage
-from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import Drive
 from pcd_ros.simulation.scenario import Scenario, load_scenario
+from pcd_ros.tools.evaluation.labelled import score_labels
 
 
 @pytest.fixture(scope="module")

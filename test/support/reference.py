@@ -7,17 +7,17 @@ import numpy as np
 from ruamel.yaml import YAML
 
 from benchmarks.range_data import Recording, simulated
-from pcd_ros.evaluation.agreement import compare
-from pcd_ros.evaluation.labelled import score_labels
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.stage import QualityStage
 from pcd_ros.sensors.types import Cloud, Detections
 from pcd_ros.settings import Settings
-from pcd_ros.world.clusters import pieces_of
+from pcd_ros.tools.evaluation.agreement import compare
+from pcd_ros.tools.evaluation.labelled import score_labels
 from pcd_ros.world.ego import EgoState
-from pcd_ros.world.obstacles import find_obstacles
-from pcd_ros.world.sweeps import Part, points_of
-from pcd_ros.world.tracks import BETWEEN_RETURNS
+from pcd_ros.world.lidar.cells import find_obstacles
+from pcd_ros.world.lidar.clusters import pieces_of
+from pcd_ros.world.lidar.sweeps import Part, points_of
+from pcd_ros.world.tracking.tracks import BETWEEN_RETURNS
 
 CHEAP = {
     "poles": False,

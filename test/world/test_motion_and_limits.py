@@ -6,9 +6,9 @@ from support.reference import each, record, rings, run
 
 from pcd_ros.sensors.types import Cloud, Motion, RadarReturns, Role
 from pcd_ros.world.ego import EgoMotion
-from pcd_ros.world.obstacles import REACH_SECTORS
+from pcd_ros.world.lidar.cells import REACH_SECTORS
 from pcd_ros.world.reach import Reach
-from pcd_ros.world.tracker import MAX_TRACKS
+from pcd_ros.world.tracking.tracker import MAX_TRACKS
 
 ONCOMING = "{duration: 4, poles: true, actors: [{kind: sedan, x: 130, y: 3.5, heading: 180, speed: 12}]}"
 

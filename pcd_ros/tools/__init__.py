@@ -1,0 +1,1 @@
+"""What the commands do with a recording, a scenario or their results, and the pages that they write."""

@@ -1,0 +1,44 @@
+"""The expectations of one run, judged the same way on a replay and live."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pcd_ros.envelope.types import Envelope, Sector
+from pcd_ros.errors import InputError
+from pcd_ros.settings import Settings
+from pcd_ros.tools.checks.result import Result
+from pcd_ros.tools.checks.transport import Transport, judge_transport
+from pcd_ros.tools.checks.watch import Watch
+
+
+class Judge:
+    """Follows `settings.expectations`. One that could never be judged is refused before the run."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._expectations = settings.expectations
+        self._watches = {}
+        self._latest = 0.0
+        for name, expectation in settings.expectations.items():
+            if expectation.class_name not in ("", *settings.classes):
+                known = ", ".join(settings.classes)
+                raise InputError(f"the expectation {name} names the class {expectation.class_name}; there are {known}")
+            if expectation.rule not in settings.rules:
+                known = ", ".join(settings.rules)
+                raise InputError(f"the expectation {name} names the rule {expectation.rule}; there are {known}")
+            if expectation.on_envelope:
+                self._watches[name] = Watch(name, expectation.timed(settings.faults))
+
+    def add(self, elapsed: float, envelope: Envelope, coverage: Sequence[Sector] = ()) -> None:
+        """Take in the envelope that came `elapsed` seconds after the first message, and the latest coverage."""
+        self._latest = elapsed
+        for watch in self._watches.values():
+            watch.add(elapsed, envelope, coverage)
+
+    def results(self, transport: Transport | None = None) -> list[Result]:
+        """The verdicts, once the run is over. A live run brings its `transport`."""
+        duration = transport.duration if transport else self._latest
+        return [
+            self._watches[name].result(duration) if name in self._watches else judge_transport(name, each, transport)
+            for name, each in self._expectations.items()
+        ]

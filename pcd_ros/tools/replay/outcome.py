@@ -1,0 +1,26 @@
+"""What a replay of either kind gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pcd_ros.samples import Samples
+from pcd_ros.sensors.types import CameraTopics
+from pcd_ros.tools.replay.timeline import Timeline
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The stages' results, before they become files."""
+
+    samples: Samples
+    timeline: Timeline
+    skipped: dict[str, int]  # input that could not be used, by cause
+    warnings: list[str] = field(default_factory=list)
+    inputs: dict[str, str] = field(default_factory=dict)  # the role of each topic that was read
+    detector: dict[str, Any] = field(default_factory=dict)  # its provenance; empty for a table
+    frames: dict[str, int] = field(default_factory=dict)
+    cameras: tuple[CameraTopics, ...] = ()  # each with the topic that its detections are on
+    labelled: Samples | None = None  # with labels: a sample for each scorable one
+    agreement: dict[str, Any] = field(default_factory=dict)  # with labels: what they add to the summary

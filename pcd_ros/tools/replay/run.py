@@ -1,0 +1,80 @@
+"""One replay, from its input to the files of its output folder."""
+
+from __future__ import annotations
+
+import shutil
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pcd_ros.envelope.profile import require_replaceable, save_profile, write_profile
+from pcd_ros.errors import InputError
+from pcd_ros.recordings.bag_writer import BagWriter
+from pcd_ros.recordings.results import staged
+from pcd_ros.recordings.tables import write_samples
+from pcd_ros.timing import Timings
+from pcd_ros.tools.checks.outputs import write_junit
+from pcd_ros.tools.replay import detection_cache
+from pcd_ros.tools.replay.bag import replay_bag
+from pcd_ros.tools.replay.folder import EVIDENCE, OPTIONAL_OUTPUTS, OUTPUTS, REPORT, SAMPLES, move_aside, write_summary
+from pcd_ros.tools.replay.frames import overlays_at
+from pcd_ros.tools.replay.job import Job
+from pcd_ros.tools.replay.outcome import Outcome
+from pcd_ros.tools.replay.summary import assessments, summarise
+from pcd_ros.tools.replay.table import replay_table
+from pcd_ros.tools.replay.text import agreement
+from pcd_ros.tools.replay.timeline import write_history
+from pcd_ros.tools.report.drive import Drive
+from pcd_ros.tools.report.replay import replay_page
+
+
+def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> dict[str, Any]:
+    """Replay one input and return its summary. Earlier results in `job.out` are replaced only on success."""
+    _refuse_to_lose_input(job, profile_to)
+    if job.labels and job.is_table:
+        raise InputError(f"{job.path} is a sample table, and labels need the images of a bag")
+    if profile_to:
+        require_replaceable(profile_to)
+    fingerprint, timings = job.fingerprint(), Timings()
+    with staged(job.out, OUTPUTS + OPTIONAL_OUTPUTS) as folder:
+        outcome = _run(job, folder, timings, progress)
+        history, checks = outcome.timeline.history(), outcome.timeline.judge.results()
+        measured = assessments(outcome.samples, job.settings, not job.is_table)
+        summary = summarise(job, outcome, history, measured, checks, timings, fingerprint)
+        write_samples(folder / SAMPLES, outcome.samples)
+        write_history(folder, history)
+        write_profile(outcome.timeline.stage.profile(alone=True), folder / EVIDENCE)
+        if outcome.labelled is not None:
+            write_samples(folder / "labelled.csv", outcome.labelled)
+            summary |= outcome.agreement
+        if checks:
+            write_junit(checks, folder / "checks.xml")
+        drive = Drive(job.settings, outcome.samples, history)
+        summary |= drive.findings()
+        paint = partial(overlays_at, summary, outcome.samples, folder / "envelope")
+        page = replay_page(summary, drive, measured, paint, outcome.labelled, agreement(summary))
+        (folder / REPORT).write_text(page, encoding="utf-8")
+        summary["warnings"] += move_aside(job.out, OUTPUTS + OPTIONAL_OUTPUTS)
+        write_summary(folder, summary)
+    if profile_to:
+        save_profile(outcome.timeline.stage.profile(), profile_to)
+    return summary
+
+
+def _run(job: Job, folder: Path, timings: Timings, progress: bool) -> Outcome:
+    doing = "Replaying" if progress else ""
+    with BagWriter(folder / "envelope") as outputs:
+        if job.is_table:
+            return replay_table(job, outputs, timings, doing)
+        if not job.cache and (earlier := job.out / detection_cache.FILE_NAME).is_file():
+            shutil.copy(earlier, folder)
+        return replay_bag(job, outputs, timings, doing, job.cache or folder)
+
+
+def _refuse_to_lose_input(job: Job, profile_to: Path | None) -> None:
+    if not job.path.exists():
+        raise InputError(f"{job.path} does not exist")
+    replaced = {(job.out / name).resolve() for name in OUTPUTS + OPTIONAL_OUTPUTS}
+    for path in map(Path, filter(None, (job.path, *job.labels, job.settings.envelope.profile, profile_to))):
+        if replaced & {path.resolve(), *path.resolve().parents}:
+            raise InputError(f"the results would replace {path}; choose another --out")

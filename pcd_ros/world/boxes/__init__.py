@@ -1,0 +1,1 @@
+"""The user's 3D boxes into the tracks."""

@@ -1,0 +1,1 @@
+"""Point clouds to sweeps, ground, cells and clusters, and those into the tracks."""

@@ -1,0 +1,1 @@
+"""Radar scans to returns with a speed over the ground, and those into the tracks."""

@@ -1,0 +1,1 @@
+"""The tracks: their filter, their motion, their state and their identity."""
