@@ -12,7 +12,7 @@ same order and at the same rates, with a packet's time for the time of receipt a
 from __future__ import annotations
 
 import math
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -29,14 +29,12 @@ from pcd_ros.timing import Timings
 
 SAME_TIME = 1e-6  # s, the resolution of seconds since 1970 in a float
 POLLS_PER_TICK = POLL_RATE // topics.ENVELOPE_RATE
-MAX_LOOKAHEAD = 200  # packets read ahead for the detector, which bounds memory when the cameras are silent
 
 
 class Detector(Protocol):
     """The built-in detector, which may work on frames that the other stages have not reached."""
 
     identity: str
-    lookahead: int  # frames that it wants to have been given
 
     def submit(self, packet: Packet, shot: Shot) -> Callable[[], Detections]:
         """Start on a frame. The result waits for its detections."""
@@ -51,12 +49,15 @@ class Event(NamedTuple):
     shot: Shot | None = None  # that the built-in detector's Detections answer
 
 
-class _Item(NamedTuple):
+class Decoded(NamedTuple):
+    """A packet that has been read, and that the stages have still to take in."""
+
     topic: str
     time: float
     data: Any
-    answer: Callable[[], Detections] | None
-    findings: tuple[dict[str, str], dict[str, str]]  # the intake's, before it read on ahead
+    answer: Callable[[], Detections] | None  # waits for the built-in detector
+    refusals: dict[str, str]  # the intake's problems and faults, as of this packet
+    faults: dict[str, str]
 
 
 class Beat(NamedTuple):
@@ -80,7 +81,11 @@ class Timer:
 
 
 class Pipeline:
-    """Without a `detector`, the cameras that have none of the user's get no detections."""
+    """Takes one packet at a time, and never looks ahead.
+
+    The work is done while the events are iterated, so at each event the stages are as they were at its time.
+    Without a `detector`, the cameras that have none of the user's get no detections.
+    """
 
     def __init__(
         self,
@@ -119,39 +124,46 @@ class Pipeline:
         """What could not be used, by cause."""
         return self.intake.skipped + self.quality.skipped
 
-    def run(self, packets: Iterable[Packet], end: float = -math.inf) -> Iterator[Event]:
-        """Feed the stages with packets of the selected topics, and run on to `end`. A tick knows only its past."""
-        for item in self._ahead(map(self._decode, packets)):
-            yield from self._advance(item.time)
-            yield from self._take(item)
-        yield from self._advance(end)
-        yield from self._pass_on(self.timings.call("reference", self.quality.finish, self._now), self._now)
-        yield from self._advance(self._now + 1 / topics.ENVELOPE_RATE)
+    def feed(self, packet: Packet) -> Iterator[Event]:
+        """Advance to the time of a packet of the selected topics, and take it in."""
+        return self.take(self.decode(packet))
 
-    def _decode(self, packet: Packet) -> _Item:
+    def advance(self, time: float) -> Iterator[Event]:
+        """Do what the nodes' timers do before `time`. A tick at `time` itself waits for the packets of that time."""
+        self._now = max(self._now, time)
+        for beat, now in self._timer.due(self._now):
+            yield from self._pass_on(self.timings.call("reference", self.quality.poll, now), now)
+            if beat % POLLS_PER_TICK == 0:
+                envelope = self.timings.call("envelope", self.envelope.stage.update, now)
+                self.timings.end_frame("envelope")
+                yield Event(now, topics.absolute(topics.ENVELOPE), envelope)
+
+    def finish(self) -> Iterator[Event]:
+        """Score what still waits, and run on to the tick that tells of it."""
+        yield from self._pass_on(self.timings.call("reference", self.quality.finish, self._now), self._now)
+        yield from self.advance(self._now + 1 / topics.ENVELOPE_RATE)
+
+    def run(self, packets: Iterable[Packet], end: float = -math.inf) -> Iterator[Event]:
+        """Feed every packet, advance to `end`, and finish."""
+        for packet in packets:
+            yield from self.feed(packet)
+        yield from self.advance(end)
+        yield from self.finish()
+
+    def decode(self, packet: Packet) -> Decoded:
+        """The first half of `feed`, which starts the detector on a frame. It changes nothing that a tick knows."""
         data = self.timings.call("decode", self.intake.decode, self._selection.roles[packet.topic], packet)
         shot = self.timings.call("reference", self._cameras.receive, packet, data)
         if data is not None and packet.topic in self._frame_topics:
             self.timings.end_frame("decode")
             self.timings.end_frame("reference")
         answer = self._detector.submit(packet, shot) if self._detector and shot and not shot.camera.detections else None
-        return _Item(packet.topic, packet.time, shot or data, answer, (dict(self.intake.problems), self.intake.faults))
+        return Decoded(packet.topic, packet.time, shot or data, answer, dict(self.intake.problems), self.intake.faults)
 
-    def _ahead(self, items: Iterable[_Item]) -> Iterator[_Item]:
-        """The same items, read far enough ahead that the detector always has its next frames."""
-        wanted = self._detector.lookahead if self._detector else 0
-        waiting: deque[_Item] = deque()
-        frames = 0
-        for item in items:
-            waiting.append(item)
-            frames += item.answer is not None
-            while waiting and (frames >= wanted or len(waiting) > MAX_LOOKAHEAD):
-                frames -= waiting[0].answer is not None
-                yield waiting.popleft()
-        yield from waiting
-
-    def _take(self, item: _Item) -> Iterator[Event]:
-        self.quality.learn(*item.findings)
+    def take(self, item: Decoded) -> Iterator[Event]:
+        """The second half of `feed`, for packets in the order in which they were decoded."""
+        yield from self.advance(item.time)
+        self.quality.learn(item.refusals, item.faults)
         yield Event(self._now, item.topic, item.data)
         if isinstance(shot := item.data, Shot):
             self.timings.call("envelope", self.envelope.receive, shot.health, self._now)
@@ -165,16 +177,6 @@ class Pipeline:
 
     def _score(self, topic: str, data: Any) -> Iterator[Event]:
         return self._pass_on(self.timings.call("reference", self.quality.receive, topic, data, self._now), self._now)
-
-    def _advance(self, time: float) -> Iterator[Event]:
-        """What the nodes' timers do until `time`."""
-        self._now = max(self._now, time)
-        for beat, now in self._timer.due(self._now):
-            yield from self._pass_on(self.timings.call("reference", self.quality.poll, now), now)
-            if beat % POLLS_PER_TICK == 0:
-                envelope = self.timings.call("envelope", self.envelope.stage.update, now)
-                self.timings.end_frame("envelope")
-                yield Event(now, topics.absolute(topics.ENVELOPE), envelope)
 
     def _pass_on(self, reports: list[QualityReport], now: float) -> Iterator[Event]:
         for report in reports:

@@ -41,7 +41,7 @@ class Stream:
 class _NoDetector:
     """Answers every frame with no boxes. A real model would make the examination take minutes."""
 
-    identity, lookahead = "none", 0
+    identity = "none"
 
     def submit(self, packet: Packet, shot: Shot) -> Callable[[], Detections]:
         found = Detections(shot.frame.stamp, shot.frame.frame_id, np.empty((0, 4)), np.empty(0), np.empty(0, str))

@@ -28,6 +28,7 @@ from pcd_ros.tools.replay.detectors import Detectors
 from pcd_ros.tools.replay.job import Job
 from pcd_ros.tools.replay.labels import LabelScorer
 from pcd_ros.tools.replay.outcome import Outcome
+from pcd_ros.tools.replay.read_ahead import run_ahead
 from pcd_ros.tools.replay.timeline import Timeline
 
 NUMBER = re.compile(r"[\d.,]+")  # a warning is the same one when only its figures change
@@ -50,7 +51,7 @@ def replay_bag(job: Job, outputs: BagWriter, timings: Timings, doing: str, cache
         record = _Record(job, pipeline, Timeline(job.settings, pipeline.envelope.stage, bag.span, outputs))
         packets = inject(bag.packets(selection.roles), job.settings, selection.roles, selection.cameras)
         packets = stack.enter_context(closing(with_progress(packets, bag.span[1] - bag.span[0], doing)))
-        for event in pipeline.run(packets, bag.span[1]):
+        for event in run_ahead(pipeline, packets, detectors, bag.span[1]):
             record.add(event)
             if scorer:
                 scorer.receive(event)

@@ -27,6 +27,7 @@ from pcd_ros.tools.replay.detectors import Detectors
 from pcd_ros.tools.replay.frames import SAME_STAMP, no_detections
 from pcd_ros.tools.replay.job import Job
 from pcd_ros.tools.replay.labels import LabelScorer
+from pcd_ros.tools.replay.read_ahead import run_ahead
 
 ROLES = (*CameraStep.ROLES, Role.DETECTIONS)
 USUAL_GAP = 1.5  # times a detector's median time between answers, within which it only skipped frames
@@ -53,7 +54,8 @@ def score_bag(path: Path, labels: Sequence[Path], settings: Settings, cache: Pat
             each for each in inject(bag.packets(read), settings, read, everything.cameras) if each.topic in roles
         )
         images, answers = defaultdict(list), defaultdict(list)
-        for event in pipeline.run(stack.enter_context(closing(with_progress(packets, np.ptp(bag.span), "Detecting")))):
+        watched = stack.enter_context(closing(with_progress(packets, np.ptp(bag.span), "Detecting")))
+        for event in run_ahead(pipeline, watched, detectors):
             scorer.receive(event)
             if isinstance(event.data, Shot):
                 images[event.topic].append(event.data.frame.stamp)
