@@ -125,7 +125,7 @@ class Renderer:
         bgr[area] = cv2.convertScaleAbs(bgr[area] * behind + spread(shade(body, surface, rays, sunshine)) * shown)
         np.copyto(depth[area], own_depth, where=cover * in_front > 0.4)
         if lamps is not None:
-            lit = self._street_lights if body.actor.kind == "pole" else body.actor.speed > 0
+            lit = self._street_lights if body.actor.kind == "pole" else body.speed > 0
             glow = spread(materials.LAMP_COLOUR[surface.material] * (255 * lit))
             lamps[area] = cv2.convertScaleAbs(lamps[area] * behind + glow * shown)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,35 +22,38 @@ _ASPECTS = np.geomspace(0.3, 2.0)
 _FLOOD_CONFIDENCE = 0.9
 
 
-def with_detection_faults(
-    timed: Iterable[tuple[float, Packet]],
-    targets: Sequence[tuple[Fault, set[str]]],
-    settings: Settings,
-    cameras: Sequence[CameraTopics],
-) -> Iterator[Packet]:
-    """The packets, each given with its elapsed time, under faults that are each given with their topics."""
-    intake, random = Intake(settings, cameras), np.random.default_rng(0)
-    detections_of = {camera.camera_info: camera.detections for camera in cameras}
-    lenses: dict[str, Camera] = {}  # by the topic of the detections
-    for elapsed, packet in timed:
-        if packet.topic in detections_of and isinstance(lens := intake.decode(Role.CAMERA_INFO, packet), Camera):
-            lenses[detections_of[packet.topic]] = lens
-        active = {fault.kind: fault for fault, topics in targets if packet.topic in topics and fault.active(elapsed)}
-        if not active or intake.decode(Role.DETECTIONS, packet) is None:
-            yield packet
-            continue
+class DetectionFaults:
+    """Spoils the detections of all cameras, under faults that are each given with their topics."""
+
+    def __init__(
+        self, targets: Sequence[tuple[Fault, set[str]]], settings: Settings, cameras: Sequence[CameraTopics]
+    ) -> None:
+        self._targets, self._classes = targets, list(settings.classes)
+        self._intake, self._random = Intake(settings, cameras), np.random.default_rng(0)
+        self._detections_of = {camera.camera_info: camera.detections for camera in cameras}
+        self._lenses: dict[str, Camera] = {}  # by the topic of the detections
+
+    def apply(self, packet: Packet, elapsed: float) -> Packet | None:
+        """Any packet as it is sent, or None if it is not."""
+        topic = packet.topic
+        if topic in self._detections_of and isinstance(lens := self._intake.decode(Role.CAMERA_INFO, packet), Camera):
+            self._lenses[self._detections_of[topic]] = lens
+        active = {fault.kind: fault for fault, topics in self._targets if topic in topics and fault.active(elapsed)}
+        if not active or self._intake.decode(Role.DETECTIONS, packet) is None:
+            return packet
         if not packet.type_name.endswith("/Detection2DArray"):
-            raise InputError(f"cannot inject {min(active)} into {packet.topic}: it is not a Detection2DArray")
+            raise InputError(f"cannot inject {min(active)} into {topic}: it is not a Detection2DArray")
         message = packet.message
         if "flood" in active:
-            if packet.topic not in lenses:
+            if topic not in self._lenses:
                 raise InputError(f"cannot inject flood at {elapsed:.1f} s: no usable CameraInfo has come")
-            boxes = _random_boxes(active["flood"].boxes, lenses[packet.topic], list(settings.classes), random)
+            boxes = _random_boxes(active["flood"].boxes, self._lenses[topic], self._classes, self._random)
             message = detections_message(boxes, message.header)
         if "empty" in active:
             message = replace(message, detections=[])
-        if len(message.detections) or "silent_when_empty" not in active:
-            yield packet if message is packet.message else Packet.of(packet.topic, packet.time, message)
+        if "silent_when_empty" in active and not len(message.detections):
+            return None
+        return packet if message is packet.message else Packet.of(topic, packet.time, message)
 
 
 def _random_boxes(count: int, lens: Camera, classes: list[str], random: np.random.Generator) -> Detections:

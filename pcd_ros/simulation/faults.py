@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, replace
-from itertools import chain, zip_longest
+from itertools import count, zip_longest
 from typing import Any
 
 from rosbags.serde import SerdeError
@@ -16,7 +17,7 @@ from pcd_ros.messages import Packet, build, seconds_of, time_of
 from pcd_ros.sensors.types import CameraTopics, Role
 from pcd_ros.settings import Settings
 from pcd_ros.settings.faults import DETECTION_KINDS, IMAGE_KINDS, WEATHER_KINDS, Fault, camera_named
-from pcd_ros.simulation.detection_faults import with_detection_faults
+from pcd_ros.simulation.detection_faults import DetectionFaults
 from pcd_ros.simulation.image_faults import ImageFaults
 from pcd_ros.simulation.lidar_depth import LidarDepth
 
@@ -34,8 +35,87 @@ def inject(
     """
     by_role = ([topic for topic in roles if roles[topic] is role] for role in (Role.IMAGE, Role.CAMERA_INFO))
     cameras = cameras or [CameraTopics(*topics) for topics in zip_longest(*by_role, fillvalue="")]
-    targets = [(fault, _topics_of(name, fault, roles, cameras)) for name, fault in settings.faults.items()]
-    return _inject(iter(packets), settings, roles, cameras, targets) if targets else iter(packets)
+    injector = Injector(settings, roles, cameras)
+    return _injected(packets, injector) if settings.faults else iter(packets)
+
+
+def _injected(packets: Iterable[Packet], injector: Injector) -> Iterator[Packet]:
+    look_ahead = _LOOK_AHEAD if injector.spoils_pictures else 0.0
+    waiting: deque[Packet] = deque()
+    for packet in packets:
+        while waiting and waiting[0].time <= packet.time - look_ahead:
+            yield from injector.take(waiting.popleft())
+        injector.observe(packet)
+        waiting.append(packet)
+    for packet in waiting:
+        yield from injector.take(packet)
+    yield from injector.release(math.inf)
+
+
+class Injector:
+    """Applies `settings.faults` to one packet after another. Their times count from `origin`, or the first packet."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        roles: Mapping[str, Role],
+        cameras: Sequence[CameraTopics],
+        origin: float | None = None,
+    ) -> None:
+        self._targets = [(fault, _topics_of(name, fault, roles, cameras)) for name, fault in settings.faults.items()]
+        of_images = [(fault, topics) for fault, topics in self._targets if fault.kind in IMAGE_KINDS]
+        needs_depth = any(fault.kind in WEATHER_KINDS for fault, _ in of_images)
+        self._depth = LidarDepth(settings, roles if needs_depth else {})
+        self._spoilers = {
+            camera.image: ImageFaults(settings, camera, faults, self._depth)
+            for camera in cameras
+            if (faults := [fault for fault, topics in of_images if camera.image in topics])
+        }
+        of_detections = [(fault, topics) for fault, topics in self._targets if fault.kind in DETECTION_KINDS]
+        self._detections = DetectionFaults(of_detections, settings, cameras) if of_detections else None
+        self._late: list[tuple[float, int, Packet]] = []
+        self._order = count()
+        self._origin = origin
+
+    @property
+    def spoils_pictures(self) -> bool:
+        """Whether it needs to `observe` the packets around a picture."""
+        return bool(self._spoilers)
+
+    @property
+    def holds_packets(self) -> bool:
+        """Whether delayed packets are still to come."""
+        return bool(self._late)
+
+    def observe(self, packet: Packet) -> None:
+        """Learn the calibration and the depth that faults of pictures need, at the latest before `take`."""
+        self._depth.observe(packet)
+        for spoiler in self._spoilers.values():
+            spoiler.observe(packet)
+
+    def take(self, packet: Packet) -> list[Packet]:
+        """What arrives by this packet's time: delayed ones, and itself unless it is lost or delayed."""
+        self._origin = packet.time if self._origin is None else self._origin
+        elapsed, arrived = round(packet.time - self._origin, _DIGITS), self.release(packet.time)
+        if spoiler := self._spoilers.get(packet.topic):
+            packet = spoiler.apply(packet, elapsed)
+        sent = self._detections.apply(packet, elapsed) if self._detections else packet
+        active = [fault for fault, topics in self._targets if packet.topic in topics and fault.active(elapsed)]
+        if sent is None or any(fault.kind == "silent" for fault in active):
+            return arrived
+        if jump := sum(fault.seconds for fault in active if fault.kind == "clock_jump"):
+            sent = _restamped(sent, jump)
+        if delay := sum(fault.seconds for fault in active if fault.kind == "delay"):
+            heapq.heappush(self._late, (sent.time + delay, next(self._order), replace(sent, time=sent.time + delay)))
+            return arrived
+        return [*arrived, sent]
+
+    def release(self, time: float) -> list[Packet]:
+        """The delayed packets that arrive by this time."""
+        arrived = []
+        while self._late and self._late[0][0] <= time:
+            arrived.append(heapq.heappop(self._late)[2])
+        return arrived
 
 
 def _topics_of(name: str, fault: Fault, roles: Mapping[str, Role], cameras: Sequence[CameraTopics]) -> set[str]:
@@ -57,64 +137,6 @@ def _topics_of(name: str, fault: Fault, roles: Mapping[str, Role], cameras: Sequ
         known = ", ".join(sorted({role.value for role in roles.values()}))
         raise InputError(f"the fault {name} acts on {sensor}, which is not among the inputs ({known})")
     return {topic for topic, role in roles.items() if topic == sensor or role.value in named}
-
-
-def _inject(
-    packets: Iterator[Packet],
-    settings: Settings,
-    roles: Mapping[str, Role],
-    cameras: Sequence[CameraTopics],
-    targets: list[tuple[Fault, set[str]]],
-) -> Iterator[Packet]:
-    first = next(packets, None)
-    if first is None:
-        return
-    packets = chain([first], packets)
-    if of_images := [(fault, topics) for fault, topics in targets if fault.kind in IMAGE_KINDS]:
-        needs_depth = any(fault.kind in WEATHER_KINDS for fault, _ in of_images)
-        depth = LidarDepth(settings, roles if needs_depth else {})
-        spoilers = {
-            camera.image: ImageFaults(settings, camera, faults, depth)
-            for camera in cameras
-            if (faults := [fault for fault, topics in of_images if camera.image in topics])
-        }
-        packets = _with_image_faults(packets, spoilers, depth, first.time)
-    if of_detections := [(fault, topics) for fault, topics in targets if fault.kind in DETECTION_KINDS]:
-        timed = ((round(packet.time - first.time, _DIGITS), packet) for packet in packets)
-        packets = with_detection_faults(timed, of_detections, settings, cameras)
-    late: list[tuple[float, int, Packet]] = []
-    for order, packet in enumerate(packets):
-        while late and late[0][0] <= packet.time:
-            yield heapq.heappop(late)[2]
-        elapsed = round(packet.time - first.time, _DIGITS)
-        active = [fault for fault, topics in targets if packet.topic in topics and fault.active(elapsed)]
-        if any(fault.kind == "silent" for fault in active):
-            continue
-        if jump := sum(fault.seconds for fault in active if fault.kind == "clock_jump"):
-            packet = _restamped(packet, jump)
-        if delay := sum(fault.seconds for fault in active if fault.kind == "delay"):
-            heapq.heappush(late, (packet.time + delay, order, replace(packet, time=packet.time + delay)))
-        else:
-            yield packet
-    yield from (packet for _, _, packet in sorted(late))
-
-
-def _with_image_faults(
-    packets: Iterator[Packet], spoilers: Mapping[str, ImageFaults], depth: LidarDepth, origin: float
-) -> Iterator[Packet]:
-    def spoilt(packet: Packet) -> Packet:
-        spoiler = spoilers.get(packet.topic)
-        return spoiler.apply(packet, round(packet.time - origin, _DIGITS)) if spoiler else packet
-
-    waiting: deque[Packet] = deque()
-    for packet in packets:
-        while waiting and waiting[0].time < packet.time - _LOOK_AHEAD:
-            yield spoilt(waiting.popleft())
-        depth.observe(packet)
-        for spoiler in spoilers.values():
-            spoiler.observe(packet)
-        waiting.append(packet)
-    yield from map(spoilt, waiting)
 
 
 def _restamped(packet: Packet, jump: float) -> Packet:

@@ -99,9 +99,9 @@ class Lidar:
         plumes = [np.empty((0, 4))]
         for body in scene.bodies:
             if scene.weather.rain and body.actor.class_name == "vehicle":
-                thrown = scene.weather.rain / HEAVY_RAIN * body.actor.speed / 10
+                thrown = scene.weather.rain / HEAVY_RAIN * body.speed / 10
                 count = random.poisson(_SPRAY_POINTS * thrown * min((20 / max(body.distance, 1)) ** 2, 4))
-                behind = body.shape.low[0] - random.exponential(0.2 * body.actor.speed, count)
+                behind = body.shape.low[0] - random.exponential(0.2 * body.speed, count)
                 plume = np.column_stack([behind, random.normal(0, 0.7, count), random.exponential(0.45, count)])
                 points = body.placed(plume) - self.position
                 points = points[np.abs(np.arctan2(points[:, 1], points[:, 0])) < self._half_view]

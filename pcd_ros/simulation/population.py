@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import cmath
 import math
-from bisect import bisect
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
+from pcd_ros.simulation.actors import CLASS_OF_KIND, Actor
 from pcd_ros.simulation.materials import Colour
 from pcd_ros.simulation.people import HEIGHT
 from pcd_ros.simulation.roadside import POLE_SPACING
-from pcd_ros.simulation.scenario import CLASS_OF_KIND, Scenario
+from pcd_ros.simulation.scenario import Scenario
+from pcd_ros.simulation.trace import Trace, VehicleState
 
 HORIZON = 300.0  # m; nothing farther is simulated
 LANE = 3.5  # m; the vehicle keeps right, so the oncoming lane's middle is at y = LANE
@@ -27,6 +29,9 @@ _BAY = 7.5  # m of road that one parked vehicle or hedge takes
 _FIRST_BAY = 15.0  # m ahead of the start
 _CHILD = 1.15  # m, at about six years
 _CHILDREN = (0.8, 1.4)  # m, from the first steps alone to about ten years
+_OUT_OF_SIGHT_ACROSS = 16.0  # m from the vehicle's lane, which is behind the trees on either side
+_OUT_OF_REACH = 150.0  # m ahead, where a walker or a cyclist may start unnoticed
+_RIDING = 8.0  # m/s; what is faster starts at the horizon
 _HEADWAY = 14.0  # m between oncoming vehicles, at least
 _VEHICLES = {"sedan": 0.35, "hatchback": 0.27, "suv": 0.23, "van": 0.11, "truck": 0.04}
 _PAINTS = (
@@ -37,27 +42,8 @@ _JACKETS = ((45, 70, 130), (170, 45, 40), (50, 50, 55), (205, 205, 200), (190, 1
 _TROUSERS = ((50, 65, 100), (35, 35, 40), (75, 95, 130), (135, 120, 95))
 
 
-@dataclass(frozen=True)
-class Actor:
-    """One object, moving evenly along and across the road. Its place is that at time 0."""
-
-    kind: str
-    x: float
-    y: float
-    heading: float  # rad
-    speed: float
-    colour: Colour
-    trousers: Colour
-    scale: float
-
-    @property
-    def class_name(self) -> str:
-        """Its class, or empty for what is no road user."""
-        return CLASS_OF_KIND[self.kind]
-
-
 class Route:
-    """How far and how fast the vehicle has driven."""
+    """How far and how fast a vehicle drives that keeps to the scenario's speeds."""
 
     def __init__(self, scenario: Scenario) -> None:
         knots, speeds = np.array(scenario.speed).T
@@ -65,21 +51,28 @@ class Route:
         self._speeds = np.interp(self._times, knots, speeds)
         legs = np.diff(self._times) * (self._speeds[1:] + self._speeds[:-1]) / 2
         self._distances = np.concatenate([[0.0], np.cumsum(legs)])
+        self.trace = Trace(map(VehicleState, self._times.tolist(), self._distances.tolist(), self._speeds.tolist()))
+        self._follows_a_route = scenario.length is not None
         self.reverses = bool((speeds < 0).any())
         passed = [self.distance(time) for time in np.linspace(0, scenario.duration, 200)]
-        self.rearmost, self.foremost = min(passed), max(passed)
+        self.rearmost, self.foremost = min(passed), scenario.length or max(passed)
+        self.end = min(scenario.duration, self.trace.reached(scenario.length or math.inf))  # s
 
     def speed(self, time: float) -> float:
         """m/s."""
-        return float(np.interp(time, self._times, self._speeds))
+        return self.trace.at(time).speed
 
     def distance(self, time: float) -> float:
         """m from the start."""
-        leg = bisect(self._times, time) - 1
-        return float(self._distances[leg] + (time - self._times[leg]) * (self._speeds[leg] + self.speed(time)) / 2)
+        return self.trace.at(time).distance
 
     def time_at(self, distance: float) -> float:
         """About when the vehicle gets there; beyond the drive's end, as if it went on."""
+        if self._follows_a_route:
+            return (
+                min(self.trace.reached(distance), self._times[-1])
+                + max(distance - self.trace.foremost, 0) / self._speeds[-1]
+            )
         beyond = max(distance - self._distances.max(), 0) / max(self._speeds[-1], 1.0)
         backwards = distance < 0 and self.reverses
         reached = np.maximum.accumulate(-self._distances if backwards else self._distances)
@@ -92,6 +85,7 @@ def populate(scenario: Scenario, route: Route) -> list[Actor]:
     for spec in scenario.actors:
         height = spec.height or (_CHILD if spec.kind == "child" else HEIGHT)
         street.add(spec.kind, spec.x, spec.y, spec.heading, spec.speed, spec.colour, scale=height / HEIGHT)
+        street.actors[-1] = replace(street.actors[-1], starts_at=spec.starts_at, travel=spec.travel, then=spec.then)
     traffic = scenario.traffic
     street.add_crossing(traffic.crossing)
     street.add_parked(traffic.parked, traffic.covered)
@@ -116,7 +110,7 @@ class _Street:
 
     def __init__(self, scenario: Scenario, route: Route) -> None:
         self.actors: list[Actor] = []
-        self._route = route
+        self._route, self._by_place = route, scenario.length is not None
         self._random = np.random.default_rng(scenario.seed)
         self._length = scenario.traffic.until or route.foremost + HORIZON
         default = route.rearmost - HORIZON if route.reverses else _FIRST_BAY
@@ -134,15 +128,34 @@ class _Street:
         speed: float = 0.0,
         colour: Colour | None = None,
         scale: float | None = None,
-        at: float = 0.0,
+        at: float | None = None,
     ) -> None:
-        """An object that is at (x, y) at time `at`."""
+        """An object that is at (x, y) at time `at`, when the vehicle is near, or else at time 0."""
         colours = _JACKETS if CLASS_OF_KIND[kind] in ("pedestrian", "cyclist") else _PAINTS
         colour = colour or colours[self._random.integers(len(colours))]
         trousers = _TROUSERS[self._random.integers(len(_TROUSERS))]
         angle = math.radians(heading)
-        x, y = x - speed * at * math.cos(angle), y - speed * at * math.sin(angle)
-        self.actors.append(Actor(kind, x, y, angle, speed, colour, trousers, scale or self._random.uniform(0.94, 1.05)))
+        if at:
+            x, y = x - speed * at * math.cos(angle), y - speed * at * math.sin(angle)
+        actor = Actor(kind, x, y, angle, speed, colour, trousers, scale or self._random.uniform(0.94, 1.05))
+        self.actors.append(actor if at is None or not self._by_place else self._waiting(actor, at))
+
+    def _waiting(self, actor: Actor, met: float) -> Actor:
+        """An actor that does the same for a vehicle on schedule, but waits for one that is late.
+
+        It starts as shortly before the time `met` as it can: beyond a row of trees if it crosses the road, and
+        otherwise where the sensors do not reach.
+        """
+        velocity = cmath.rect(actor.speed, actor.heading)
+        if abs(velocity.imag) > abs(velocity.real):
+            lead = _OUT_OF_SIGHT_ACROSS / actor.speed
+        else:
+            closing = max(self._route.speed(met) - velocity.real, actor.speed)
+            lead = (HORIZON if actor.speed > _RIDING else _OUT_OF_REACH) / closing
+        if met <= lead:
+            return actor
+        place = complex(actor.x, actor.y) + velocity * (met - lead)
+        return replace(actor, x=place.real, y=place.imag, starts_at=self._route.distance(met - lead))
 
     def add_crossing(self, density: float) -> None:
         crossings = []
@@ -163,12 +176,12 @@ class _Street:
 
     def add_oncoming(self, density: float) -> None:
         self._oncoming_speed = self._random.uniform(9, 14)
-        for start in self._gaps_in_oncoming_lane(density):
-            self.add(self._vehicle(), start, LANE + self._random.uniform(-0.25, 0.25), 180, self._oncoming_speed)
+        for x, at in self._gaps_in_oncoming_lane(density):
+            self.add(self._vehicle(), x, LANE + self._random.uniform(-0.25, 0.25), 180, self._oncoming_speed, at=at)
 
     def add_motorcycles(self, density: float) -> None:
-        for start in self._gaps_in_oncoming_lane(density):
-            self.add("motorcycle", start, LANE + self._random.uniform(-0.6, 0.6), 180, self._oncoming_speed)
+        for x, at in self._gaps_in_oncoming_lane(density):
+            self.add("motorcycle", x, LANE + self._random.uniform(-0.6, 0.6), 180, self._oncoming_speed, at=at)
 
     def add_cyclists(self, density: float) -> None:
         speeds = self._random.uniform(4, 7, 2)  # one for each side, so that none rides through another
@@ -189,15 +202,16 @@ class _Street:
         for side, x in self._bays(density):
             self.add("hedge", x, HEDGES[side], 0, scale=self._random.uniform(0.8, 1.3))
 
-    def _gaps_in_oncoming_lane(self, density: float) -> list[float]:
-        """Take places at time 0 that are clear of those taken before, and of whatever will cross the lane."""
-        speed, before = self._oncoming_speed, len(self._oncoming)
+    def _gaps_in_oncoming_lane(self, density: float) -> list[tuple[float, float]]:
+        """Take places and times to meet the vehicle, clear of those taken before and of what will cross the lane."""
+        speed, meetings = self._oncoming_speed, []
         crossed = self._crossings[:, 0] + speed * self._crossings[:, 1]
         for x in self._places(density, _BAY):
-            start = x + speed * self._route.time_at(x)
-            if (np.abs(start - np.append(crossed, self._oncoming)) >= _HEADWAY).all():
-                self._oncoming.append(start)
-        return self._oncoming[before:]
+            at = self._route.time_at(x)
+            if (np.abs(x + speed * at - np.append(crossed, self._oncoming)) >= _HEADWAY).all():
+                self._oncoming.append(x + speed * at)
+                meetings.append((x, at))
+        return meetings
 
     def _vehicle(self) -> str:
         return str(self._random.choice(list(_VEHICLES), p=list(_VEHICLES.values())))

@@ -14,20 +14,14 @@ from pcd_ros.settings.expectations import Expectation
 from pcd_ros.settings.faults import WEATHER_KINDS, Fault, camera_named
 from pcd_ros.settings.file import read_yaml, validated
 from pcd_ros.settings.group import Group
+from pcd_ros.simulation.actors import CLASS_OF_KIND, ActorSpec, Traffic
 
 BUILT_IN = Path(__file__).parent / "scenarios"
 
 Rate = Annotated[float, Field(ge=0, le=100)]  # Hz; 0 leaves the sensor out
-PerKilometre = Annotated[float, Field(ge=0, le=150)]
-Channel = Annotated[int, Field(ge=0, le=255)]
 CameraName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$")]  # it becomes part of topics and frames
 
-CLASS_OF_KIND = {
-    **dict.fromkeys(("sedan", "hatchback", "suv", "van", "truck", "covered"), "vehicle"),
-    **dict.fromkeys(("pedestrian", "child", "runner"), "pedestrian"),
-    **dict.fromkeys(("cyclist", "motorcycle"), "cyclist"),
-    **dict.fromkeys(("pole", "hedge"), ""),
-}
+_LEAST_PACE = 2.0  # m/s; a drive along a route is given the time for this, and a minute more
 _TIGHTEST_BEND = 40.0  # m; the left row of trees is 15.5 m from the vehicle's lane
 
 
@@ -72,46 +66,12 @@ class RadarSpec(Group):
     reach: float = Field(180.0, ge=10, le=400)  # where half of a car's returns are lost
 
 
-class ActorSpec(Group):
-    """One object. x runs along the road from where the vehicle starts, y to the left of its lane's middle."""
+class VehicleSpec(Group):
+    """The vehicle's footprint around the origin of its frame."""
 
-    kind: str
-    x: float
-    y: float = 0.0
-    heading: float = 0.0
-    speed: float = Field(0.0, ge=0, le=100)
-    colour: tuple[Channel, Channel, Channel] | None = None  # red, green, blue of the paint or the jacket
-    height: float | None = Field(None, ge=0.8, le=2.1)  # of a person on foot
-
-    @field_validator("kind")
-    @classmethod
-    def _is_known(cls, kind: str) -> str:
-        if kind not in CLASS_OF_KIND:
-            raise ValueError(f"the kinds are {', '.join(CLASS_OF_KIND)}")
-        return kind
-
-    @model_validator(mode="after")
-    def _height_is_a_persons(self) -> ActorSpec:
-        if self.height and CLASS_OF_KIND[self.kind] != "pedestrian":
-            raise ValueError(f"height applies to a pedestrian, child or runner, not to a {self.kind}")
-        return self
-
-
-class Traffic(Group):
-    """Random objects, in numbers per kilometre driven."""
-
-    parked: PerKilometre = 0.0
-    covered: PerKilometre = 0.0  # parked under a camouflage net
-    oncoming: PerKilometre = 0.0
-    crossing: PerKilometre = 0.0
-    pedestrians: PerKilometre = 0.0
-    children: PerKilometre = 0.0
-    runners: PerKilometre = 0.0
-    cyclists: PerKilometre = 0.0
-    motorcycles: PerKilometre = 0.0
-    hedges: PerKilometre = 0.0
-    since: float | None = Field(None, ge=-10_000)  # m along the road, before which it is empty
-    until: NonNegativeFloat = 0.0  # m along the road, beyond which it is empty; 0 means no end
+    front: float | None = Field(None, gt=0, le=30)  # left out, `envelope.bumper_offset`
+    rear: float = Field(1.0, ge=0, le=30)
+    width: float = Field(1.8, gt=0, le=3.5)
 
 
 class DetectorSpec(Group):
@@ -126,6 +86,7 @@ class Scenario(Group):
     """A drive along a two-lane road."""
 
     duration: float = Field(30.0, ge=0.1, le=86_400)
+    length: float | None = Field(None, gt=0, le=100_000)  # of the route; `duration` is then the time allowed
     seed: int = Field(0, ge=0)
     speed: tuple[tuple[NonNegativeFloat, float], ...] = Field(((0.0, 12.0),), min_length=1)
     slope: float = Field(0.0, ge=-0.1, le=0.1)  # the road's grade 50 m ahead, against the vehicle's own
@@ -133,6 +94,7 @@ class Scenario(Group):
     bend: float = Field(0.0, ge=-100_000, le=100_000)  # the radius, positive to the left; 0 is straight
     poles: bool = True
     street_lights: bool = False
+    vehicle: VehicleSpec = VehicleSpec()
     camera: CameraSpec = CameraSpec()
     cameras: dict[CameraName, CameraSpec] = {}  # in place of the one camera, whose keys are their defaults
     lidar: LidarSpec = LidarSpec()
@@ -156,6 +118,13 @@ class Scenario(Group):
         cameras = {name: over(given.get("camera"), own) for name, own in ring.items()}
         return given | {"cameras": cameras, "lidar": over({"field_of_view": 360}, given.get("lidar", {}))}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _time_for_the_route(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(length := given.get("length"), int | float) and length > 0:
+            return {"duration": 60 + length / _LEAST_PACE} | given
+        return given
+
     @field_validator("speed", mode="before")
     @classmethod
     def _constant_or_schedule(cls, given: Any) -> Any:
@@ -170,6 +139,8 @@ class Scenario(Group):
             raise ValueError(f"bend is a radius of at least {_TIGHTEST_BEND:g} m, or 0 for a straight road")
         if self.bend and self.side_slope:
             raise ValueError("side_slope needs a straight road")
+        if self.length and (min(speed for _, speed in self.speed) < 0 or not self.speed[-1][1]):
+            raise ValueError("a route with a length is driven forwards, and its last speed must be above 0")
         if self.street_lights and not self.poles:
             raise ValueError("street_lights need poles")
         for name, change in self.weather.items():
@@ -216,6 +187,8 @@ class Scenario(Group):
         """
         events, expectations = self.weather | self.faults | base.faults, self.expectations | base.expectations
         update: dict[str, Any] = {"expectations": {name: each.timed(events) for name, each in expectations.items()}}
+        if self.vehicle.front and "bumper_offset" not in base.envelope.model_fields_set:
+            update["envelope"] = base.envelope.model_copy(update={"bumper_offset": self.vehicle.front})
         if self.detector:
             cameras = [self.topics_of(name) for name in self.ring]
             topics = {key: tuple(getattr(each, key) for each in cameras) for key in ("image", "detections")}

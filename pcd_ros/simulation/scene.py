@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
 
 from pcd_ros.simulation import materials, people, riders, roadside, scenery, vehicles
-from pcd_ros.simulation.population import HORIZON, Actor, Route, populate
+from pcd_ros.simulation.actors import Actor
+from pcd_ros.simulation.movement import Movement, Poses
+from pcd_ros.simulation.population import HORIZON, Route, populate
 from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.shapes import Shape, Surface
+from pcd_ros.simulation.situation import Outline, Situation
+from pcd_ros.simulation.trace import Trace, VehicleState
 from pcd_ros.simulation.weather import Weather
 
 SCENERY = -1  # in place of a body's index
 _BEHIND = 60.0  # m; nothing farther behind is simulated, unless the vehicle looks or drives that way
+_HEADROOM = 4.0  # m; a vehicle passes under what is higher
 _ROW_REFLECTIVITY = 0.35
 _PER_GREY_LEVEL = 0.0014  # the ground's reflectivity, which makes asphalt 0.16
 
@@ -31,6 +36,8 @@ class Body:
     position: np.ndarray  # (3,)
     rotation: np.ndarray  # (3, 3) the vehicle's frame from the shape's
     velocity: np.ndarray  # (3,) over the ground
+    speed: float
+    place: complex  # along the road from the start, and across it
 
     def placed(self, points: np.ndarray) -> np.ndarray:
         """(N, 3) points of the shape in the vehicle's frame."""
@@ -116,52 +123,88 @@ class Scene:
 class World:
     """A scenario's actors and weather over time."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, trace: Trace | None = None) -> None:
+        """Without the `trace` of a vehicle that someone moves, it keeps to the scenario's speeds."""
         self._scenario = scenario
         self.route, self.road = Route(scenario), scenery.Road.of(scenario)
+        self._trace = trace or self.route.trace
         self._actors = populate(scenario, self.route)
-        motion = [(a.x, a.y, a.speed * math.cos(a.heading), a.speed * math.sin(a.heading)) for a in self._actors]
-        self._start, self._velocity = np.hsplit(np.reshape(motion, (-1, 4)), 2)
+        self._movement = Movement(self._actors, self._trace)
+        self._kinds = np.array([actor.kind for actor in self._actors], str)
+        self._classes = np.array([actor.class_name for actor in self._actors], str)
+        self._footprints = np.reshape([actor.scale * _footprint(actor.kind) for actor in self._actors], (-1, 3))
+        self._latest: Scene | None = None
         looks_back = self.route.reverses or any(camera.yaw for camera in scenario.ring.values())
         half_turn = math.pi * abs(scenario.bend) or math.inf  # a longer road would run into itself
         self._span = -min(HORIZON if looks_back else _BEHIND, half_turn), min(HORIZON, half_turn)
 
     def at(self, time: float) -> Scene:
         """The scene `time` seconds into the drive."""
-        travelled, speed = self.route.distance(time), self.route.speed(time)
-        x, y = (self._start + time * self._velocity - (travelled, 0)).T
-        present = (x > self._span[0]) & (x < self._span[1]) & (y > scenery.ROWS[0]) & (y < scenery.ROWS[1])
-        present &= self.road.bowl[0] * x * x < scenery.HILL_HEIGHT
-        bodies = [self._body(track, x[track], y[track], time) for track in np.flatnonzero(present).tolist()]
-        weather = Weather.at(self._scenario.weather.values(), time)
-        return Scene(time, travelled, speed, speed * self.road.curvature, weather, bodies)
+        if self._latest is None or self._latest.time != time:
+            vehicle, poses = self._trace.at(time), self._movement.at(time)
+            bodies = [self._body(track, poses, vehicle) for track in self._present(poses, vehicle).tolist()]
+            weather = Weather.at(self._scenario.weather.values(), time)
+            self._latest = Scene(
+                time, vehicle.distance, vehicle.speed, vehicle.speed * self.road.curvature, weather, bodies
+            )
+        return self._latest
 
-    def _body(self, track: int, along: float, across: float, time: float) -> Body:
-        actor, road = self._actors[track], self.road
+    def situation(self, vehicle: VehicleState, outline: Outline) -> Situation:
+        """The actors' footprints around a vehicle in a state of its trace."""
+        poses = self._movement.at(vehicle.time)
+        tracks = self._present(poses, vehicle)
+        heading, (ahead, length, width) = poses.heading[tracks], self._footprints[tracks].T
+        direction = np.exp(1j * heading)
+        middle, velocity = poses.place[tracks] + ahead * direction, poses.speed[tracks] * direction
+        names = self._kinds[tracks], self._classes[tracks]
+        velocities = np.column_stack([velocity.real, velocity.imag])
+        return Situation(vehicle, outline, tracks, *names, middle.real, middle.imag, heading, length, width, velocities)
+
+    def _present(self, poses: Poses, vehicle: VehicleState) -> np.ndarray:
+        x, y = poses.place.real - vehicle.distance, poses.place.imag
+        present = (x > self._span[0]) & (x < self._span[1]) & (y > scenery.ROWS[0]) & (y < scenery.ROWS[1])
+        return np.flatnonzero(present & (self.road.bowl[0] * x * x < scenery.HILL_HEIGHT))
+
+    def _body(self, track: int, poses: Poses, vehicle: VehicleState) -> Body:
+        actor, road, place = self._actors[track], self.road, complex(poses.place[track])
+        along, across = place.real - vehicle.distance, place.imag
+        heading, speed = float(poses.heading[track]), float(poses.speed[track])
         (x, y), (bend, bank) = road.place(along, across), road.bowl
-        yaw, climb = actor.heading + road.curvature * along, math.atan(2 * x * bend)
+        yaw, climb = heading + road.curvature * along, math.atan(2 * x * bend)
         cos, sin, level, up = math.cos(yaw), math.sin(yaw), math.cos(climb), math.sin(climb)
         rotation = np.array([[level * cos, -level * sin, -up], [sin, cos, 0], [up * cos, -up * sin, level]])
         if bank and actor.class_name == "vehicle":  # people and poles stay upright
             lean = math.atan(2 * y * bank)
             rotation = cv2.Rodrigues(np.array([lean, 0.0, 0.0]))[0] @ rotation
-        velocity = actor.speed * rotation[:, 0]
+        velocity = speed * rotation[:, 0]
         if road.curvature:  # actors keep abreast of a point on the vehicle's lane, so the outer ones are faster
-            gain = -road.curvature * across * actor.speed * math.cos(actor.heading)
-            velocity += gain * (math.cos(actor.heading) * rotation[:, 0] - math.sin(actor.heading) * rotation[:, 1])
+            gain = -road.curvature * across * speed * math.cos(heading)
+            velocity += gain * (math.cos(heading) * rotation[:, 0] - math.sin(heading) * rotation[:, 1])
         position = np.array([x, y, scenery.ground_height(x, road.slope) + bank * y * y])
-        return Body(track, actor, _shape(actor, time), position, rotation, velocity)
+        shape = _shape(actor.kind, actor.scale, actor.x + poses.covered[track] if speed else None)
+        return Body(track, actor, shape, position, rotation, velocity, speed, place)
 
 
-def _shape(actor: Actor, time: float) -> Shape:
+@cache
+def _footprint(kind: str) -> np.ndarray:
+    """How far ahead of its origin the middle lies, the length and the width, of what a vehicle could hit."""
+    corners = _shape(kind, 1.0, None).corners
+    corners = corners[corners[:, 2] < _HEADROOM]
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    return np.array([(low[0] + high[0]) / 2, high[0] - low[0], high[1] - low[1]])
+
+
+def _shape(kind: str, scale: float, covered: float | None) -> Shape:
+    """In the pose that it has after so many metres, or standing for None."""
+
     def phase(stride: float) -> int | None:
-        return int((actor.x + actor.speed * time) / stride % 1 * people.PHASES) if actor.speed else None
+        return None if covered is None else int(covered / stride % 1 * people.PHASES)
 
-    match actor.kind:
+    match kind:
         case "pedestrian":
             return people.person(phase(people.STRIDE))
         case "child":
-            return people.person(phase(people.STRIDE * actor.scale), child=True)
+            return people.person(phase(people.STRIDE * scale), child=True)
         case "runner":
             return people.person(phase(2 * people.STRIDE), running=True)
         case "cyclist":
@@ -172,4 +215,4 @@ def _shape(actor: Actor, time: float) -> Shape:
         "hedge": roadside.hedge,
         "covered": vehicles.covered_vehicle,
     }
-    return others[actor.kind]() if actor.kind in others else vehicles.vehicle(actor.kind)
+    return others[kind]() if kind in others else vehicles.vehicle(kind)

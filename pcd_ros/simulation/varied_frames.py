@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from pcd_ros.simulation.actors import Traffic
 from pcd_ros.simulation.camera import Renderer
-from pcd_ros.simulation.scenario import Scenario, Traffic
+from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.scene import World
 from pcd_ros.simulation.weather import CLEAR, HEAVY_RAIN, Weather
 

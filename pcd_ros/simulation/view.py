@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pcd_ros.boxes import iou
 from pcd_ros.sensors.types import Detections
 from pcd_ros.settings.faults import Fault
 from pcd_ros.simulation.camera import Renderer
@@ -15,10 +16,12 @@ from pcd_ros.simulation.pinhole import Pinhole
 from pcd_ros.simulation.scenario import DetectorSpec, Scenario
 from pcd_ros.simulation.scene import Body, Scene
 from pcd_ros.simulation.scenery import Road
+from pcd_ros.simulation.situation import Located
 from pcd_ros.simulation.truth import label
 from pcd_ros.simulation.weather import Weather
 
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, so that even a few objects have the share asked for
+_ON_IT = 0.3  # IoU from which a box is on a road user
 _CONFIDENCE = 0.95
 # How the default detector fares on simulated pictures, roughly.
 _LEAST_CONTRAST = 0.09  # that it needs, which is left at 0.8 of the visibility
@@ -51,6 +54,22 @@ class View:
                 area = fault.area if fault.kind == "mud" else (0, 0, 1, 1)
                 found &= ((middle < area[:2]) | (middle > area[2:])).any(axis=1)
         return Detections(stamp, "", labels.box[found], np.full(found.sum(), _CONFIDENCE), labels.class_name[found])
+
+    def locate(self, scene: Scene, boxes: np.ndarray) -> Located:
+        """The road user that each of (N, 4) boxes overlaps most, or else the ground at its foot."""
+        outlines = [(body, self.lens.box(body)) for body in scene.bodies if body.actor.class_name and len(boxes)]
+        bodies = [body for body, box in outlines if box is not None]
+        overlap = iou(boxes, self.lens.cut(np.reshape([box for _, box in outlines if box is not None], (-1, 4))))
+        track, place = np.full(len(boxes), -1), np.full(len(boxes), complex(math.nan, math.nan))
+        for row, (x1, _, x2, y2) in enumerate(boxes):
+            if overlap[row].max(initial=0) > _ON_IT:
+                body = bodies[overlap[row].argmax()]
+                track[row], place[row] = body.track, body.place
+            elif (ray := self.lens.rays(np.array([(x1 + x2) / 2]), np.array([y2])).ravel())[2] < 0:
+                foot = self.lens.position - ray * self.lens.position[2] / ray[2]
+                along, across = Road.of(self._scenario).coordinates(foot[:1], foot[1:2])
+                place[row] = complex(scene.travelled + along[0], across[0])
+        return Located(track, place.real, place.imag)
 
     def _shown(self, scene: Scene) -> Scene:
         faults = [fault for fault in self._faults if fault.kind == "invisible" and fault.active(scene.time)]
