@@ -20,6 +20,10 @@ from pcd_ros.tools.report.planner import sharp_drops
 RULES = [DEFAULT_RULES["nominal"], DEFAULT_RULES["braking"]]
 VEHICLES = Settings(classes={"vehicle": ("car",)})
 OTHER_KINDS = [(50, 10, 0.7), (100, 25, 0.7), (80, 8, 0.7), (80, 15, 2.0), (80, 15, 0.2)]  # reach, width, arrivals
+DAYLIGHT = ImageHealth(
+    0.0, "camera", 960, 540, 0.5, 0.05, 0.5, False, skylight=0.85, veil=0.2, edge_height=0.45, edge_width=1.6, noise=2.0
+)
+TUNNEL = replace(DAYLIGHT, brightness=0.1, skylight=0.2)
 
 
 def drive(samples, seconds, settings=VEHICLES):
@@ -106,7 +110,7 @@ def image():
     stage, ranges = EnvelopeStage(VEHICLES, 0.0), []
     for tick in range(2200):
         now, dark = tick / 10, 900 <= tick < 1800 or 2000 <= tick < 2100
-        stage.add_image_health(ImageHealth(now, "camera", 960, 540, 0.1 if dark else 0.5, 0.05, 0.5, False), now)
+        stage.add_image_health(replace(TUNNEL if dark else DAYLIGHT, stamp=now), now)
         report = QualityReport(now, samples[np.rint(samples.time * 10) == tick], inputs=inputs, reach=200.0)
         stage.add_report(replace(report, is_frame=True), now)
         ranges.append(stage.update(now).assured_range)

@@ -84,7 +84,8 @@ def test_a_table_of_several_cameras_keeps_them_apart():
     def seen_by(camera, bearing, samples):
         return replace(samples, camera=np.full(len(samples), camera), bearing=bearing + samples.track % 5 / 10 - 0.2)
 
-    table = joined(seen_by("/rear", math.pi, traffic(1, 40, 65)), seen_by("/front", 0.0, traffic(2, 40, 40)))
+    behind = joined(traffic(1, 40, 90), Samples.of([150.0], 0))  # a table without any miss assures nothing
+    table = joined(seen_by("/rear", math.pi, behind), seen_by("/front", 0.0, traffic(2, 40, 40)))
     vehicle = Vehicle(watch_inputs=False)
     assert 20 < vehicle.drive(40, table)[-1].assured_range < 36
-    assert vehicle.stage.coverage()[0].assured_range > 40
+    assert vehicle.stage.coverage()[0].assured_range > 50

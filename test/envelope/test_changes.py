@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from support.envelope import Vehicle, joined, ranges, traffic, true_pcd
 
 from pcd_ros.envelope.limits import EASING
@@ -15,14 +16,24 @@ def test_a_drop_leaves_a_range_and_the_old_one_returns_when_it_is_over():
     assert (during[25].status, during[25].regime) == (Status.CHANGED, 1)
     assert during[25].reason == "vehicle: detection has become worse"
     assert during[-1].status == Status.OK and during[-1].assured_range > 0.7 * true_pcd(30, 0.8)
-    assert ranges(envelopes[585:]).min() > 0.7 * true_pcd(60, 0.8) and envelopes[-1].regime == 1
+    assert ranges(envelopes[550:]).min() > 0.7 * true_pcd(60, 0.8) and envelopes[-1].regime == 1
 
 
-def test_a_drive_that_begins_badly_recovers_and_a_relapse_is_caught():
+@pytest.fixture(scope="module")
+def relapse():
+    """The nominal range of a drive whose reach is 30 m, but for 60 m from 60 to 100 s."""
     samples = traffic(2, 115, lambda time: np.where((time >= 60) & (time < 100), 60, 30))
-    nominal = [each.estimates[1].assured_range for each in Vehicle().drive(115, samples)]
-    assert nominal[495] > 40
-    assert np.median(nominal[525:]) <= 30
+    return [each.estimates[1].assured_range for each in Vehicle().drive(115, samples)]
+
+
+def test_a_drive_that_begins_badly_recovers_and_a_relapse_is_caught(relapse):
+    assert relapse[495] > 40
+    assert np.median(relapse[525:]) <= 30
+
+
+@pytest.mark.xfail(strict=True, reason="more than 5 s after the relapse the range is still up to 32 m")
+def test_the_range_keeps_under_a_relapse(relapse):
+    assert max(relapse[525:]) <= 30
 
 
 def test_a_detector_that_was_dead_from_the_start_can_earn_a_range():
@@ -32,13 +43,24 @@ def test_a_detector_that_was_dead_from_the_start_can_earn_a_range():
     assert 0.5 < envelopes[-1].assured_range / true_pcd(60, 0.8) <= 1
 
 
-def test_the_range_follows_a_slow_slide():
+@pytest.fixture(scope="module")
+def slide():
+    """The range over the true PCD while the reach slides to half in two minutes."""
+
     def reach(time):
         return np.interp(time, [60, 180], [60, 30])
 
     envelopes = Vehicle().drive(180, traffic(3, 180, reach))
-    share = ranges(envelopes[300:]) / true_pcd(reach(np.arange(300, 900) / 5), 0.8)
-    assert 0.75 < np.median(share) < 1 and share.max() < 1.2
+    return ranges(envelopes[300:]) / true_pcd(reach(np.arange(300, 900) / 5), 0.8)
+
+
+def test_the_range_follows_a_slow_slide(slide):
+    assert 0.75 < np.median(slide) < 1 and slide.max() < 1.2
+
+
+@pytest.mark.xfail(strict=True, reason="the model comes to expect the poorer samples of a slide")
+def test_the_range_keeps_under_a_slow_slide(slide):
+    assert np.mean(slide > 1) <= 0.1
 
 
 def test_one_missed_object_is_no_sharp_drop_and_no_new_regime():
@@ -46,7 +68,7 @@ def test_one_missed_object_is_no_sharp_drop_and_no_new_regime():
     before = vehicle.meet(60)[-1]
     time = np.arange(60, 80, 0.2)
     envelopes = vehicle.drive(20, Samples.of(np.full(len(time), 30.0), 0, time=time, track=9000))
-    assert envelopes[-1].regime == 0
+    assert envelopes[-1].assured_range < before.assured_range and envelopes[-1].regime == 0
     assert np.diff([each.max_speed for each in [before, *envelopes]]).min() >= -1.01 * EASING * 0.2
 
 
@@ -68,4 +90,4 @@ def test_boxes_that_are_found_but_have_become_poor_are_a_drop_too():
 
     vehicle = Vehicle()
     assert vehicle.drive(20, objects(0, 0.9))[-1].assured_range == 50
-    assert vehicle.drive(5, objects(20, 0.4))[-1].assured_range < 20
+    assert vehicle.drive(5, objects(20, 0.4))[-1].assured_range == 0

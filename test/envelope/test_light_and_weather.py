@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.envelope import CLEAR, FOG, TUNNEL, Vehicle, ranges, true_pcd
+from support.envelope import BLURRED, CLEAR, FOG, NIGHT, TUNNEL, Vehicle, ranges, true_pcd
 
 from pcd_ros.envelope.types import Status
 from pcd_ros.samples import Samples
 
 
-@pytest.mark.parametrize("image", [FOG, TUNNEL, replace(CLEAR, sharpness=0.2)])
+@pytest.mark.parametrize("image", [FOG, TUNNEL, BLURRED])
 def test_unknown_conditions_have_no_range_and_the_known_ones_get_theirs_back(image):
     vehicle = Vehicle()
     before = vehicle.meet(30)[-1].assured_range
@@ -23,7 +23,7 @@ def test_unknown_conditions_have_no_range_and_the_known_ones_get_theirs_back(ima
 def test_conditions_between_two_known_ones_get_the_lower_range():
     vehicle = Vehicle()
     vehicle.meet(40)
-    vehicle.image = replace(CLEAR, brightness=0.02)
+    vehicle.image = NIGHT
     vehicle.meet(60, seed=2, reach=35)
     vehicle.image = TUNNEL
     dusk = vehicle.drive(15)
@@ -47,8 +47,8 @@ def test_samples_scored_in_hindsight_go_to_the_conditions_of_their_frame():
 def test_fog_that_creeps_in_on_an_empty_road_adds_up():
     vehicle = Vehicle()
     vehicle.meet(30)
-    for contrast in np.geomspace(0.05, 0.02, 60):
-        vehicle.image = replace(CLEAR, contrast=contrast)
+    for veil in np.linspace(CLEAR.veil, 0.55, 60):
+        vehicle.image = replace(CLEAR, veil=veil)
         envelope = vehicle.drive(1)[-1]
     assert (envelope.regime, envelope.assured_range) == (1, 0)
 

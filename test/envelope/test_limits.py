@@ -74,12 +74,24 @@ def test_trucks_that_are_never_found_do_not_hide_among_the_cars_or_behind_a_prof
         assert envelope.assured_range == 0 and "objects over 2 m tall" in envelope.reason
 
 
-def test_a_blind_patch_takes_its_own_bearings_from_every_class(known):
+@pytest.fixture(scope="module")
+def blind_ahead(known):
+    """A vehicle that has missed every car straight ahead for a minute, and its last envelope."""
     cars = traffic(3, 60)
     ahead = cars.track % 10 == 0
     bearing = np.where(ahead, 0.01, np.radians(12 + cars.track % 12))
     vehicle = Vehicle(known)
     envelope = vehicle.drive(60, replace(cars, bearing=bearing, quality=np.where(ahead, 0, cars.quality)))[-1]
+    return vehicle, envelope
+
+
+@pytest.mark.xfail(strict=True, reason="the few objects in the patch refute a probability of 0.8, but not one of 0.5")
+def test_a_blind_patch_leaves_no_range_under_any_rule(blind_ahead):
+    assert not any(each.assured_range for each in blind_ahead[1].estimates)
+
+
+def test_a_blind_patch_takes_its_own_bearings_from_every_class(blind_ahead):
+    vehicle, envelope = blind_ahead
     assert envelope.assured_range == 0 and "straight ahead" in envelope.reason
     assert not any(each.assured_range for each in envelope.estimates if each.rule == "braking")
     assert at(vehicle, 0.0).assured_range == at(vehicle, 0.0, "pedestrian").assured_range == 0

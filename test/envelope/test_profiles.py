@@ -14,7 +14,7 @@ from pcd_ros.envelope.profile import Profile, load_profile, pool, profile_of, sa
 from pcd_ros.envelope.types import Status
 from pcd_ros.errors import InputError
 from pcd_ros.recordings.tables import write_samples
-from pcd_ros.samples import Samples
+from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.settings import DEFAULT_RULES, Settings
 
 FORMAT_1 = Path(__file__).with_name("format1.yaml")  # saved by the first release from generated traffic
@@ -74,7 +74,7 @@ def test_each_condition_has_its_own_range_and_an_unknown_one_has_none(saved):
     vehicle.drive(2)
     for image, expected in [
         (FOG, stored_range(saved, 1)),
-        (replace(TUNNEL, sharpness=0.1), 0),
+        (TUNNEL, 0),
         (CLEAR, stored_range(saved)),
     ]:
         vehicle.image = image
@@ -87,9 +87,37 @@ def test_each_condition_has_its_own_range_and_an_unknown_one_has_none(saved):
 def test_it_gives_way_to_a_drop_and_is_back_when_the_drop_is_over(saved):
     vehicle = started(saved)
     vehicle.drive(1)
-    assert ranges(vehicle.meet(10, reach=25)[15:] + vehicle.drive(60)).max() <= true_pcd(25, 0.8)
+    assert ranges(vehicle.meet(10, reach=25)[10:] + vehicle.drive(60)).max() <= true_pcd(25, 0.8)
     envelope = vehicle.meet(20, seed=3)[-1]
     assert envelope.status == Status.PRIOR and envelope.assured_range > 0.8 * stored_range(saved)
+
+
+def with_provisional_misses(saved):
+    vehicle = started(saved)
+    vehicle.drive(1)
+    vehicle.report = replace(vehicle.report, provisional=Samples.of([20.0] * 4, 0, time=1.0, track=range(4)))
+    return vehicle
+
+
+def test_provisional_misses_shorten_it_only_while_they_last(saved):
+    vehicle = with_provisional_misses(saved)
+    assert vehicle.drive(5)[-1].assured_range < 20
+    vehicle.report = replace(vehicle.report, provisional=NO_SAMPLES)
+    assert vehicle.drive(30)[-1].assured_range == pytest.approx(stored_range(saved))
+
+
+@pytest.mark.xfail(strict=True, reason="a limit from the evidence is eased, and waits for the next fit")
+def test_provisional_misses_shorten_it_at_once(saved):
+    assert with_provisional_misses(saved).drive(0.2)[0].assured_range < 20
+
+
+@pytest.mark.xfail(strict=True, reason="the objects before and after a drop are saved together, and outvote it")
+def test_of_two_regimes_that_look_alike_the_poorer_is_saved():
+    vehicle = Vehicle()
+    vehicle.meet(60)
+    vehicle.meet(30, seed=2, reach=30)
+    evidence = only_condition(vehicle.stage.profile()).classes["vehicle"].evidence
+    assert 0 < fit(evidence, [DEFAULT_RULES["nominal"]]).result(0).assured_range <= 30
 
 
 @pytest.mark.parametrize("missed", [1, 6])
@@ -140,7 +168,7 @@ def test_it_serves_rules_that_it_was_not_saved_under(saved):
 def test_a_vehicle_that_saves_each_day_adds_to_what_it_knew(saved, tmp_path):
     vehicle = started(saved)
     vehicle.meet(20, seed=7)
-    vehicle.image = replace(TUNNEL, sharpness=0.1)
+    vehicle.image = TUNNEL
     vehicle.meet(15, seed=8)
     (before,), (after,) = load_profile(saved).cameras.values(), vehicle.stage.profile().cameras.values()
     assert len(after) == 3 and after[0].objects > before[0].objects + 20 and after[1].objects == before[1].objects

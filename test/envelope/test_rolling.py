@@ -15,13 +15,14 @@ from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
 
 TRUTH = true_pcd(60, 0.8)
+THREE_UNSEEN = Samples.of([22, 25, 28], 0, time=40.0, track=[9001, 9002, 9003])
 
 
 def test_in_steady_traffic_the_range_is_close_under_the_truth():
     envelopes = Vehicle().meet(240)
     assert envelopes[0].status == Status.NO_EVIDENCE and envelopes[0].assured_range == 0
     assert np.mean(ranges(envelopes) > TRUTH) <= 0.05
-    assert np.median(ranges(envelopes[300:])) > 0.8 * TRUTH
+    assert np.median(ranges(envelopes[300:])) > 0.85 * TRUTH
     assert np.diff([each.max_speed for each in envelopes]).min() > -0.6
     assert (envelopes[-1].status, envelopes[-1].regime) == (Status.OK, 0)
 
@@ -62,6 +63,14 @@ def test_evidence_outlasts_an_empty_road_unless_it_has_a_maximum_age():
     assert (empty[-1].status, empty[-1].assured_range, empty[-1].estimates[0].samples) == (Status.NO_EVIDENCE, 0, 0)
 
 
+def test_forgetting_old_objects_never_raises_the_range():
+    vehicle = Vehicle(vehicles_only(max_age=50))
+    vehicle.meet(25, reach=54)
+    last = vehicle.meet(25, seed=2, reach=60)[-1]
+    assert last.assured_range > 0
+    assert (np.diff(ranges([last, *vehicle.drive(52)])) <= 0).all()
+
+
 def test_evidence_does_not_age_or_get_pushed_out_while_the_vehicle_stands():
     vehicle = Vehicle(vehicles_only(max_age=50))
     vehicle.meet(37)
@@ -93,6 +102,24 @@ def test_provisional_misses_count_until_they_are_resolved_and_begin_no_regime():
     vehicle.report = replace(vehicle.report, provisional=unseen[:0])
     after = vehicle.drive(15)[-1]
     assert after.regime == 0 and after.assured_range > 0.9 * before
+
+
+def test_a_few_provisional_misses_leave_a_range_as_soon_as_they_are_resolved():
+    vehicle = Vehicle()
+    before = vehicle.meet(40)[-1].assured_range
+    vehicle.report = replace(vehicle.report, provisional=THREE_UNSEEN)
+    vehicle.drive(2)
+    vehicle.report = replace(vehicle.report, provisional=THREE_UNSEEN[:0])
+    assert vehicle.drive(2)[0].assured_range > 0.3 * before
+    assert vehicle.meet(10, seed=2)[-1].assured_range > 0.8 * before
+
+
+@pytest.mark.xfail(strict=True, reason="a limit from the evidence is eased, and waits for the next fit")
+def test_provisional_misses_count_at_once():
+    vehicle = Vehicle()
+    vehicle.meet(40)
+    vehicle.report = replace(vehicle.report, provisional=THREE_UNSEEN)
+    assert vehicle.drive(0.2)[0].assured_range < 22
 
 
 def test_a_looping_recording_is_not_counted_twice():

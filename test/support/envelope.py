@@ -10,9 +10,12 @@ from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.types import ImageHealth
 from pcd_ros.settings import Settings
 
-CLEAR = ImageHealth(0.0, "camera", 960, 540, 0.5, 0.05, 0.5, repeated=False, detector="detr 800x448")
-FOG = replace(CLEAR, brightness=0.7, contrast=0.01)
-TUNNEL = replace(CLEAR, brightness=0.1)
+DAYLIGHT = {"skylight": 0.85, "veil": 0.2, "edge_height": 0.45, "edge_width": 1.6, "noise": 2.0}
+CLEAR = ImageHealth(0.0, "camera", 960, 540, 0.5, 0.05, 0.5, repeated=False, detector="detr 800x448", **DAYLIGHT)
+FOG = replace(CLEAR, brightness=0.7, contrast=0.01, veil=0.8, edge_height=0.15)
+TUNNEL = replace(CLEAR, brightness=0.1, skylight=0.2)
+NIGHT = replace(CLEAR, brightness=0.02, skylight=0.03)
+BLURRED = replace(CLEAR, sharpness=0.2, edge_width=4.0)
 LUCK = 0.3  # an object is seen as if it were up to this share nearer or farther
 
 
