@@ -11,7 +11,7 @@ from pcd_ros.errors import InputError
 from pcd_ros.tools.replay.folder import EVIDENCE
 
 if TYPE_CHECKING:
-    from pcd_ros.envelope.stored import Condition
+    from pcd_ros.envelope.profile.stored import Condition
     from pcd_ros.settings import Settings
 
 CLOSE_ENOUGH = 0.85  # share of the PCD beyond which more objects gain little
@@ -58,8 +58,8 @@ def _files(path: Path) -> list[Path]:
 def _lines(condition: Condition, settings: Settings) -> Iterator[str]:
     """A table of the ranges, what the planner would get, and which objects would help."""
     from pcd_ros.envelope.braking import Braking
-    from pcd_ros.envelope.ledger import Ledger
-    from pcd_ros.envelope.stored import Stored
+    from pcd_ros.envelope.evidence.ledger import Ledger
+    from pcd_ros.envelope.profile.stored import Stored
     from pcd_ros.envelope.types import TOP_RULE
     from pcd_ros.metric.assessment import limited_by_parts
     from pcd_ros.metric.bound import objects_needed

@@ -6,8 +6,9 @@ import math
 
 import numpy as np
 
+from pcd_ros.envelope.bearings import ALL_AROUND, covers, width
 from pcd_ros.envelope.conditions import ViewWatch
-from pcd_ros.envelope.limits import ALL_AROUND, Limit, covers, width
+from pcd_ros.envelope.limits.limit import Limit
 from pcd_ros.envelope.types import Status
 from pcd_ros.envelope.watchdog import Health, Spoils, Watchdog
 from pcd_ros.samples import Samples

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from pcd_ros.envelope.bearings import covers
 from pcd_ros.envelope.braking import Braking
-from pcd_ros.envelope.camera import CameraModel
-from pcd_ros.envelope.coverage import UNCOVERED, sectors
-from pcd_ros.envelope.limits import Limit, covers, eased, least
+from pcd_ros.envelope.detector import DetectorModel
+from pcd_ros.envelope.limits.coverage import UNCOVERED, sectors
+from pcd_ros.envelope.limits.limit import Limit, eased, least
 from pcd_ros.envelope.profile import load_profile
-from pcd_ros.envelope.stored import Profile, pool
+from pcd_ros.envelope.profile.stored import Profile, pool
 from pcd_ros.envelope.types import Envelope, QualityCurve, Sector
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.types import ImageHealth
@@ -34,7 +35,7 @@ class EnvelopeStage:
         self._required = settings.required()
         self._recalled: dict[str, Any] = {"regime": 0, "cameras": {}}
         self._course = 0.0
-        self._cameras: dict[str, CameraModel] = {}
+        self._cameras: dict[str, DetectorModel] = {}
         self._ahead = self._camera("")  # stands in until a camera is named
         self._lowered, self._updated_at = math.inf, now
 
@@ -136,13 +137,13 @@ class EnvelopeStage:
         for name, camera in self._cameras.items():
             camera.knowledge.hold(self._recalled["cameras"].get(name, {}))
 
-    def _camera(self, name: str) -> CameraModel:
+    def _camera(self, name: str) -> DetectorModel:
         """A message that names no camera is the first one's."""
         if self._cameras and not name:
             return next(iter(self._cameras.values()))
         if name not in self._cameras:
             self._cameras.pop("", None)
-            self._cameras[name] = CameraModel(name, self._settings, self._profile, self._started, self._watch_inputs)
+            self._cameras[name] = DetectorModel(name, self._settings, self._profile, self._started, self._watch_inputs)
             self._cameras[name].knowledge.hold(self._recalled["cameras"].get(name, {}))
         return self._cameras[name]
 
@@ -160,7 +161,7 @@ class EnvelopeStage:
                 view = float(turns.min()), float(turns.max())
             yield replace(report, samples=samples, camera=name, field_of_view=view)
 
-    def _top(self, camera: CameraModel) -> Limit:
+    def _top(self, camera: DetectorModel) -> Limit:
         """The most limiting required class."""
         whole = camera.health.state.faults or camera.health.state.awaited
         return least(
@@ -169,7 +170,7 @@ class EnvelopeStage:
             if (top := camera.views[name].top)
         )
 
-    def _with_failures(self, camera: CameraModel, last: float, elapsed: float, braking: Braking) -> Limit:
+    def _with_failures(self, camera: DetectorModel, last: float, elapsed: float, braking: Braking) -> Limit:
         """The top level. A class that is not required lowers it where its evidence fails, but not for lack of any."""
         top = self._top(camera)
         failures = [

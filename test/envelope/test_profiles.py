@@ -8,8 +8,8 @@ import pytest
 from support.envelope import CLEAR, FOG, TUNNEL, Vehicle, ranges, traffic, true_pcd, vehicles_only
 
 from pcd_ros.cli.main import main
-from pcd_ros.envelope.evidence import OBJECT
-from pcd_ros.envelope.fit import fit
+from pcd_ros.envelope.evidence.fit import fit
+from pcd_ros.envelope.evidence.rows import OBJECT
 from pcd_ros.envelope.profile import Profile, load_profile, pool, profile_of, save_profile
 from pcd_ros.envelope.types import Status
 from pcd_ros.errors import InputError
@@ -185,7 +185,7 @@ def test_short_drives_assure_together_what_none_does_alone_in_any_order_and_howe
 
 
 def test_a_profile_stops_growing_and_keeps_the_same_objects_in_any_order(monkeypatch):
-    monkeypatch.setattr("pcd_ros.envelope.evidence.MAX_OBJECTS", 30)
+    monkeypatch.setattr("pcd_ros.envelope.evidence.rows.MAX_OBJECTS", 30)
     drives = [table_profile(seed, 40) for seed in range(1, 5)]
     one, other = (
         set(only_condition(pool(each)).classes["vehicle"].evidence[OBJECT]) for each in (drives, drives[::-1])

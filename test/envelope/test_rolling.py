@@ -133,8 +133,8 @@ def test_a_looping_recording_is_not_counted_twice():
 
 
 def test_memory_is_flat_however_many_objects_pass(monkeypatch):
-    for limit in ("evidence.MAX_OBJECTS", "evidence.REMEMBERED_TRACKS", "ledger.LIVE_OBJECTS"):
-        monkeypatch.setattr(f"pcd_ros.envelope.{limit}", 100)
+    for limit in ("rows.MAX_OBJECTS", "rows.REMEMBERED_TRACKS", "ledger.LIVE_OBJECTS"):
+        monkeypatch.setattr(f"pcd_ros.envelope.evidence.{limit}", 100)
     stage, rng, used = EnvelopeStage(vehicles_only(), 0.0, watch_inputs=False), np.random.default_rng(0), []
     tracemalloc.start()
     for second in range(100):

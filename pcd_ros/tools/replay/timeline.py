@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pcd_ros.envelope.limits import width
+from pcd_ros.envelope.bearings import width
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.envelope.types import Envelope, Sector, Status
 from pcd_ros.errors import InputError

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pcd_ros.envelope.bearings import covers
 from pcd_ros.envelope.conditions import CUES
-from pcd_ros.envelope.limits import covers
 from pcd_ros.envelope.types import Sector, Status
 from pcd_ros.outputs.history import History
 from pcd_ros.outputs.topics import ENVELOPE_RATE

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support.labelled_images import numbers, pcd, refusal
 
-from pcd_ros.envelope.fit import fit
+from pcd_ros.envelope.evidence.fit import fit
 from pcd_ros.envelope.profile import load_profile
 from pcd_ros.metric import evaluate
 from pcd_ros.recordings.tables import read_samples, write_samples

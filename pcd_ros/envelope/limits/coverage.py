@@ -7,14 +7,15 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pcd_ros.envelope.camera import CameraModel
-from pcd_ros.envelope.limits import ALL_AROUND, Limit, covers, least
+from pcd_ros.envelope.bearings import ALL_AROUND, covers
+from pcd_ros.envelope.detector import DetectorModel
+from pcd_ros.envelope.limits.limit import Limit, least
 from pcd_ros.envelope.types import Sector, Status
 
 UNCOVERED = Limit(0.0, "no camera looks this way", Status.NO_EVIDENCE)
 
 
-def sectors(cameras: Sequence[CameraModel], name: str) -> list[Sector]:
+def sectors(cameras: Sequence[DetectorModel], name: str) -> list[Sector]:
     """Of one class, from -pi to pi without a gap."""
     cameras = [camera for camera in cameras if camera.has_view and camera.views]
     spans = [camera.report.field_of_view for camera in cameras]
@@ -32,7 +33,7 @@ def sectors(cameras: Sequence[CameraModel], name: str) -> list[Sector]:
     return found
 
 
-def _looking(cameras: Sequence[CameraModel], name: str, bearing: float) -> Iterator[tuple[str, Limit]]:
+def _looking(cameras: Sequence[DetectorModel], name: str, bearing: float) -> Iterator[tuple[str, Limit]]:
     for camera in cameras:
         if covers(camera.report.field_of_view, bearing):
             view = camera.views[name]

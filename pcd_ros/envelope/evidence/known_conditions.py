@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from pcd_ros.envelope.conditions import between, departure, difference, restored, stored
-from pcd_ros.envelope.evidence import NO_LIVE_EVIDENCE, TIME, Recorder, capped, select
-from pcd_ros.envelope.ledger import Ledger
-from pcd_ros.envelope.stored import MAX_CONDITIONS, Condition, Stored
+from pcd_ros.envelope.evidence.ledger import Ledger
+from pcd_ros.envelope.evidence.rows import NO_LIVE_EVIDENCE, TIME, Recorder, capped, select
+from pcd_ros.envelope.profile.stored import MAX_CONDITIONS, Condition, Stored
 from pcd_ros.settings import Settings
 
 SETTLING = 10.0  # s over which a new condition's centre is averaged. Then it is fixed, so that a slow change adds up.
@@ -106,7 +106,7 @@ class KnownConditions:
                 known.add(name, ours, new_objects)
         return NO_LIVE_EVIDENCE if present is None else present
 
-    def lenders(self, name: str) -> list[Ledger]:
+    def neighbours(self, name: str) -> list[Ledger]:
         """A class's ledgers in the two conditions that the present ones lie between, if there are such."""
         return [each.ledgers[name] for each in self._neighbours]
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcd_ros.envelope import evidence as rows
-from pcd_ros.envelope.evidence import CLOCK, NO_EVIDENCE, NO_LIVE_EVIDENCE, SERIAL, TIME, select
-from pcd_ros.envelope.expectation import frequencies
-from pcd_ros.envelope.fit import fit
-from pcd_ros.envelope.stored import Stored
+from pcd_ros.envelope.evidence import rows
+from pcd_ros.envelope.evidence.expectation import frequencies
+from pcd_ros.envelope.evidence.fit import fit
+from pcd_ros.envelope.evidence.rows import CLOCK, NO_EVIDENCE, NO_LIVE_EVIDENCE, SERIAL, TIME, select
+from pcd_ros.envelope.profile.stored import Stored
 from pcd_ros.metric.assessment import RuleResult
 from pcd_ros.settings import Rule
 

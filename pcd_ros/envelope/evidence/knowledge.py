@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcd_ros.envelope.known_conditions import KnownConditions
-from pcd_ros.envelope.model import ClassModel, Support
-from pcd_ros.envelope.stored import Condition, Identity, Profile
+from pcd_ros.envelope.evidence.known_conditions import KnownConditions
+from pcd_ros.envelope.evidence.model import ClassModel, Support
+from pcd_ros.envelope.profile.stored import Condition, Identity, Profile
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.settings import Settings
 
@@ -83,9 +83,9 @@ class Knowledge:
         """For each of `models`, by rule."""
         dropped, found = [model for model in self.models if model.change.dropped], []
         for model in self.models:
-            ledger, lenders = self._conditions.current.ledgers[model.name], self._conditions.lenders(model.name)
-            model.refresh(ledger, lenders, clock, now)
-            found.append(model.support(ledger, lenders, [each for each in dropped if each is not model], clock))
+            ledger, neighbours = self._conditions.current.ledgers[model.name], self._conditions.neighbours(model.name)
+            model.refresh(ledger, neighbours, clock, now)
+            found.append(model.support(ledger, neighbours, [each for each in dropped if each is not model], clock))
         return found
 
     def publish(self, name: str, ranges: list[float]) -> None:

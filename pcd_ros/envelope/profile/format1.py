@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
-from pcd_ros.envelope.expectation import BANDS, GRADES
+from pcd_ros.envelope.evidence.expectation import BANDS, GRADES
 from pcd_ros.settings import Rule
 from pcd_ros.settings.group import Group
 

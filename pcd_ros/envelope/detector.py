@@ -6,12 +6,13 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from pcd_ros.envelope.bearings import ALL_AROUND, covers, width
 from pcd_ros.envelope.braking import STANDING, Braking
 from pcd_ros.envelope.camera_health import CameraHealth
-from pcd_ros.envelope.knowledge import Knowledge
-from pcd_ros.envelope.limits import ALL_AROUND, Limit, covers, eased, least, limit_of, width
-from pcd_ros.envelope.model import ClassModel, Support
-from pcd_ros.envelope.stored import Identity, Profile
+from pcd_ros.envelope.evidence.knowledge import Knowledge
+from pcd_ros.envelope.evidence.model import ClassModel, Support
+from pcd_ros.envelope.limits.limit import Limit, eased, least, limit_of
+from pcd_ros.envelope.profile.stored import Identity, Profile
 from pcd_ros.envelope.types import Estimate, Status
 from pcd_ros.metric.assessment import ordered
 from pcd_ros.scoring.types import QualityReport
@@ -32,7 +33,7 @@ class ClassView(NamedTuple):
     failure: Limit | None  # how far the detector was seen to fail, which counts even if the class is not required
 
 
-class CameraModel:
+class DetectorModel:
     """Deterministic: `now` is steady time of receipt, and no clock is read."""
 
     def __init__(self, name: str, settings: Settings, profile: Profile, now: float, watch_inputs: bool) -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from pcd_ros.envelope.evidence import DISTANCE, FARTHEST, QUALITY, objects_of
-from pcd_ros.envelope.fit import tally_of
+from pcd_ros.envelope.evidence.fit import tally_of
+from pcd_ros.envelope.evidence.rows import DISTANCE, FARTHEST, QUALITY, objects_of
 from pcd_ros.metric.tally import cell_of
 
 BANDS = 64  # of distance; 5 m wide at 80 m

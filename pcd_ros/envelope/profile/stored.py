@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from pcd_ros.envelope.conditions import departure, restored
-from pcd_ros.envelope.evidence import NO_EVIDENCE, capped, count, union
-from pcd_ros.envelope.expectation import frequencies
-from pcd_ros.envelope.summary import Summary
+from pcd_ros.envelope.evidence.expectation import frequencies
+from pcd_ros.envelope.evidence.rows import NO_EVIDENCE, capped, count, union
+from pcd_ros.envelope.profile.format1 import Summary
 from pcd_ros.errors import InputError
 from pcd_ros.sensors.types import ImageHealth
 

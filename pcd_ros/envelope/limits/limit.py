@@ -6,13 +6,13 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from pcd_ros.envelope.bearings import ALL_AROUND
 from pcd_ros.envelope.braking import Braking
 from pcd_ros.envelope.types import Status
 from pcd_ros.metric.parts import Failure
 
 # A range that falls for no established cause takes the speed down no faster than comfortable braking would.
 EASING = 2.5  # m/s²
-ALL_AROUND = (-math.pi, math.pi)
 # Among equal ranges, the status that says most about what is wrong comes first.
 URGENCY = (Status.FAULT, Status.CHANGED, Status.NO_EVIDENCE, Status.PRIOR, Status.OK)
 
@@ -39,16 +39,6 @@ def limit_of(failure: Failure, status: Status) -> Limit:
     """That which a failing part sets."""
     bearings = (failure.low, failure.high) if failure.kind == "bearing" else ALL_AROUND
     return Limit(failure.holds_to, failure.words, status, True, bearings)
-
-
-def covers(bearings: tuple[float, float], bearing: float, margin: float = 0.0) -> bool:
-    """Whether a bearing is within `margin` of a span from right to left, which may pass through pi."""
-    return (bearing - bearings[0] + margin) % math.tau <= width(bearings) + 2 * margin
-
-
-def width(bearings: tuple[float, float]) -> float:
-    """The angle from right to left."""
-    return math.tau if bearings == ALL_AROUND else (bearings[1] - bearings[0]) % math.tau
 
 
 def eased(last: float, target: float, elapsed: float, braking: Braking) -> float:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcd_ros.envelope.change import Change, lower_bound
-from pcd_ros.envelope.evidence import CLOCK, NO_EVIDENCE, NO_LIVE_EVIDENCE, SERIAL, TIME, Recorder, select
-from pcd_ros.envelope.expectation import Expectation, frequencies, range_factors
-from pcd_ros.envelope.fit import Fit
-from pcd_ros.envelope.ledger import Ledger
-from pcd_ros.envelope.limits import Limit, limit_of
-from pcd_ros.envelope.recent import Recent
+from pcd_ros.envelope.evidence.change import Change, lower_bound
+from pcd_ros.envelope.evidence.expectation import Expectation, frequencies, range_factors
+from pcd_ros.envelope.evidence.fit import Fit
+from pcd_ros.envelope.evidence.ledger import Ledger
+from pcd_ros.envelope.evidence.recent import Recent
+from pcd_ros.envelope.evidence.rows import CLOCK, NO_EVIDENCE, NO_LIVE_EVIDENCE, SERIAL, TIME, Recorder, select
+from pcd_ros.envelope.limits.limit import Limit, limit_of
 from pcd_ros.envelope.types import TOP_RULE, Status
 from pcd_ros.metric.assessment import RuleResult
 from pcd_ros.metric.bound import objects_needed
@@ -89,23 +89,25 @@ class ClassModel:
         self.held, self._first_serial = list(held), self.recorder.count
         self.enter(-math.inf)
 
-    def refresh(self, ledger: Ledger, lenders: Sequence[Ledger], clock: float, now: float) -> None:
-        """Bring the fits up to date, each when it is due. `lenders` are of the conditions that these lie between."""
+    def refresh(self, ledger: Ledger, neighbours: Sequence[Ledger], clock: float, now: float) -> None:
+        """Bring the fits up to date, each when it is due. `neighbours` are of the conditions that these lie between."""
         fade, self._refreshed_at = -math.expm1(min(self._refreshed_at - now, 0) / FADING), now
         pairs = zip(self._fading, self._suspected, strict=True)
         self._fading = [new if new < old + 1e-3 else old + fade * (new - old) for old, new in pairs]
-        refitted = [lender.refresh(NO_LIVE_EVIDENCE, math.inf, clock, self._max_age, now) for lender in lenders]
+        refitted = [
+            neighbour.refresh(NO_LIVE_EVIDENCE, math.inf, clock, self._max_age, now) for neighbour in neighbours
+        ]
         refitted.append(ledger.refresh(self.provisional, self._dropped_at, clock, self._max_age, now))
         if any(refitted) or math.isinf(self._due):
-            source = _known(ledger, lenders, self.top)[0]
+            source = _known(ledger, neighbours, self.top)[0]
             counts = ledger.counts if source is ledger else ledger.counts + source.counts
             self._expectation, self._stale = Expectation(counts, self.rules[self.top].quality), True
         if self._stale and now >= self._due:
-            self._test_recent(ledger, lenders)
+            self._test_recent(ledger, neighbours)
             self._stale, self._due = False, now + RECENT_PERIOD
 
     def support(
-        self, ledger: Ledger, lenders: Sequence[Ledger], dropped: Sequence[ClassModel], clock: float
+        self, ledger: Ledger, neighbours: Sequence[Ledger], dropped: Sequence[ClassModel], clock: float
     ) -> list[Support]:
         """Under each rule. `dropped` are the other classes of this camera whose quality has dropped."""
         doubts = [(factor, "the latest objects were detected less well") for factor in self._fading]
@@ -113,13 +115,13 @@ class ClassModel:
             shared = lower_bound(self.change.given(other.change), self._factors).tolist()
             words = f"this class may be affected too, since detection of the class {other.name} has become worse"
             doubts = [(new, words) if new < old[0] else old for old, new in zip(doubts, shared, strict=True)]
-        return [self._support(ledger, lenders, rule, doubt, clock) for rule, doubt in enumerate(doubts)]
+        return [self._support(ledger, neighbours, rule, doubt, clock) for rule, doubt in enumerate(doubts)]
 
     def _support(
-        self, ledger: Ledger, lenders: Sequence[Ledger], rule: int, doubt: tuple[float, str], clock: float
+        self, ledger: Ledger, neighbours: Sequence[Ledger], rule: int, doubt: tuple[float, str], clock: float
     ) -> Support:
         """What was known, times what the change leaves of it; or what the objects since the change show themselves."""
-        (source, known), (suspected, cause) = _known(ledger, lenders, rule), doubt
+        (source, known), (suspected, cause) = _known(ledger, neighbours, rule), doubt
         established = self._established[rule]
         status = Status.PRIOR if source.is_prior or source is not ledger else Status.OK
         failures = [limit_of(each, Status.OK) for each in self.recent.failures[rule]]
@@ -160,28 +162,30 @@ class ClassModel:
         if self._dropped_at != before:
             ledger.hurry()
 
-    def _test_recent(self, ledger: Ledger, lenders: Sequence[Ledger]) -> None:
+    def _test_recent(self, ledger: Ledger, neighbours: Sequence[Ledger]) -> None:
         onset, first = self.change.onset, max(self.recorder.count - RECENT_OBJECTS, self._first_serial)
         evidence = np.concatenate([select(ledger.live, ledger.live[SERIAL] >= first), self.provisional], axis=1)
         if onset is not None:
             evidence = select(evidence, evidence[TIME] >= onset)
         factors = enumerate(self._established)
-        claims = [_known(ledger, lenders, rule)[1].assured_range * min(factor, 1) for rule, factor in factors]
+        claims = [_known(ledger, neighbours, rule)[1].assured_range * min(factor, 1) for rule, factor in factors]
         self.recent = Recent(evidence, self.rules, self.top, claims, onset is not None or min(self.held) < math.inf)
         pairs = zip(self.recent.fit.bounds, self.held, strict=True)
         self.held = [math.inf if own.assured_range > SUPPORTED * held else held for own, held in pairs]
 
 
-def _known(ledger: Ledger, lenders: Sequence[Ledger], rule: int) -> tuple[Ledger, RuleResult]:
+def _known(ledger: Ledger, neighbours: Sequence[Ledger], rule: int) -> tuple[Ledger, RuleResult]:
     """The result in these conditions, or the lower of those that they lie between, as far as these bear it out."""
     own = ledger.result(rule)
-    if lenders:
-        lent, lender = min(((each.result(rule), each) for each in lenders), key=lambda pair: pair[0].assured_range)
+    if neighbours:
+        lent, neighbour = min(
+            ((each.result(rule), each) for each in neighbours), key=lambda pair: pair[0].assured_range
+        )
         is_measured = ledger.fit.objects >= objects_needed(ledger.rules[rule].probability)
         if is_measured and not own.limited_by_evidence:
             lent = lent._replace(assured_range=min(lent.assured_range, own.pcd))
         if lent.assured_range > own.assured_range:
-            return lender, lent._replace(limited_by="the light or weather lies between two known ones")
+            return neighbour, lent._replace(limited_by="the light or weather lies between two known ones")
     return ledger, own
 
 

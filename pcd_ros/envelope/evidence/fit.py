@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcd_ros.envelope.evidence import BEARING, CELLS, DISTANCE, FARTHEST, HEIGHT, QUALITY, objects_of
+from pcd_ros.envelope.evidence.rows import BEARING, CELLS, DISTANCE, FARTHEST, HEIGHT, QUALITY, objects_of
 from pcd_ros.metric.assessment import RuleResult, bound_words, limited_by_parts
 from pcd_ros.metric.bound import assured_range
 from pcd_ros.metric.exceedance import Exceedance

@@ -1,4 +1,4 @@
-"""Profile files, and the profile of samples that were measured offline."""
+"""Profile files."""
 
 from __future__ import annotations
 
@@ -13,20 +13,13 @@ import numpy as np
 import yaml
 from pydantic import NonNegativeFloat, NonNegativeInt, ValidationError
 
-from pcd_ros.envelope import conditions
-from pcd_ros.envelope.evidence import BEARING, NO_EVIDENCE, QUALITY, Recorder, capped, count
-from pcd_ros.envelope.stored import Condition, Identity, Profile, Stored, pool
-from pcd_ros.envelope.summary import Summary
+from pcd_ros.envelope.evidence.rows import BEARING, NO_EVIDENCE, QUALITY, count
+from pcd_ros.envelope.profile.format1 import Summary
+from pcd_ros.envelope.profile.stored import Condition, Identity, Profile, Stored
 from pcd_ros.errors import InputError, one_line
 from pcd_ros.files import require_writable, write_whole
-from pcd_ros.metric.assessment import NO_MISSES
 from pcd_ros.metric.calibrated import FEW_OBJECTS
-from pcd_ros.samples import Samples
-from pcd_ros.sensors.types import ImageHealth
-from pcd_ros.settings import Settings
 from pcd_ros.settings.group import Group
-
-__all__ = ["Profile", "load_profile", "pool", "profile_of", "require_replaceable", "save_profile", "write_profile"]
 
 FORMAT = "pcd_ros profile"
 VERSION = 2
@@ -73,25 +66,6 @@ class _File1(Group):
     camera: str = ""
     field_of_view: NonNegativeFloat = 0.0
     conditions: tuple[_Condition1, ...] = ()
-
-
-def profile_of(samples: Samples, settings: Settings, camera: ImageHealth | None = None) -> Profile:
-    """A profile of samples from one condition. `camera` is a typical frame of it, measured under the detector."""
-    if camera is None and samples.quality.all():
-        raise InputError(f"no profile can be made: {NO_MISSES}")
-    samples, cameras = samples[samples.evidence], {}
-    labels, label = np.unique(samples.class_name, return_inverse=True)
-    names = np.array([settings.class_of(name) for name in labels], str)[label]
-    for topic in np.unique(samples.camera).tolist():
-        classes = {}
-        for name in settings.classes:
-            recorder = Recorder(join_tracks=True)
-            evidence = recorder.evidence(samples[(names == name) & (samples.camera == topic)], 0.0, 0.0)
-            if evidence.size:
-                classes[name] = Stored(capped(recorder.lasting(evidence)))
-        image = conditions.stored(conditions.conditions_of(camera)) if camera else None
-        cameras[Identity.of(camera) if camera else Identity(topic=topic)] = [Condition(image, classes)]
-    return Profile(cameras)
 
 
 def save_profile(profile: Profile, path: Path | str) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pcd_ros.envelope.evidence import NO_EVIDENCE, objects_of
-from pcd_ros.envelope.fit import fit, parts_of, tally_of
+from pcd_ros.envelope.evidence.fit import fit, parts_of, tally_of
+from pcd_ros.envelope.evidence.rows import NO_EVIDENCE, objects_of
 from pcd_ros.envelope.types import QualityCurve
 from pcd_ros.metric.curve import describe
 from pcd_ros.metric.parts import Failure

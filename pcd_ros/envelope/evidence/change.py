@@ -10,13 +10,13 @@ import math
 
 import numpy as np
 
-from pcd_ros.envelope.evidence import SERIAL, TIME
-from pcd_ros.envelope.expectation import LOSS, SCALE, STATES, UNCHANGED
+from pcd_ros.envelope.evidence.expectation import LOSS, SCALE, STATES, UNCHANGED
+from pcd_ros.envelope.evidence.rows import SERIAL, TIME
 from pcd_ros.metric.bound import RISK
 
 ONSETS = 16  # candidates, dense in the recent past and sparse in the distant one
 SPACING = 0.25  # s between new candidates
-MEMORY = 400  # candidates that an onset outlives: time with objects in view, so an empty road forgets nothing
+CANDIDATE_LIFE = 400  # candidates that an onset outlives: time with objects in view, so an empty road forgets nothing
 SLOTS = 128  # objects this far apart in number count as one, which only makes the model more cautious
 GLIMPSE = 0.7  # frames that tell nothing, added to each object, so that one seen only once counts less
 JUMP = 0.71  # a state that leaves no more than this share of the range, or its inverse, is another regime
@@ -128,7 +128,7 @@ class Change:
         order = order[order != self._regime]
         ages = self._proposed - self._born[order]
         place = order[0]
-        if ages[0] <= MEMORY:
+        if ages[0] <= CANDIDATE_LIFE:
             gaps = (ages[:-2] + 1) / (ages[2:] + 1)
             gaps[order[1:-1] == self._odds(self._ratios).max(1).argmax()] = np.inf  # the likeliest onset stays
             place = order[1 + gaps.argmin()]

@@ -1,0 +1,1 @@
+"""What the objects met so far say: their rows, their bound, and whether the detector has changed since."""
