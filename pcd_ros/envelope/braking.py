@@ -31,7 +31,10 @@ class Braking:
         deceleration = min(vehicle.deceleration, planned)
         # A stop that ramps its deceleration up and down is as long as a sudden one that starts half a ramp later.
         # From a speed too low to reach the full deceleration it is shorter.
-        delay = vehicle.reaction_time + latency + period + deceleration / (2 * jerk)
+        build_up = deceleration / (2 * jerk)
+        # A vehicle that is still gaining speed, just below its limit, first has to level off.
+        levelling = settings.planner.acceleration / jerk
+        delay = vehicle.reaction_time + latency + period + levelling + build_up
         return cls(vehicle.bumper_offset + AUTOWARE_MARGIN * settings.planner.any_autoware, delay, deceleration)
 
     def max_speed(self, assured_range: float) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from std_srvs.srv import SetBool
@@ -35,7 +36,27 @@ class PlannerNode(Shell):
         self.follow(topics.ENVELOPE, self._on_envelope, qos=wire.ENVELOPE)
         self.every(REPEAT_PERIOD, self._repeat)
         self.serve(SetBool, "release_limit", self._on_release)
-        self.diagnose(lambda: {link.adapter.name: link.check(self._released) for link in self._links})
+        self.diagnose(self._components)
+        for link in self._links:
+            if isinstance(link.adapter, planners.Nav2):
+                self.follow(link.adapter.topic, partial(self._on_nav2_limit, link.adapter), "nav2_msgs/msg/SpeedLimit")
+
+    def _components(self) -> dict[str, diagnostics.Component]:
+        components = {link.adapter.name: link.check(self._released) for link in self._links}
+        if self.settings.planner.nav2:
+            components["Nav2 collision monitor"] = self._check_permit()
+        return components
+
+    def _check_permit(self) -> diagnostics.Component:
+        topic = self.resolve_topic_name(planners.PERMIT)
+        if _types_asked_for(self, topic):
+            return diagnostics.OK, "a limit of 0 holds the robot", {"topic": topic}
+        text = f"recoveries can move the robot at a limit of 0: make {topic} a source of the collision monitor"
+        return diagnostics.ERROR, f"{text}, as in config/nav2.yaml", {"topic": topic}
+
+    def _on_nav2_limit(self, adapter: planners.Nav2, packet: Packet, now: float) -> None:
+        if adapter.hear(packet.message):
+            self._repeat()
 
     def _on_envelope(self, packet: Packet, now: float) -> None:
         self._limiter.receive(packet.message, now)
@@ -58,8 +79,16 @@ class PlannerNode(Shell):
         time.sleep(DELIVERY_TIME)
 
     def _limit(self, speed: float) -> None:
-        for link in () if self._released else self._links:
-            link.send(link.adapter.limit(speed, self.ros_time()))
+        stamp = self.ros_time()
+        for link in self._links:
+            link.send(link.adapter.repeat(stamp) if self._released else link.adapter.limit(speed, stamp))
+
+
+def _types_asked_for(node: Shell, topic: str) -> set[str]:
+    """By those subscribers that may act on what they get."""
+    ours = node.get_name(), node.get_namespace()
+    readers = [each for each in node.get_subscriptions_info_by_topic(topic) if not ONLOOKERS.match(each.node_name)]
+    return {each.topic_type for each in readers if (each.node_name, each.node_namespace) != ours}
 
 
 class _Link:
@@ -84,9 +113,9 @@ class _Link:
         """Whether a planner takes the limit. One that asks for the other package's type gets that from now on."""
         publisher = self._publishers[self.adapter.topic]
         topic, name = publisher.topic_name, self.adapter.name
-        readers = self._node.get_subscriptions_info_by_topic(topic)
-        asked = {each.topic_type for each in readers if not ONLOOKERS.match(each.node_name)}
-        connected = self._type in asked and publisher.get_subscription_count() > 0
+        asked = _types_asked_for(self._node, topic)
+        own_subscriptions = sum(each.topic_name == topic for each in self._node.subscriptions)
+        connected = self._type in asked and publisher.get_subscription_count() > own_subscriptions
         if self._type not in asked and (other := asked.intersection(self._installed)):
             self._open(other.pop())
         values = {"topic": topic, "type": self._type}
@@ -106,7 +135,7 @@ class _Link:
         self._close()
         self._type, qos = type_name, wire.LATCHED_NEWEST if self.adapter.latched else wire.RELIABLE
         for topic, name in self.adapter.types.items():
-            kind = wire.ros_type(f"{self._types[type_name]}/msg/{name}")
+            kind = wire.ros_type(name if "/" in name else f"{self._types[type_name]}/msg/{name}")
             self._publishers[topic] = self._node.create_publisher(kind, topic, qos)
 
     def _close(self) -> None:

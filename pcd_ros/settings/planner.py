@@ -10,7 +10,9 @@ from pcd_ros.settings.group import Group
 
 # How the planners brake as they are shipped: Nav2's DWB and velocity smoother, and Autoware's "normal" constraints.
 NAV2_DECELERATION = 2.5  # m/s²
-AUTOWARE_DECELERATION, AUTOWARE_JERK = 1.0, 1.0  # m/s², m/s³
+AUTOWARE_DECELERATION = AUTOWARE_ACCELERATION = 1.0  # m/s²
+AUTOWARE_JERK = 1.0  # m/s³
+AUTOWARE_CORE_SPEED = 4.17  # m/s, its smoother's `max_vel`
 
 
 class PlannerSettings(Group):
@@ -27,11 +29,13 @@ class PlannerSettings(Group):
     autoware_topic: str = ""
     """Where to send it. Empty takes the selector's or the smoother's topic under `/planning/scenario_planning`."""
     top_speed: float = Field(0.0, ge=0)
-    """The highest limit to send, in m/s; 0 is no cap. Nav2 needs it: set it to the controller's own maximum."""
+    """The planner's own maximum in m/s, which no limit exceeds. Nav2 needs it. 0 takes 4.17 for Autoware Core."""
     deceleration: float = Field(0.0, ge=0)
     """The planner's braking in m/s². 0 takes 2.5 for Nav2 and 1 for Autoware. Autoware is sent it with each limit."""
     jerk: float = Field(0.0, ge=0)
     """How fast the planner builds up its braking, in m/s³. 0 takes 1 for Autoware, and no limit otherwise."""
+    acceleration: float = Field(AUTOWARE_ACCELERATION, ge=0)
+    """The most that a planner with a `jerk` accelerates, in m/s². It has to undo that before it brakes."""
 
     @model_validator(mode="after")
     def _nav2_is_capped(self) -> PlannerSettings:
@@ -48,6 +52,11 @@ class PlannerSettings(Group):
     def wanted(self) -> bool:
         """Whether the planner node has anything to do."""
         return self.nav2 or self.any_autoware
+
+    @property
+    def highest_limit(self) -> float:
+        """m/s; infinite where the planner keeps to its own maximum whatever it is sent."""
+        return self.top_speed or (AUTOWARE_CORE_SPEED if self.autoware_core else math.inf)
 
     def braking(self) -> tuple[float, float]:
         """The deceleration and the jerk of the planner that is connected; infinite where none limits them."""

@@ -1,5 +1,6 @@
-"""The adapters against small models of what Nav2's controllers and Autoware's selector and smoother do with a limit."""
+"""The adapters against the models of what Nav2 and Autoware do with a limit."""
 
+import itertools
 import math
 
 import pytest
@@ -9,68 +10,17 @@ from hypothesis import strategies as st
 from pcd_ros.envelope.braking import Braking
 from pcd_ros.messages import build, time_of
 from pcd_ros.nodes.wire import filled, ros_type
-from pcd_ros.outputs.planners import NAV2_FLOOR, Autoware, Nav2, SpeedLimiter
+from pcd_ros.outputs.planners import NAV2_FLOOR, PERMIT, Autoware, Nav2, SpeedLimiter
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
+from pcd_ros.tools.drive.planners import NORMAL, STEP, AutowareModel, Nav2Model, planner_for
 
 NAV2 = Settings(planner={"nav2": True, "top_speed": 12})
-STEP = 0.005  # s
+NAV2_QUEUE = 10
 
 
-def delivered(adapter, messages, package=None):
-    package = package or adapter.packages[0]
-    return [filled(ros_type(f"{package}/msg/{adapter.types[topic]}")(), fields) for topic, fields in messages]
-
-
-class Controller:
-    """Both read 0 as no limit. MPPI takes any other limit; DWB only one below its maximum."""
-
-    def __init__(self, kind, maximum):
-        self.kind, self.maximum, self.speed = kind, maximum, maximum
-
-    def take(self, messages):
-        for message in messages[-10:]:  # the depth of the controller server's queue
-            assert not message.percentage
-            if message.speed_limit == 0:
-                self.speed = self.maximum
-            elif self.kind == "MPPI" or message.speed_limit < self.maximum:
-                self.speed = message.speed_limit
-
-
-class Selector:
-    """The lowest limit of all senders, with the constraints of the one that allows the highest jerk."""
-
-    MAXIMUM, NORMAL = 40.0, (-1.0, -1.0, 1.0)
-
-    def __init__(self, **others):
-        self.table = {sender: (speed, self.NORMAL) for sender, speed in others.items()}
-
-    def take(self, messages):
-        for message in messages:
-            if hasattr(message, "command"):
-                if message.command:
-                    self.table.pop(message.sender, None)
-            else:
-                given = message.constraints
-                own = (given.min_acceleration, given.min_jerk, given.max_jerk)
-                self.table[message.sender] = message.max_velocity, own if message.use_constraints else self.NORMAL
-
-    def speed(self):
-        return min([self.MAXIMUM, *(speed for speed, _ in self.table.values())])
-
-    def constraints(self):
-        return max((constraints for _, constraints in self.table.values()), key=lambda each: each[2])
-
-
-def smoother_stops_in(speed, min_acceleration, min_jerk, max_jerk):
-    """The braking builds up, holds, and eases off so as to end with the speed. The limit is put 0.3 m beyond that."""
-    distance, acceleration = 0.3, 0.0
-    while speed > 0 and (acceleration < 0 or distance == 0.3):
-        easing = speed <= acceleration**2 / (2 * max_jerk)
-        acceleration = max(acceleration + STEP * (max_jerk if easing else min_jerk), min_acceleration)
-        speed += STEP * acceleration
-        distance += STEP * max(speed, 0) + 1e-12
-    return distance
+def speed_limits(messages):
+    return [fields["speed_limit"] for topic, fields in messages if topic != PERMIT]
 
 
 def limiter_after(settings, max_speed, assured_range):
@@ -80,67 +30,143 @@ def limiter_after(settings, max_speed, assured_range):
     return limiter
 
 
+def speeds_under(planner, limits):
+    """Of a vehicle that starts at rest and wants to go fast, a STEP apart."""
+    speeds = [0.0]
+    for tick, limit in enumerate(limits):
+        speeds.append(planner.next_speed(tick * STEP, speeds[-1], 40.0, limit))
+    return speeds[1:]
+
+
+def anothers_limit(robot, frame, speed, percentage=False):
+    """Publish on the controller's topic, as the speed filter and the route server do."""
+    fields = {"header": {"frame_id": frame}, "speed_limit": speed, "percentage": percentage}
+    robot.take([("/speed_limit", fields)], 0.0)
+    assert robot.adapter.hear(filled(ros_type("nav2_msgs/msg/SpeedLimit")(), fields))
+
+
 @given(st.floats(), st.floats())
 def test_no_envelope_lifts_a_limit_and_either_clock_expires_it(max_speed, assured_range):
     limiter = limiter_after(NAV2, max_speed, assured_range)
     speed = limiter.speed(5.1, 0.1)
     assert speed == 0 or 0 < speed <= min(max_speed, 12)
-    assert all(NAV2_FLOOR <= fields["speed_limit"] < 12 for _, fields in Nav2(NAV2).limit(speed, 0.1))
+    assert all(NAV2_FLOOR <= limit < 12 for limit in speed_limits(Nav2(NAV2).limit(speed, 0.1)))
     assert limiter.speed(5.4, 0.1) == limiter.speed(5.1, 0.4) == 0
 
 
-@given(st.sampled_from(["DWB", "MPPI"]), st.lists(st.just(0) | st.floats(0, 30), min_size=1))
-def test_a_nav2_controller_follows_every_limit_up_to_its_own_maximum(kind, speeds):
-    adapter, controller = Nav2(NAV2), Controller(kind, 12)
+@given(st.lists(st.just(0) | st.floats(0, 30), min_size=1))
+def test_a_nav2_controller_follows_every_limit_up_to_its_own_maximum(speeds):
+    robot = Nav2Model(NAV2)
     for speed in speeds:
-        controller.take(delivered(adapter, adapter.limit(speed, 1.0)))
-        assert 0.99 * min(speed, 12) <= controller.speed <= max(min(speed, 12), NAV2_FLOOR)
-    controller.take(delivered(adapter, adapter.release(1.0)))
-    assert controller.speed == 12
+        messages = robot.adapter.limit(speed, 1.0)
+        assert len(speed_limits(messages)) <= NAV2_QUEUE
+        assert max(speed_limits(messages)) < 12  # MPPI would take a higher one as its maximum
+        robot.take(messages, 1.0)
+        assert 0.99 * min(speed, 12) <= robot.limit <= max(min(speed, 12), NAV2_FLOOR)
+    robot.take(robot.adapter.release(1.0), 1.0)
+    assert robot.limit == 12
 
 
 @given(st.floats(3, 12))
 def test_dwb_leaves_the_crawl_though_top_speed_is_above_its_maximum(maximum):
-    adapter, controller = Nav2(NAV2), Controller("DWB", maximum)
-    for speed in (0, 30, 30):
-        controller.take(delivered(adapter, adapter.limit(speed, 1.0)))
-    assert controller.speed > 0.79 * maximum
+    robot = Nav2Model(NAV2)
+    robot.maximum = maximum
+    speeds_under(robot, [0, 30, 30])
+    assert robot.limit > 0.79 * maximum
 
 
-def test_nav2_stops_within_the_range_at_its_own_deceleration():
-    speed = limiter_after(NAV2, 30.0, 20.0).speed(5.0, 0.0)
-    assert 4 + 0.7 * speed + speed**2 / (2 * 2.5) == pytest.approx(20)
+def test_a_lasting_limit_of_0_holds_a_nav2_robot_after_a_gentle_stop_and_then_lets_it_go():
+    speeds = speeds_under(Nav2Model(NAV2), [10] * 60 + [0] * 600 + [10] * 80)
+    assert max(before - after for before, after in itertools.pairwise(speeds)) <= 2.5 * STEP + 1e-9
+    assert set(speeds[110:660]) == {0}
+    assert speeds[-1] == 10
+
+
+def test_without_the_collision_monitor_nav2_would_crawl_and_reverse_at_a_limit_of_0():
+    robot = Nav2Model(NAV2)
+    robot.take(robot.adapter.limit(0.0, 0.0), 0.0)
+    assert {robot.command(tick * STEP, 0.0, 12.0) for tick in range(150)} == {0.1, -0.15}
+
+
+def test_a_clock_that_is_set_back_does_not_prolong_the_permit():
+    adapter = Nav2(NAV2)
+    adapter.limit(5.0, 1000.0)
+    adapter.limit(0.0, 1.0)
+    assert PERMIT not in dict(adapter.limit(0.0, 6.0))
+
+
+def test_the_lowest_of_our_limit_the_speed_filters_and_the_route_servers_wins():
+    def after_our_repeat(speed):
+        robot.take(robot.adapter.limit(speed, 1.0), 1.0)
+        return robot.limit
+
+    robot = Nav2Model(NAV2)
+    anothers_limit(robot, "map", 2.0)
+    anothers_limit(robot, "", 50.0, percentage=True)
+    assert (after_our_repeat(9.0), after_our_repeat(1.0)) == (2, 1)
+    anothers_limit(robot, "map", 0.0)
+    assert (after_our_repeat(1.0), after_our_repeat(9.0)) == (1, 6)
+    assert speed_limits(robot.adapter.release(1.0)) == [6]
+    anothers_limit(robot, "", 100.0, percentage=True)
+    assert after_our_repeat(9.0) == 9
+    assert speed_limits(robot.adapter.release(1.0)) == [0]
+
+
+def test_our_own_limit_is_not_taken_for_anothers():
+    adapter = Nav2(NAV2)
+    _, fields = adapter.limit(0.0, 1.0)[0]
+    assert not adapter.hear(filled(ros_type("nav2_msgs/msg/SpeedLimit")(), fields))
+    assert speed_limits(adapter.limit(5.0, 1.1))[-1] == 5
+
+
+@pytest.mark.parametrize(
+    "planner",
+    [
+        {"nav2": True, "top_speed": 30},
+        {"autoware": True},
+        {"autoware": True, "deceleration": 2.5},
+        {"autoware": True, "deceleration": 2.5, "jerk": 0.6},
+        {"autoware": True, "deceleration": 9, "jerk": 3},
+        {"autoware_core": True, "top_speed": 30, "deceleration": 2.5, "jerk": 1.5},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("assured_range", [6.0, 15.0, 40.0, 120.0])
+def test_a_planner_stops_within_the_range_also_while_it_gains_speed_and_uses_most_of_it(planner, assured_range):
+    settings = Settings(planner=planner)
+    unaware = Braking.of(Settings(), QualityReport(0.0)).max_speed(assured_range)
+    limit = limiter_after(settings, unaware, assured_range).speed(5.0, 0.0)
+    assert limit == pytest.approx(Braking.of(settings, QualityReport(0.0)).max_speed(assured_range))
+    rising = speeds_under(planner_for(settings), [limit] * 300)
+    arrives = next(tick for tick, speed in enumerate(rising) if speed > 0.999 * limit)
+    needed, delay = [], 7  # ticks from an object's coming into range until the planner has the limit of 0
+    for seen in range(max(arrives - 24, 0), arrives + 3, 3):
+        speeds = speeds_under(planner_for(settings), [limit] * (seen + delay) + [0] * 200)
+        assert abs(speeds[-1]) < 1e-3
+        needed.append(4 + STEP * sum(speeds[seen:]))
+    assert 0.7 * assured_range < max(needed) <= assured_range
 
 
 @pytest.mark.parametrize("package", Autoware.packages)
-@pytest.mark.parametrize("braking", [{}, {"deceleration": 2.5, "jerk": 1.5}, {"deceleration": 9, "jerk": 3}])
-@pytest.mark.parametrize("assured_range", [5.0, 15.0, 40.0, 120.0])
-def test_autoware_stops_within_the_range_and_uses_most_of_it(package, braking, assured_range):
-    settings = Settings(planner={"autoware": True, **braking})
-    unaware = Braking.of(Settings(), QualityReport(0.0)).max_speed(assured_range)
-    speed = limiter_after(settings, unaware, assured_range).speed(5.0, 0.0)
-    assert speed == pytest.approx(Braking.of(settings, QualityReport(0.0)).max_speed(assured_range))
-    adapter, selector = Autoware(settings, "/pcd/planner_node"), Selector(api=40.0)
-    selector.take(delivered(adapter, adapter.limit(speed, 1.0), package))
-    driven = selector.speed()
-    selector.take(delivered(adapter, adapter.limit(0, 1.1), package))
-    assert selector.speed() == 0
-    assert selector.constraints()[0] >= -settings.envelope.deceleration
-    needed = 4 + 0.7 * driven + smoother_stops_in(driven, *selector.constraints())
-    assert 0.7 * assured_range < needed <= assured_range + 0.05
+def test_autoware_gets_the_planned_braking_in_either_message_package(package):
+    adapter = Autoware(Settings(planner={"autoware": True, "deceleration": 9}), "us")
+    ((_, fields),) = adapter.limit(3, 1.0)
+    limit = filled(ros_type(f"{package}/msg/VelocityLimit")(), fields)
+    assert (limit.max_velocity, limit.constraints.min_acceleration, limit.constraints.min_jerk) == (3, -4, -1)
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_release_leaves_other_senders_their_limits_in_whichever_order_it_arrives(order):
-    adapter, selector = Autoware(Settings(planner={"autoware": True}), "us"), Selector(api=8.0)
-    selector.take(delivered(adapter, adapter.limit(0.0, 1.0)))
-    selector.take(delivered(adapter, adapter.release(1.0))[::order])
-    assert selector.speed() == 8
+    vehicle = AutowareModel(Settings(planner={"autoware": True}))
+    vehicle.senders["api"] = 8.0, NORMAL
+    vehicle.take(vehicle.adapter.limit(0.0, 1.0))
+    vehicle.take(vehicle.adapter.release(1.0)[::order])
+    assert vehicle.selected() == (8, NORMAL)
 
 
-def test_autoware_core_gets_its_limits_and_their_release_on_the_smoothers_topic():
-    adapter = Autoware(Settings(planner={"autoware_core": True}), "us")
-    ((topic, limit),), ((same, release),) = adapter.limit(3.0, 1.0), adapter.release(1.0)
-    assert topic == same == "/planning/scenario_planning/max_velocity"
-    assert limit["max_velocity"] == 3
-    assert Selector.MAXIMUM < release["max_velocity"] < math.inf
+@pytest.mark.parametrize(("top_speed", "maximum"), [(0, 4.17), (11.1, 11.1)])
+def test_autoware_core_never_gets_a_limit_above_its_own_maximum(top_speed, maximum):
+    adapter = Autoware(Settings(planner={"autoware_core": True, "top_speed": top_speed}), "us")
+    sent = [*adapter.limit(3.0, 1.0), *adapter.limit(math.inf, 1.0), *adapter.release(1.0)]
+    assert {topic for topic, _ in sent} == {"/planning/scenario_planning/max_velocity"}
+    assert [fields["max_velocity"] for _, fields in sent] == [3, maximum, maximum]

@@ -1,0 +1,1 @@
+"""A simulated vehicle that obeys the limit, and what became of it."""
