@@ -178,14 +178,14 @@ def _known(ledger: Ledger, neighbours: Sequence[Ledger], rule: int) -> tuple[Led
     """The result in these conditions, or the lower of those that they lie between, as far as these bear it out."""
     own = ledger.result(rule)
     if neighbours:
-        lent, neighbour = min(
+        between, poorer = min(
             ((each.result(rule), each) for each in neighbours), key=lambda pair: pair[0].assured_range
         )
         is_measured = ledger.fit.objects >= objects_needed(ledger.rules[rule].probability)
         if is_measured and not own.limited_by_evidence:
-            lent = lent._replace(assured_range=min(lent.assured_range, own.pcd))
-        if lent.assured_range > own.assured_range:
-            return neighbour, lent._replace(limited_by="the light or weather lies between two known ones")
+            between = between._replace(assured_range=min(between.assured_range, own.pcd))
+        if between.assured_range > own.assured_range:
+            return poorer, between._replace(limited_by="the light or weather lies between two known ones")
     return ledger, own
 
 
