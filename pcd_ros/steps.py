@@ -14,9 +14,10 @@ from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
 from pcd_ros.outputs import pack, topics
-from pcd_ros.scoring.types import InputHealth, QualityReport
+from pcd_ros.scoring.types import HEARTBEAT, QualityReport
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.image_health import ImageMonitor
+from pcd_ros.sensors.monitor import InputHealth
 from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import CameraTopics, Detections, Frame, ImageHealth, Links, Role
 from pcd_ros.settings import Settings
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 SLOW_START = 10.0  # s; loading the compiled kernels takes less than one
 POLL_RATE = 20  # Hz: twice the rate of the quality stage's heartbeat, so that no beat is a whole period late
-OVERDUE = 0.25  # s past its period, after which an input's silence wants explaining; before the watchdog's fault
 CAMERA_ROLES = (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS, Role.REFERENCES)
 
 
@@ -168,7 +168,8 @@ class QualityStep:
         ]
         faults = {topic: fault for topic, fault in self._faults.items() if self._concerns(topic, camera)}
         for each in report.inputs:
-            refusal = self._refusals.get(each.topic, "") if is_overdue(each) else ""
+            # The watchdog counts on for a heartbeat, and must have the cause by the time that it finds a silence.
+            refusal = self._refusals.get(each.topic, "") if each.is_silent(after=HEARTBEAT) else ""
             problem = faults.pop(each.topic, "") or refusal
             inputs.append(replace(each, problem=problem) if problem else each)
         inputs += [InputHealth(self._roles[topic].value, topic, 0.0, 0.0, fault) for topic, fault in faults.items()]
@@ -182,11 +183,6 @@ class QualityStep:
     def _concerns(self, topic: str, camera: CameraTopics) -> bool:
         role = self._roles.get(topic)
         return role is not None and (role not in CAMERA_ROLES or getattr(camera, role.value) == topic)
-
-
-def is_overdue(health: InputHealth) -> bool:
-    """Whether an input's next usable message should have come by now."""
-    return health.age > health.period + OVERDUE
 
 
 class EnvelopeStep:

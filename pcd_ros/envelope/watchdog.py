@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import math
-import statistics
 from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
 
-from pcd_ros.scoring.types import InputHealth, QualityReport
+from pcd_ros.scoring.types import HEARTBEAT, QualityReport
+from pcd_ros.sensors.monitor import InputHealth, TopicMonitor, is_late
 from pcd_ros.sensors.types import ImageHealth, Role
 
-SLACK = 0.38  # s past an input's period; with the 0.1 s between updates, a fault is out within 0.5 s
-REPORT_PERIOD = 0.1  # s between the quality stage's heartbeats
-UNKNOWN_PERIOD = 1.0  # s assumed of an input until its period is known: a detector on a slow CPU
-PERIODS_KEPT = 15
 SPOILS_KEPT = 32
 RANGE_ROLES = (Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.REFERENCES)
-SENT_ONCE = (Role.CAMERA_INFO, Role.TF, Role.TF_STATIC)  # or may be; they fail by a problem, never by silence
 NAMES = {
     Role.IMAGE.value: "camera",
     Role.DETECTIONS.value: "detector",
@@ -72,8 +67,8 @@ class Watchdog:
         self._reported_at = self._reached_at = now
         self._has_detected = False
         self._image: ImageHealth | None = None
-        self._image_at = self._new_picture_at = self._clear_picture_at = now
-        self._periods: deque[float] = deque(maxlen=PERIODS_KEPT)
+        self._images = TopicMonitor(Role.IMAGE, "", now)
+        self._new_picture_at = self._clear_picture_at = now
 
     def add_report(self, report: QualityReport, now: float) -> None:
         """Note a sign of life of the quality stage, with what it says of its own inputs."""
@@ -84,9 +79,8 @@ class Watchdog:
 
     def add_image_health(self, health: ImageHealth, now: float) -> None:
         """Note a camera frame."""
-        if self._image is not None:
-            self._periods.append(now - self._image_at)
-        self._image, self._image_at = health, now
+        self._image = health
+        self._images.beat(now)
         if not health.repeated:
             self._new_picture_at = now
         if not health.blank:
@@ -94,45 +88,56 @@ class Watchdog:
 
     def check(self, now: float) -> Health:
         """The faults and warnings at `now`."""
-        report = self._report
-        has_images = report is None or report.has_images
-        faults = [self._camera_fault(now) if has_images else ""]
+        report, silence = self._report, now - self._reported_at
+        camera_fault = self._camera_fault(now) if report is None or report.has_images else ""
+        faults = [camera_fault]
         warnings: list[str] = []
-        silence = now - self._reported_at
-        if silence > SLACK + (REPORT_PERIOD if report else UNKNOWN_PERIOD):
+        if is_late(silence, HEARTBEAT if report else 0.0):
             faults.append(f"quality node silent for {silence:.1f} s")
         elif report:
-            troubles = [(each, _trouble(each, min(silence, REPORT_PERIOD))) for each in report.inputs]
-            ranging = [trouble for each, trouble in troubles if each.role in RANGE_ROLES]
-            for each, trouble in troubles:
-                role = each.role
-                bearable = role == Role.MOTION or (role in RANGE_ROLES and not all(ranging))
-                if role != Role.IMAGE:
-                    (warnings if bearable else faults).append(trouble)
-                elif each.problem or not faults[0]:
+            faults, warnings = self._reported(report, camera_fault, now)
+        return Health(tuple(filter(None, faults)), tuple(filter(None, warnings)), self._awaited())
+
+    def _reported(self, report: QualityReport, camera_fault: str, now: float) -> tuple[list[str], list[str]]:
+        """The faults, the camera's first, and the warnings, by what the quality stage says of its inputs."""
+        since_report = min(now - self._reported_at, HEARTBEAT)  # a longer silence is the quality node's own
+        troubles = [(each, _trouble(each, since_report)) for each in report.inputs]
+        of_references = [trouble for each, trouble in troubles if each.role in RANGE_ROLES]
+        faults, warnings = [camera_fault], []
+        for each, trouble in troubles:
+            if each.role == Role.IMAGE:
+                if each.problem or not faults[0]:
                     faults[0] = trouble  # it says more than our own view of the camera
-            if not ranging and now - self._started > SLACK + UNKNOWN_PERIOD:
-                faults.append("no LiDAR, radar or other reference is in use")
-            # A radar may get nothing back from an open road, but a LiDAR always has the road itself.
-            has_lidar = any(each.role == Role.LIDAR and not trouble for each, trouble in troubles)
-            if has_lidar and not any(faults) and now - self._reached_at > SLACK + UNKNOWN_PERIOD:
-                faults.append("LiDAR blind: it has no returns in the camera's view")
-            if report.calibration_fault:
-                faults.append(f"camera miscalibrated: {report.calibration_fault}")
-        has_camera = bool(self._image) or not has_images
-        started = {"the camera": has_camera, "the quality node": report, "the detector": self._has_detected}
-        awaited = next((name for name, sign in started.items() if not sign), "")
-        return Health(tuple(filter(None, faults)), tuple(filter(None, warnings)), awaited)
+            elif each.role == Role.MOTION or (each.role in RANGE_ROLES and not all(of_references)):
+                warnings.append(trouble)
+            else:
+                faults.append(trouble)
+        if not of_references and is_late(now - self._started):
+            faults.append("no LiDAR, radar or other reference is in use")
+        # A radar may get nothing back from an open road, but a LiDAR always has the road itself.
+        has_lidar = any(each.role == Role.LIDAR and not trouble for each, trouble in troubles)
+        if has_lidar and not any(faults) and is_late(now - self._reached_at):
+            faults.append("LiDAR blind: it has no returns in the camera's view")
+        if report.calibration_fault:
+            faults.append(f"camera miscalibrated: {report.calibration_fault}")
+        return faults, warnings
 
     def _camera_fault(self, now: float) -> str:
-        period = statistics.median_low(self._periods) if self._periods else UNKNOWN_PERIOD
-        if now - self._image_at > period + SLACK:
-            return f"camera silent for {now - self._image_at:.1f} s, or the detector node that reads it"
-        if self._image and self._image.blank and now - self._clear_picture_at > period + SLACK:
+        images = self._images.health(now)
+        if images.is_silent():
+            return f"camera silent for {images.age:.1f} s, or the detector node that reads it"
+        if self._image and self._image.blank and is_late(now - self._clear_picture_at, images.period):
             return "camera blind: the image shows nothing, as if the lens were covered"
-        if self._image and self._image.repeated and now - self._new_picture_at > period + SLACK:
+        if self._image and self._image.repeated and is_late(now - self._new_picture_at, images.period):
             return f"camera frozen: the same image for {now - self._new_picture_at:.1f} s"
         return ""
+
+    def _awaited(self) -> str:
+        if self._image is None and (self._report is None or self._report.has_images):
+            return "the camera"
+        if self._report is None:
+            return "the quality node"
+        return "" if self._has_detected else "the detector"
 
 
 def _trouble(health: InputHealth, since_report: float) -> str:
@@ -140,6 +145,4 @@ def _trouble(health: InputHealth, since_report: float) -> str:
     name = " ".join(filter(None, [NAMES.get(health.role, health.role), health.topic]))
     if health.problem:
         return f"{name}: {health.problem}"
-    age = health.age + since_report
-    late = health.role not in SENT_ONCE and age > (health.period or UNKNOWN_PERIOD) + SLACK
-    return f"{name} silent for {age:.1f} s" if late else ""
+    return f"{name} silent for {health.age + since_report:.1f} s" if health.is_silent(after=since_report) else ""

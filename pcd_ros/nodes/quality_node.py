@@ -19,7 +19,7 @@ from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import Detections, Frame, Role
 from pcd_ros.sensors.video import is_video
-from pcd_ros.steps import POLL_RATE, QualityStep, is_overdue, load_quality_stage
+from pcd_ros.steps import POLL_RATE, QualityStep, load_quality_stage
 
 # Images may be late because the computer is busy, so a silent camera is looked at seldom, and not at once.
 FIRST_PROBE, PROBE_PERIOD = 1.0, 5.0  # s
@@ -101,7 +101,7 @@ class QualityNode(Shell):
     def _publish(self, reports: list[QualityReport]) -> None:
         for report in reports:
             self.send(topics.SAMPLES, pack.report_message(report, self.settings.base_frame))
-            if any(each.topic == report.camera and is_overdue(each) for each in report.inputs):
+            if any(each.topic == report.camera and each.is_silent() for each in report.inputs):
                 self._probe_at.setdefault(report.camera, time.monotonic() + FIRST_PROBE)
             if not self._is_watched(report.camera):
                 self._frames.pop(report.camera, None)

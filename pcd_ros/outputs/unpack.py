@@ -8,7 +8,8 @@ import numpy as np
 from pcd_ros.envelope.types import Envelope, Estimate, Sector, Status
 from pcd_ros.messages import seconds_of
 from pcd_ros.samples import Samples
-from pcd_ros.scoring.types import ClassReach, InputHealth, QualityReport
+from pcd_ros.scoring.types import ClassReach, QualityReport
+from pcd_ros.sensors.monitor import InputHealth
 from pcd_ros.sensors.types import ImageHealth
 
 Data = TypeVar("Data")

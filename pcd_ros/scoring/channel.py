@@ -1,148 +1,131 @@
-"""One camera's channel: its view, its detections waiting for the reference, and its reports."""
+"""One detector's frames, which wait here until its reference has reached them."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter, deque
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from pcd_ros.errors import InputError
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.answers import Answers
-from pcd_ros.scoring.camera.scorers import Scored, Scorer
-from pcd_ros.scoring.camera.view import View
-from pcd_ros.scoring.history import SAME_IMAGE, SPAN, History
-from pcd_ros.sensors.camera import Camera
+from pcd_ros.scoring.history import COVERS, SAME_IMAGE, SPAN, History
+from pcd_ros.scoring.types import Scored
+from pcd_ros.scoring.under_test import Answer, DetectorUnderTest
 from pcd_ros.sensors.clocks import JUMP
-from pcd_ros.sensors.transforms import TransformTree
-from pcd_ros.sensors.types import CameraTopics, Detections, ImageHealth
 
 LONGEST_WAIT = 3.0  # s for the data of a range sensor that is working, but late
-UNMATCHED = 10  # answers in a row whose stamps are no image's, before that is said
+IN_A_ROW = 5  # frames with the same trouble, before that is said
 
 
-class Mount:
-    """What is known of a camera's model and place. It outlasts a jump of the clock."""
-
-    def __init__(self, tree: TransformTree, base_frame: str) -> None:
-        self.model: Camera | None = None
-        self.view: View | None = None  # as of the latest look
-        self.problem = ""  # why that found none
-        self.size: tuple[int, int, str] | None = None  # and frame, of the latest image
-        self._tree, self._base_frame = tree, base_frame
-        self._made_of: tuple[object, ...] = ()
-
-    def add(self, data: Camera | ImageHealth) -> None:
-        """Take in a CameraInfo, or the size of an image."""
-        if isinstance(data, Camera):
-            self.model = data
-        else:
-            self.size = data.width, data.height, data.frame_id
-
-    def look(self, stamp: float) -> View | None:
-        """The camera's view at `stamp`, for images of the size that they now have."""
-        try:
-            self.view, self.problem = self._view_at(stamp), ""
-        except InputError as error:
-            self.view, self.problem = None, str(error)
-        return self.view
-
-    def _view_at(self, stamp: float) -> View:
-        if (model := self.model) is None:
-            raise InputError("no CameraInfo has come")
-        width, height, frame_id = self.size or (model.width, model.height, "")
-        frame_id = model.frame_id or frame_id
-        pose = self._tree.lookup(self._base_frame, frame_id, stamp)
-        made_of = (model.focal, model.centre, model.lens, model.width, model.origin, self.size, pose.tobytes())
-        if self.view and made_of == self._made_of:
-            return self.view
-        self._made_of = made_of
-        return View.of(replace(model, frame_id=frame_id).for_size(width, height), pose)
+class _Waiting(NamedTuple):
+    received: float
+    stamp: float
+    answer: Answer | None
 
 
 class Channel:
-    """One camera on one timeline. Stamps come on its own clock, `shift` behind that of the world."""
+    """Stamps come and go on the detector's own clock. It is asked to score them on the world's."""
 
-    def __init__(self, topics: CameraTopics, mount: Mount, scorer: Scorer, skips: bool, skipped: Counter[str]) -> None:
+    def __init__(self, detector: DetectorUnderTest, skipped: Counter[str]) -> None:
+        self.detector, self._skipped = detector, skipped
+        self.start_over()
+
+    def start_over(self) -> None:
+        """Forget every frame, since none can be compared with those to come."""
+        self.detector.start_over()
         self.last = Scored()  # of the latest frame that could be scored
         self.latency = 0.0
-        self.uncovered = 0  # frames in a row without a reference
-        self._topics, self._mount, self._scorer, self._skipped = topics, mount, scorer, skipped
-        self._images: History[float] = History()  # when each was received
-        self._image_at, self._shift, self._unmatched = -math.inf, 0.0, 0
-        self._answers = Answers(skips)
-        self._waiting: deque[tuple[float, Detections]] = deque()
+        self._frames: History[float] = History()  # when each was received
+        self._frame_at = -math.inf
+        self._shift = 0.0  # s from the detector's clock to the world's
+        self._answers = Answers(self.detector.answers_every_frame)
+        self._waiting: deque[_Waiting] = deque()
+        self._uncovered = 0  # frames in a row without a reference
+        self._unmatched = 0  # answers in a row whose stamps are no frame's
 
     @property
     def stamp(self) -> float:
         """Of the latest frame."""
-        return max(self._images.latest, self._answers.latest, 0.0)
-
-    @property
-    def stamps_are_own(self) -> bool:
-        """Whether the detections bear other stamps than the images."""
-        return self._unmatched >= UNMATCHED
-
-    def add_image(self, stamp: float, shift: float, now: float) -> None:
-        """Note that an image was taken."""
-        self._images.add(stamp, now)
-        self._image_at, self._shift = now, shift
-        self._waiting.extend((now, each) for each in self._answers.overdue(self._images.stamps, self.latency))
-
-    def add_detections(self, detections: Detections, was_alive: bool, now: float) -> bool:
-        """Whether the message shows that the detector works. Raises InputError if its stamps are on another clock."""
-        stamp, topic = detections.stamp, self._topics.detections
-        if self._images.stamps and not -SPAN < stamp - self._images.latest < now - self._image_at + JUMP:
-            if not was_alive:
-                raise InputError(f"its stamps are not those of the images of the last {SPAN:.0f} s")
-            self._skipped[f"{topic}: stamp far from the camera's"] += 1
-            return False
-        if (image_at := self._images.nearest(stamp)) is not None:
-            # A camera that is itself late shows only against the range sensors' stamps.
-            waited = now - image_at + max(-self.last.offset, 0.0)
-            self.latency = max(waited, self._scorer.ahead_of(stamp + self._shift) - 6 * SAME_IMAGE)
-            self._unmatched = (self._unmatched + 1) * (self._images.nearest(stamp, SAME_IMAGE) is None)
-        if stamp <= self._answers.latest:
-            self._skipped[f"{topic}: stamp repeated or out of order"] += 1
-            return False
-        self._waiting.extend((now, each) for each in self._answers.add(detections, self._images.stamps))
-        return True
-
-    def is_due(self, now: float, expected: bool) -> bool:
-        """Whether a frame waits that the reference now covers or never will. It is `expected` while it works."""
-        if not self._waiting:
-            return False
-        received, detections = self._waiting[0]
-        return (
-            not expected or now - received >= LONGEST_WAIT or self._scorer.ahead_of(detections.stamp + self._shift) >= 0
-        )
+        return max(self._frames.latest, self._answers.latest, 0.0)
 
     @property
     def is_waiting(self) -> bool:
         """Whether any frame waits."""
         return bool(self._waiting)
 
+    @property
+    def is_out_of_step(self) -> bool:
+        """Whether the reference has had nothing at the stamps of the latest frames."""
+        return self._uncovered >= IN_A_ROW
+
+    @property
+    def stamps_are_own(self) -> bool:
+        """Whether the answers bear other stamps than the frames."""
+        return self._unmatched >= IN_A_ROW
+
+    def add_frame(self, stamp: float, aligned: float, now: float) -> None:
+        """Note that a frame was taken. `aligned` is its stamp on the world's clock."""
+        self._frames.add(stamp, now)
+        self._frame_at, self._shift = now, aligned - stamp
+        unanswered = self._answers.overdue(self._frames.stamps, self.latency)
+        self._waiting += (_Waiting(now, each, None) for each in unanswered)
+        self.detector.note_frame(aligned, now)
+
+    def add_answer(self, answer: Answer, was_alive: bool, now: float) -> bool:
+        """Whether the message shows that the detector works. Raises InputError if its stamps are on another clock."""
+        stamp, topic, frame = answer.stamp, self.detector.detections_topic, self.detector.frame_word
+        if self._frames.stamps and not -SPAN < stamp - self._frames.latest < now - self._frame_at + JUMP:
+            if not was_alive:
+                raise InputError(f"its stamps are not those of the {frame}s of the last {SPAN:.0f} s")
+            self._skipped[f"{topic}: stamp far from the {frame}s'"] += 1
+            return False
+        self._compare_with_its_frame(stamp, now)
+        if stamp <= self._answers.latest:
+            self._skipped[f"{topic}: stamp repeated or out of order"] += 1
+            return False
+        self._waiting += (_Waiting(now, each, None) for each in self._answers.add(answer, self._frames.stamps))
+        self._waiting.append(_Waiting(now, stamp, answer))
+        return True
+
+    def is_due(self, now: float, expected: bool) -> bool:
+        """Whether a frame waits that the reference now covers or never will. It is `expected` while it works."""
+        if not self._waiting:
+            return False
+        received, stamp, _ = self._waiting[0]
+        return not expected or now - received >= LONGEST_WAIT or self.detector.ahead_of(stamp + self._shift) >= 0
+
     def score_next(self, now: float) -> tuple[float, Scored]:
         """The stamp and the outcome of the first frame that waits."""
-        detections = self._waiting.popleft()[1]
-        moved = replace(detections, stamp=detections.stamp + self._shift) if self._shift else detections
-        scored = self._scorer.score(moved, self._mount.look(moved.stamp))
+        _, stamp, answer = self._waiting.popleft()
+        scored = self.detector.score(stamp + self._shift, answer)
         if scored is None:
-            self.uncovered += 1
+            self._uncovered += 1
             self._skipped["frame: no reference at its stamp"] += 1
-            return detections.stamp, Scored()
-        self.uncovered, self.last = 0, scored
-        return detections.stamp, scored._replace(samples=self._dated(scored.samples, now))
+            return stamp, Scored()
+        self._uncovered, self.last = 0, scored
+        return stamp, scored._replace(samples=self._dated(scored.samples, now))
 
     def finish(self, now: float) -> Samples:
         """The samples that are still pending."""
         self.last = self.last._replace(provisional=self.last.provisional[:0])
-        return self._dated(self._scorer.finish(), now)
+        return self._dated(self.detector.finish(), now)
+
+    def _compare_with_its_frame(self, stamp: float, now: float) -> None:
+        frame_at = self._frames.nearest(stamp)
+        if frame_at is None:
+            return
+        waited = now - frame_at + max(-self.last.offset, 0.0)
+        behind_reference = self.detector.ahead_of(stamp + self._shift) - COVERS  # shows a sensor that is itself late
+        self.latency = max(waited, behind_reference)
+        is_a_frames = self._frames.nearest(stamp, SAME_IMAGE) is not None
+        self._unmatched = 0 if is_a_frames else self._unmatched + 1
 
     def _dated(self, samples: Samples, now: float) -> Samples:
         if not len(samples):
             return samples
-        time, camera_time = samples.time - self._shift, self._images.latest + now - self._image_at
-        return replace(samples, time=time, scored_at=np.maximum(time, camera_time) if self._images.stamps else time)
+        time, own_time = samples.time - self._shift, self._frames.latest + now - self._frame_at
+        return replace(samples, time=time, scored_at=np.maximum(time, own_time) if self._frames.stamps else time)

@@ -10,6 +10,7 @@ SPAN = 6.0  # s; detections that are later than this are not scored
 MOST_ENTRIES = 600
 NEAR_ENOUGH = 0.25  # s over which objects can be moved to an image's stamp
 SAME_IMAGE = 0.005  # s between stamps
+COVERS = 0.03  # s; range data this little older than a frame is not worth waiting for the next
 
 Entry = TypeVar("Entry")
 
@@ -33,6 +34,11 @@ class History(Generic[Entry]):
         del self.stamps[:old], self._entries[:old]
         self.stamps.append(stamp)
         self._entries.append(entry)
+
+    def clear(self) -> None:
+        """Forget every entry."""
+        self.stamps.clear()
+        self._entries.clear()
 
     def nearest(self, stamp: float, within: float = NEAR_ENOUGH) -> Entry | None:
         """The entry nearest to `stamp`, if it is near enough."""

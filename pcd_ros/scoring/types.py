@@ -1,24 +1,17 @@
 """What the quality stage tells the envelope stage and the overlay."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pcd_ros.samples import NO_SAMPLES, Samples
+from pcd_ros.sensors.monitor import InputHealth
 
-
-@dataclass(frozen=True)
-class InputHealth:
-    """How alive one input is, on steady time of receipt."""
-
-    role: str  # a sensors.types.Role value
-    topic: str
-    age: float  # s since its last usable message; since the stage started if there was none
-    period: float  # s, its normal time between messages; 0 until that is known
-    problem: str = ""  # why what arrives cannot be used, such as a missing tf link; empty if it can
+HEARTBEAT = 0.095  # s between reports at most; a little under two periods of the timers that poll
 
 
 @dataclass(frozen=True)
 class ClassReach:
-    """How far the reference could notice that the camera misses an object of one class."""
+    """How far the reference could notice that a detector misses an object of one class."""
 
     class_name: str
     distance: float  # m
@@ -37,9 +30,21 @@ class ReferenceView:
     unscored: str  # why it gave no sample; empty if it gave one
 
 
+class Scored(NamedTuple):
+    """The outcome of one frame."""
+
+    samples: Samples = NO_SAMPLES
+    references: tuple[ReferenceView, ...] = ()
+    provisional: Samples = NO_SAMPLES
+    missed_obstacle: float = 0.0
+    turned: str = ""  # how the camera has moved
+    misplaced: str = ""  # how the detections' pixels differ from the image's
+    offset: float = 0.0  # s by which the reference's stamps are later than the detections' for the same moment
+
+
 @dataclass(frozen=True)
 class QualityReport:
-    """One camera's outcome of a detection frame, or a heartbeat between frames. Health travels with the data."""
+    """One detector's outcome of a detection frame, or a heartbeat between frames. Health travels with the data."""
 
     stamp: float  # s on the camera's clock: the frame's stamp, or for a heartbeat the latest frame's
     samples: Samples = NO_SAMPLES  # newly scored, this frame's and those scored in hindsight; each sent once

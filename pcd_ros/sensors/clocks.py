@@ -1,11 +1,11 @@
-"""Puts every sensor's stamps on the camera's clock."""
+"""Puts the stamps of all inputs on one clock."""
 
 import math
 import statistics
 from collections import Counter, deque
 
 JUMP = 1.0  # s; stamps that step by more than this against the time of receipt are on a new timeline
-OWN_CLOCK = 1.0  # s; no working driver is this much later or earlier than the camera's, so the clocks differ
+OWN_CLOCK = 1.0  # s; no working driver is this much later or earlier than another, so the clocks differ
 _OFFSET_WINDOW = 51  # messages whose median gives a clock's offset: seconds of them, so that it follows drift
 # s between the time scales that synchronised sensors use: GPS and TAI (PTP) against UTC, and against each other.
 _TIME_SCALES = (-37.0, -19.0, -18.0, 18.0, 19.0, 37.0)
@@ -38,7 +38,7 @@ class _Timeline:
 
 
 class _SensorClock:
-    """One topic's clock against the camera's."""
+    """One topic's clock against the common one."""
 
     def __init__(self) -> None:
         self.timeline = _Timeline()
@@ -48,11 +48,11 @@ class _SensorClock:
         self._shared = False
 
     def compare(self, behind: float) -> None:
-        """Learn from a stamp that was `behind` the camera's clock on receipt."""
+        """Learn from a stamp that was `behind` the common clock on receipt."""
         if self.timeline.jumped:
             self._behind.clear()
             self._shared = False
-        if self._shared:  # once on the camera's clock, a sensor that falls behind is late, and its stamps are true
+        if self._shared:  # once on the common clock, a sensor that falls behind is late, and its stamps are true
             return
         self._behind.append(behind)
         offset = statistics.median(self._behind)
@@ -62,44 +62,59 @@ class _SensorClock:
 
 
 class ClockAligner:
-    """Stamps are compared only with each other; `now`, the time of receipt, only shows which belong together."""
+    """The common clock is that of one source, the leader: the first that delivers, until a detector's frames come.
+
+    Those take over for good, since samples and tf are in their time. Stamps are compared only with each other; `now`,
+    the time of receipt, only shows which belong together.
+    """
 
     def __init__(self) -> None:
-        self.jumps = 0  # of the camera's clock: a step, or a bag that loops
+        self.jumps = 0  # of the leader's clock: a step, or a bag that loops
+        self.timeline = 0  # changes whenever the stamps given out cannot be compared with the earlier ones
         self.skipped: Counter[str] = Counter()
-        self._camera = _Timeline()
-        self._first: str | None = None
-        self._sensors: dict[str, _SensorClock] = {}
+        self._leader: str | None = None
+        self._led_by_frames = False
+        self._leading = _Timeline()
+        self._followers: dict[str, _SensorClock] = {}
 
-    def observe_camera(self, camera: str, stamp: float, now: float) -> float | None:
-        """A frame's stamp on the clock of the first camera that delivered. None if it is not the next in time."""
-        self._first = camera if self._first is None else self._first
-        if camera != self._first:
-            return self.align(camera, stamp, now)
-        if problem := self._camera.advance(stamp, now):
-            self.skipped[f"camera: {problem}"] += 1
-        elif self._camera.jumped:
-            self.jumps += 1
-            self._sensors.clear()
-        return None if problem else stamp
+    def align(self, source: str, stamp: float, now: float, is_frame: bool = False) -> float | None:
+        """`stamp` on the common clock, rising for each source. None if it is not the source's next in time."""
+        if self._leader is None or (is_frame and not self._led_by_frames):
+            self._hand_over(source, stamp, now)
+            self._led_by_frames = is_frame
+        return self._lead(source, stamp, now) if source == self._leader else self._follow(source, stamp, now)
 
     def time(self, now: float) -> float:
-        """What the camera's clock says now."""
-        return self._camera.stamp + now - self._camera.received
+        """What the common clock says now."""
+        return self._leading.stamp + now - self._leading.received
 
-    def align(self, topic: str, stamp: float, now: float) -> float | None:
-        """`stamp` on the camera's clock, rising for each topic. None if it is unusable, as before any frame."""
-        if self._camera.stamp == -math.inf:
+    def offset(self, source: str) -> float:
+        """The seconds now added to a source's stamps; 0 if it shares the common clock."""
+        return self._followers[source].offset if source in self._followers else 0.0
+
+    def _hand_over(self, source: str, stamp: float, now: float) -> None:
+        all_on_its_clock = abs(self.time(now) - stamp) < OWN_CLOCK and not any(map(self.offset, self._followers))
+        if self._leader is not None and not all_on_its_clock:
+            self.timeline += 1
+        self._leader, self._leading = source, _Timeline()
+        self._followers.clear()
+
+    def _lead(self, source: str, stamp: float, now: float) -> float | None:
+        if problem := self._leading.advance(stamp, now):
+            self.skipped[f"{source}: {problem}"] += 1
             return None
-        sensor = self._sensors.get(topic) or self._sensors.setdefault(topic, _SensorClock())
-        if not (problem := sensor.timeline.advance(stamp, now)):
-            sensor.compare(self.time(now) - stamp)
-            if stamp + sensor.offset > sensor.aligned:
-                sensor.aligned = stamp + sensor.offset
-                return sensor.aligned
-        self.skipped[f"{topic}: {problem or 'stamp out of order'}"] += 1
-        return None
+        if self._leading.jumped:
+            self.jumps += 1
+            self.timeline += 1
+            self._followers.clear()
+        return stamp
 
-    def offset(self, topic: str) -> float:
-        """The seconds now added to a topic's stamps; 0 if it shares the camera's clock."""
-        return self._sensors[topic].offset if topic in self._sensors else 0.0
+    def _follow(self, source: str, stamp: float, now: float) -> float | None:
+        clock = self._followers.get(source) or self._followers.setdefault(source, _SensorClock())
+        if not (problem := clock.timeline.advance(stamp, now)):
+            clock.compare(self.time(now) - stamp)
+            if stamp + clock.offset > clock.aligned:
+                clock.aligned = stamp + clock.offset
+                return clock.aligned
+        self.skipped[f"{source}: {problem or 'stamp out of order'}"] += 1
+        return None

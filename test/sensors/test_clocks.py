@@ -20,7 +20,7 @@ def errors(stamp=lambda t: t, latency=lambda t: 0.03, camera_stamp=lambda t: t, 
             aligned = clocks.align("/lidar", EPOCH + stamp(time), 500 + now / rate)
             found.append(np.nan if aligned is None else aligned - EPOCH - camera_stamp(time))
         else:
-            clocks.observe_camera("/image", EPOCH + camera_stamp(time), 500 + now / rate)
+            clocks.align("/image", EPOCH + camera_stamp(time), 500 + now / rate, is_frame=True)
     return np.array(found), clocks
 
 
@@ -71,15 +71,32 @@ def test_a_loop_or_a_step_of_every_clock_is_one_jump(step):
 
 def test_repeated_out_of_order_and_stray_stamps_are_dropped_and_counted():
     clocks = ClockAligner()
-    assert clocks.align("/lidar", 10.0, 0.0) is None
     stamps = [10.0, 10.0, 10.2, 10.1, 9999.0, 10.5, 3.0, 10.7]
-    assert [s for n, s in enumerate(stamps) if clocks.observe_camera("/image", s, n / 10)] == [10.0, 10.2, 10.5, 10.7]
+    assert [s for n, s in enumerate(stamps) if clocks.align("/image", s, n / 10, True)] == [10.0, 10.2, 10.5, 10.7]
     assert [s for n, s in enumerate(stamps) if clocks.align("/lidar", s, n / 10)] == [10.0, 10.2, 10.5, 10.7]
     assert clocks.jumps == 0
-    assert clocks.skipped["/lidar: repeated stamp"] == clocks.skipped["camera: stamp out of order"] == 1
+    assert clocks.skipped["/lidar: repeated stamp"] == clocks.skipped["/image: stamp out of order"] == 1
 
 
 def test_a_long_silence_is_no_jump():
     found, clocks = errors(times=np.r_[TIMES[:20], TIMES[150:]])
     assert found == pytest.approx(0, abs=1e-6)
     assert clocks.jumps == 0
+
+
+def test_without_frames_the_first_sensor_leads():
+    clocks = ClockAligner()
+    assert clocks.align("/lidar", 10.0, 0.0) == 10.0
+    assert clocks.align("/radar", 5000.05, 0.05) == pytest.approx(10.05)
+    assert [clocks.align("/lidar", stamp, 0.1 + stamp) for stamp in (0.0, 0.1)] == [None, 0.1]
+    assert (clocks.jumps, clocks.timeline) == (1, 1)
+
+
+@pytest.mark.parametrize(("ahead", "timelines"), [(0.0, 0), (0.4, 0), (37.0, 1), (-5000.0, 1)])
+def test_frames_take_over_and_only_another_clock_begins_a_new_timeline(ahead, timelines):
+    clocks = ClockAligner()
+    clocks.align("/lidar", EPOCH + ahead, 0.0)
+    assert clocks.align("/boxes", EPOCH, 0.0, is_frame=True) == EPOCH
+    expected = EPOCH + 0.1 + (0.0 if timelines else ahead)
+    assert clocks.align("/lidar", EPOCH + ahead + 0.1, 0.1) == pytest.approx(expected, abs=1e-5, rel=0)
+    assert (clocks.timeline, clocks.jumps) == (timelines, 0)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
-
 import numpy as np
 
 from pcd_ros.samples import NO_SAMPLES, Samples
@@ -17,40 +15,13 @@ from pcd_ros.scoring.camera.obstacles import MissedObstacles
 from pcd_ros.scoring.camera.pending import PendingMisses, reference_views
 from pcd_ros.scoring.camera.timing import Timing
 from pcd_ros.scoring.camera.view import View
-from pcd_ros.scoring.history import SAME_IMAGE, History
+from pcd_ros.scoring.history import COVERS, SAME_IMAGE, History
 from pcd_ros.scoring.matching import match_detections
-from pcd_ros.scoring.types import ReferenceView
+from pcd_ros.scoring.types import ReferenceView, Scored
 from pcd_ros.sensors.types import Detections, ImageReferences
 from pcd_ros.world.kinds import Kinds
 from pcd_ros.world.tracking.state import SPARSE, WHOLE
 from pcd_ros.world.world import Snapshot
-
-COVERS = 0.03  # s; range data this little older than an image is not worth waiting for the next
-
-
-class Scored(NamedTuple):
-    """The outcome of one frame."""
-
-    samples: Samples = NO_SAMPLES
-    references: tuple[ReferenceView, ...] = ()
-    provisional: Samples = NO_SAMPLES
-    missed_obstacle: float = 0.0
-    turned: str = ""  # how the camera has moved
-    misplaced: str = ""  # how the detections' pixels differ from the image's
-    offset: float = 0.0  # s by which the reference's stamps are later than the detections' for the same moment
-
-
-class Scorer(Protocol):
-    """One camera against one kind of reference."""
-
-    def ahead_of(self, stamp: float) -> float:
-        """By how many seconds the reference has got past an image; negative while it has not reached it."""
-
-    def score(self, detections: Detections, view: View | None) -> Scored | None:
-        """Score a frame; None if the reference has nothing at its stamp."""
-
-    def finish(self) -> Samples:
-        """The samples that are still pending, when no more frames will come."""
 
 
 class TrackScorer:

@@ -11,7 +11,8 @@ from pcd_ros.errors import InputError
 from pcd_ros.outputs import pack, topics
 from pcd_ros.pipeline import Event, Pipeline
 from pcd_ros.samples import Samples
-from pcd_ros.scoring.types import InputHealth, QualityReport
+from pcd_ros.scoring.types import QualityReport
+from pcd_ros.sensors.monitor import InputHealth
 from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import Role
 from pcd_ros.steps import Shot

@@ -8,7 +8,8 @@ from typing import Any
 from pcd_ros.envelope.types import Envelope, Sector
 from pcd_ros.messages import Packet
 from pcd_ros.outputs import diagnostics, topics, unpack
-from pcd_ros.scoring.types import InputHealth, QualityReport
+from pcd_ros.scoring.types import QualityReport
+from pcd_ros.sensors.monitor import InputHealth
 
 TOPICS = (topics.ENVELOPE, topics.COVERAGE, topics.SAMPLES, topics.DIAGNOSTICS)
 FORGOTTEN_AFTER = 3 * diagnostics.PERIOD  # s, for what comes once a second or more often

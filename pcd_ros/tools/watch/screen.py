@@ -12,16 +12,13 @@ from typing import NamedTuple
 from pcd_ros.envelope.types import Envelope, Sector, Status
 from pcd_ros.outputs import diagnostics
 from pcd_ros.outputs.topics import ENVELOPE_LIFETIME
-from pcd_ros.scoring.types import InputHealth
-from pcd_ros.sensors.types import Role
+from pcd_ros.sensors.monitor import InputHealth
 from pcd_ros.tools.report.parts import bearings_name
 from pcd_ros.tools.report.text_table import NONE, TextTable, aligned, printable
 from pcd_ros.tools.watch.heard import Heard
 
 BAR = 30  # characters
 FULL_BAR = 10.0  # m/s; the scale grows in steps of this, so that it seldom jumps
-SILENT_AFTER = 1.0  # s past an input's period
-SENT_ONCE = (Role.CAMERA_INFO.value, Role.TF.value, Role.TF_STATIC.value)  # or may be, so silence is no fault
 
 
 class Style(Enum):
@@ -123,8 +120,7 @@ def _sectors(sectors: Sequence[Sector]) -> list[Line]:
 
 def _inputs(inputs: Sequence[InputHealth], briefly: bool) -> list[Line]:
     def trouble(each: InputHealth) -> str:
-        is_silent = each.role not in SENT_ONCE and each.age > each.period + SILENT_AFTER
-        return each.problem or (f"silent for {each.age:.0f} s" if is_silent else "")
+        return each.problem or (f"silent for {each.age:.1f} s" if each.is_silent() else "")
 
     shown = [each for each in inputs if trouble(each) or not briefly]
     rows = [

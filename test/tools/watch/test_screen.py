@@ -57,7 +57,7 @@ def test_a_chain_that_fell_silent_shows_no_old_range():
     shown = text(chain(), now=6.0)
     assert shown.startswith("NO ENVELOPE for 5.0 s")
     assert "42" not in shown
-    assert "silent for 5 s" in shown
+    assert "silent for 5.0 s" in shown
     assert text(Heard("/pcd", 0.0)).startswith("Waiting for the envelope of /pcd")
 
 

@@ -1,0 +1,81 @@
+"""The reference that all detectors under test share: the world, fed by the range sensors and the vehicle's motion."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from pcd_ros.scoring.history import History
+from pcd_ros.sensors.monitor import TopicMonitor
+from pcd_ros.sensors.transforms import TransformTree
+from pcd_ros.sensors.types import Cloud, Motion, Objects, RadarReturns, Role
+from pcd_ros.settings import Settings
+from pcd_ros.world.kinds import Kinds
+from pcd_ros.world.world import Snapshot, Working, World
+
+WORLD_ROLES = (Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.MOTION)  # whose messages go to the world
+ALL_AROUND = (-math.pi, math.pi)
+
+Measured = Cloud | RadarReturns | Motion | Objects
+
+
+class Reference:
+    """The world with its recent snapshots, the transforms, and the inputs that it stands on."""
+
+    def __init__(self, settings: Settings, skipped: Counter[str]) -> None:
+        self.kinds, self.tree = Kinds(settings), TransformTree()
+        self.snapshots: History[Snapshot] = History()
+        self._settings, self._skipped = settings, skipped
+        self._ids = itertools.count(1)  # no id is used again after starting over
+        self.expect(())
+        self.start_over()
+
+    @property
+    def problem(self) -> str:
+        """How the motion topic and the range sensors disagree. Nothing can be scored until they agree again."""
+        disagreement = self.world.ego.problem
+        return f"it does not move as {self._motion_topic} says: {disagreement}" if disagreement else ""
+
+    @property
+    def warnings(self) -> dict[str, str]:
+        """By topic, what was found to be odd about it and has been mended."""
+        return dict.fromkeys(self.world.flipped_radars, "its Doppler is positive toward the radar; it is read so")
+
+    def expect(self, monitors: Iterable[TopicMonitor]) -> None:
+        """Take the monitors of all topics in use. Raises InputError for a class that range sensors cannot tell."""
+        own = [each for each in monitors if each.role in WORLD_ROLES]
+        self.sources = [each for each in own if each.role is not Role.MOTION]  # of its objects
+        self._motion_topic = next((each.topic for each in own if each.role is Role.MOTION), "the twist")
+        self._has_boxes = any(each.role is Role.OBJECTS for each in own)
+        if any(each.role is not Role.OBJECTS for each in self.sources):
+            self.kinds.require_every_class()
+
+    def start_over(self) -> None:
+        """Forget every track, for a new timeline."""
+        self.world = World(self._settings, self.kinds, self._ids, self._skipped)
+        self.snapshots.clear()
+
+    def add(self, topic: str, data: Measured, stamp: float, now: float) -> None:
+        """Take in a message at its stamp on the common clock. Raises InputError if tf cannot place it."""
+        in_base_frame = isinstance(data, Motion) and not data.frame_id
+        pose = np.eye(4) if in_base_frame else self.tree.lookup(self._settings.base_frame, data.frame_id, stamp)
+        snapshot = self.world.add(topic, data, stamp, np.ascontiguousarray(pose), self._working(now))
+        if snapshot and not self.problem:
+            self.snapshots.add(snapshot.stamp, snapshot)
+
+    def reach(self, field_of_view: tuple[float, float] | None, now: float) -> dict[str, float]:
+        """By class, how far it could notice a miss within a field of view."""
+        if self._has_boxes:
+            return {name: self.world.box_reach(name) for name in self.kinds.names}
+        return self.world.reach(field_of_view or ALL_AROUND, self._working(now))
+
+    def _working(self, now: float) -> Working:
+        alive = [each for each in self.sources if each.alive(now)]
+        return Working(
+            lidars={each.topic for each in alive if each.role is Role.LIDAR},
+            radars={each.topic for each in alive if each.role is Role.RADAR},
+        )
