@@ -1,8 +1,4 @@
-"""CSV through pyarrow, with NumPy arrays on our side.
-
-Arrays cross as buffers, because `to_numpy` and `pyarrow.array` import pandas wherever it is installed, and that
-takes longer than reading a million rows.
-"""
+"""CSV through pyarrow, with NumPy arrays on our side."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -37,15 +33,8 @@ def read_csv(data: Any, skip: int, width: int, kinds: Mapping[int, Any], separat
 
 def numbers_in(column: pa.ChunkedArray) -> np.ndarray:
     """A column of numbers, with NaN for an empty cell."""
-    if not len(column):
-        return np.empty(0)
-    filled, data = column.combine_chunks().buffers()
-    values = np.frombuffer(data, np.float64, len(column))
-    if not column.null_count:
-        return values
-    return np.where(
-        np.unpackbits(np.frombuffer(filled, np.uint8), count=len(values), bitorder="little"), values, np.nan
-    )
+    values: np.ndarray = column.to_numpy()
+    return values
 
 
 def texts_in(column: pa.ChunkedArray) -> Texts:
@@ -53,15 +42,15 @@ def texts_in(column: pa.ChunkedArray) -> Texts:
     if not len(column):
         return Texts([], np.empty(0, np.int32))
     whole = column.combine_chunks()
-    return Texts(whole.dictionary.to_pylist(), np.frombuffer(whole.indices.buffers()[1], np.int32, len(whole)))
+    return Texts(whole.dictionary.to_pylist(), whole.indices.to_numpy())
 
 
 def number_cells(values: np.ndarray, decimals: int) -> pa.Array:
     """Numbers to be written with so many decimals. NaN gives an empty cell."""
-    values = np.ascontiguousarray(values, np.float64 if values.dtype.kind == "f" else values.dtype)
-    filled = pa.py_buffer(np.packbits(~np.isnan(values), bitorder="little"))
-    cells = pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [filled, pa.py_buffer(values)])
-    if values.dtype.kind != "f" or (np.abs(values) >= 10.0 ** (_DIGITS - decimals - 1)).any():
+    if values.dtype.kind != "f":
+        return pa.array(values)
+    cells = pa.array(values, NUMBER, mask=np.isnan(values))
+    if (np.abs(values) >= 10.0 ** (_DIGITS - decimals - 1)).any():
         return cells
     return cells.cast(pa.decimal128(_DIGITS, decimals))
 
@@ -69,9 +58,7 @@ def number_cells(values: np.ndarray, decimals: int) -> pa.Array:
 def text_cells(texts: Texts) -> pa.Array:
     """Text to be written."""
     encoded = [text.encode(errors="replace") for text in texts.values]
-    ends = pa.py_buffer(np.cumsum([0, *map(len, encoded)], dtype=np.int32))
-    values = pa.Array.from_buffers(pa.string(), len(encoded), [None, ends, pa.py_buffer(b"".join(encoded))])
-    return pa.DictionaryArray.from_arrays(number_cells(texts.code, 0), values)
+    return pa.DictionaryArray.from_arrays(texts.code, pa.array(encoded, pa.string()))
 
 
 def write_rows(file: BinaryIO, columns: Sequence[pa.Array], quoted: bool) -> None:

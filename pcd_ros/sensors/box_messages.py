@@ -1,20 +1,21 @@
 """Other projects' lists of 2D and 3D boxes, each to the same plain rows."""
 
-import struct
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from pcd_ros.sensors.headers import frame_name, list_head, stamp_and_frame
+from pcd_ros.sensors.headers import stamp_and_frame
 from pcd_ros.sensors.poses import pose_matrices, pose_values
 
 IMAGE_BOX = 5  # values: centre x and y, angle, width and height
 SOLID_BOX = 10  # values: position, quaternion, length, width and height
-_POSE_WITH_COVARIANCE = 8 * (7 + 36)  # bytes
 # ObjectClassification's labels by their number. Autoware's two-wheelers include the rider.
 _AUTOWARE_LABELS = dict(enumerate(("unknown", "car", "truck", "bus", "trailer", "motorcycle", "bicycle", "pedestrian")))
 _CYLINDER, _POLYGON = 1, 2  # Shape's types
+_SCORE = attrgetter("hypothesis.score")
 
 
 @dataclass(frozen=True)
@@ -29,36 +30,14 @@ class BoxList:
     velocity: np.ndarray | None = None  # (N, 3) m/s in each box's own axes; NaN rows where not given
 
 
-def read_vision(raw: bytes, values: int) -> BoxList:
-    """A serialised Detection2DArray or Detection3DArray, whose boxes have this many `values`.
+def read_vision_2d(message: Any) -> BoxList:
+    """vision_msgs' Detection2DArray."""
+    return _vision_list(message, _image_box, IMAGE_BOX)
 
-    Deserialising would build fifteen objects for each box, most of them for a pose that is not needed.
-    """
-    stamp, frame_id, length, at, order = list_head(raw)
-    header, count, number, box = (struct.Struct(order + form).unpack_from for form in ("iII", "I", "d", f"{values}d"))
-    labels, rows, names = [], [], []
-    for _ in range(length):
-        sec, nanosec, size = header(raw, at)
-        if not frame_id:  # some publishers fill in only each detection's own header
-            stamp, frame_id = stamp or sec + nanosec * 1e-9, frame_name(raw[at + 12 : at + 11 + size].decode())
-        at += 12 + (size + 3 & -4)
-        (hypotheses,), label, best = count(raw, at), b"", 0.0
-        at += 4
-        for index in range(hypotheses):
-            (size,) = count(raw, at)
-            score_at = (at + size + 7 & -8) + 4  # doubles are aligned to the end of the four bytes of encapsulation
-            (score,) = number(raw, score_at)
-            if score > best or not index:
-                label, best = raw[at + 4 : at + 3 + size], score
-            at = score_at + 8 + _POSE_WITH_COVARIANCE
-        at = (at + 3 & -8) + 4
-        rows.append((best, *box(raw, at)))
-        at += 8 * values
-        (size,) = count(raw, at)
-        labels.append(label.decode())
-        names.append(raw[at + 4 : at + 3 + size].decode())
-        at += 4 + (size + 3 & -4)
-    return BoxList(stamp, frame_id, labels, np.array(rows, float).reshape(-1, 1 + values), names)
+
+def read_vision_3d(message: Any) -> BoxList:
+    """vision_msgs' Detection3DArray."""
+    return _vision_list(message, _solid_box, SOLID_BOX)
 
 
 def read_yolo(message: Any) -> BoxList:
@@ -98,6 +77,28 @@ def read_autoware_objects(message: Any) -> BoxList:
 
 def _box_list(message: Any, labels: list[str], rows: list[Any], values: int, **more: Any) -> BoxList:
     return BoxList(*stamp_and_frame(message), labels, np.array(rows, float).reshape(-1, 1 + values), **more)
+
+
+def _vision_list(message: Any, values_of: Callable[[Any], tuple[float, ...]], values: int) -> BoxList:
+    stamp, frame_id = stamp_and_frame(message)
+    labels, rows = [], []
+    for each in message.detections:
+        if not frame_id:  # some publishers fill in only each detection's own header
+            own_stamp, frame_id = stamp_and_frame(each)
+            stamp = stamp or own_stamp
+        best = max(each.results, key=_SCORE).hypothesis if each.results else None
+        labels.append(best.class_id if best else "")
+        rows.append((best.score if best else 0.0, *values_of(each.bbox)))
+    names = [each.id for each in message.detections]
+    return BoxList(stamp, frame_id, labels, np.array(rows, float).reshape(-1, 1 + values), names)
+
+
+def _image_box(box: Any) -> tuple[float, ...]:
+    return box.center.position.x, box.center.position.y, box.center.theta, box.size_x, box.size_y
+
+
+def _solid_box(box: Any) -> tuple[float, ...]:
+    return *pose_values(box.center.position, box.center.orientation), box.size.x, box.size.y, box.size.z
 
 
 def _class_and_score(found: Any) -> tuple[str, float]:

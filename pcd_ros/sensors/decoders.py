@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from pcd_ros.definitions import OURS
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
 from pcd_ros.sensors import box_messages
-from pcd_ros.sensors.box_messages import IMAGE_BOX, SOLID_BOX, BoxList
+from pcd_ros.sensors.box_messages import BoxList
 from pcd_ros.sensors.camera import Camera, decode_camera
 from pcd_ros.sensors.clouds import decode_cloud
 from pcd_ros.sensors.headers import list_head
@@ -75,12 +75,12 @@ def _short(packet: Packet) -> Packet:
     return packet
 
 
-def _detections(read: Callable[[Packet], BoxList]) -> Decoder:
-    return lambda packet, context: context.readers.boxes.detections(read(_short(packet)), context.image_size)
+def _detections(read: Callable[[Any], BoxList]) -> Decoder:
+    return lambda packet, context: context.readers.boxes.detections(read(_short(packet).message), context.image_size)
 
 
-def _objects(read: Callable[[Packet], BoxList]) -> Decoder:
-    return lambda packet, context: context.readers.boxes.objects(read(_short(packet)))
+def _objects(read: Callable[[Any], BoxList]) -> Decoder:
+    return lambda packet, context: context.readers.boxes.objects(read(_short(packet).message))
 
 
 def _each(packages: str, names: str, decoder: Decoder) -> dict[str, Decoder]:
@@ -106,26 +106,16 @@ DECODERS: dict[Role, dict[str, Decoder]] = {
     Role.TF: {"tf2_msgs/msg/TFMessage": lambda packet, _: decode_links(packet.message, False, packet.time)},
     Role.TF_STATIC: {"tf2_msgs/msg/TFMessage": lambda packet, _: decode_links(packet.message, True, packet.time)},
     Role.DETECTIONS: {
-        "vision_msgs/msg/Detection2DArray": _detections(
-            lambda packet: box_messages.read_vision(packet.raw_as(OURS), IMAGE_BOX)
-        ),
-        "tier4_perception_msgs/msg/DetectedObjectsWithFeature": _detections(
-            lambda packet: box_messages.read_autoware_rois(packet.message)
-        ),
-        **_each(
-            "yolo_msgs yolov8_msgs",
-            "DetectionArray",
-            _detections(lambda packet: box_messages.read_yolo(packet.message)),
-        ),
+        "vision_msgs/msg/Detection2DArray": _detections(box_messages.read_vision_2d),
+        "tier4_perception_msgs/msg/DetectedObjectsWithFeature": _detections(box_messages.read_autoware_rois),
+        **_each("yolo_msgs yolov8_msgs", "DetectionArray", _detections(box_messages.read_yolo)),
     },
     Role.OBJECTS: {
-        "vision_msgs/msg/Detection3DArray": _objects(
-            lambda packet: box_messages.read_vision(packet.raw_as(OURS), SOLID_BOX)
-        ),
+        "vision_msgs/msg/Detection3DArray": _objects(box_messages.read_vision_3d),
         **_each(
             "autoware_perception_msgs autoware_auto_perception_msgs",
             "DetectedObjects TrackedObjects PredictedObjects",
-            _objects(lambda packet: box_messages.read_autoware_objects(packet.message)),
+            _objects(box_messages.read_autoware_objects),
         ),
     },
     Role.REFERENCES: {

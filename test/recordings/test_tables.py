@@ -1,6 +1,4 @@
 import csv
-import subprocess
-import sys
 from dataclasses import fields, replace
 
 import numpy as np
@@ -182,12 +180,6 @@ def test_every_kind_of_column_is_written(tmp_path):
     values = {"a, b": [1.25, np.nan], "far": [np.inf, 1.0], "whole": [-3, 4], "flag": [True, False], "text": ["", "é"]}
     write_table(tmp_path / "out.csv", {name: (np.array(each), 3) for name, each in values.items()})
     assert (tmp_path / "out.csv").read_text() == '"a, b",far,whole,flag,text\n1.250,inf,-3,True,\n,1,4,False,é\n'
-
-
-def test_a_clean_table_is_written_and_read_without_pandas(tmp_path):
-    code = "import sys; from pcd_ros.recordings.tables import *; write_samples('t.csv', read_samples('t.csv'))"
-    write_samples(tmp_path / "t.csv", Samples.of([5], 1))
-    subprocess.run([sys.executable, "-c", f"{code}; assert 'pandas' not in sys.modules"], cwd=tmp_path, check=True)
 
 
 def test_no_samples_make_a_table_that_reads_as_none(tmp_path):

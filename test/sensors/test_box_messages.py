@@ -8,7 +8,7 @@ from support.sensors import STAMP, camera_info, decode, detection, detections, i
 
 from pcd_ros.definitions import definition_in, parsed, store_of, typestore
 from pcd_ros.messages import Packet, build, header
-from pcd_ros.sensors.box_messages import IMAGE_BOX, SOLID_BOX, read_vision
+from pcd_ros.sensors.box_messages import read_vision_2d, read_vision_3d
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.types import CameraTopics, Role
 from pcd_ros.settings import Settings
@@ -43,7 +43,7 @@ def solids(*sizes):
 
 
 @given(st.lists(st.tuples(WORDS, WORDS, HYPOTHESES), max_size=4), WORDS, st.booleans(), st.booleans())
-def test_boxes_read_from_their_bytes_equal_the_message(boxes, frame_id, solid, little_endian):
+def test_each_box_has_its_likeliest_class_and_some_frame(boxes, frame_id, solid, little_endian):
     bbox = {"center": TURNED_LEFT, "size": vector((4, 2, 1))} if solid else detection("")["bbox"]
     items = [
         {
@@ -57,7 +57,7 @@ def test_boxes_read_from_their_bytes_equal_the_message(boxes, frame_id, solid, l
     kind = f"vision_msgs/msg/Detection{2 + solid}DArray"
     message = build(kind, header=header(STAMP, frame_id), detections=items)
     raw = bytes(typestore().serialize_cdr(message, kind, little_endian=little_endian))
-    found = read_vision(raw, SOLID_BOX if solid else IMAGE_BOX)
+    found = (read_vision_3d if solid else read_vision_2d)(Packet("/boxes", kind, STAMP, raw).message)
     best = [max(results, key=lambda each: each[1], default=("", 0)) for *_, results in boxes]
     values = [30, 1, 0.75, 0, 0, 0.5**0.5, 0.5**0.5, 4, 2, 1] if solid else [50, 40, 0, 20, 10]
     assert (found.labels, found.names) == ([label for label, _ in best], [name for _, name, _ in boxes])

@@ -24,6 +24,7 @@ TESTS = 2  # of a class: aPCD, and the PCD under the braking rule
 FEWEST_OBJECTS = math.ceil(math.log2(TESTS / RISK))  # fewer could all be worse by chance too often
 MANY_OBJECTS = 30  # with fewer, the tails of aPCD's scatter are heavier than Student's
 FLIPS = 20_000
+AT_ONCE = 500  # flips, which bounds the memory
 MOST_GROUPS = 256  # more objects change sides in groups, which keeps the test exact and its cost flat
 CELL = 5.0  # m of distance within which objects stand for each other
 SPARSE = 3  # objects added to each cell, so that a lone far one cannot outweigh all the others
@@ -64,9 +65,19 @@ def judge(pairs: Pairs, figures: Changes, braking: Rule, classes: int, tolerance
 
 def chance_of_total(gains: np.ndarray) -> float:
     """The probability of a total at least as high, if each object's gain were as likely to be a loss."""
+    from scipy.stats import permutation_test  # slow to import, and not needed for runs that agree
+
     gains = np.bincount(np.arange(len(gains)) % MOST_GROUPS, gains)
-    flipped = np.random.default_rng(0).integers(0, 2, (FLIPS, len(gains)), np.uint8)
-    return float((np.count_nonzero(flipped @ gains <= 0) + 1) / (FLIPS + 1))
+    test = permutation_test(
+        (gains,),
+        np.sum,
+        permutation_type="samples",
+        alternative="greater",
+        n_resamples=FLIPS,
+        batch=AT_ONCE,
+        random_state=0,
+    )
+    return float(test.pvalue)
 
 
 def _tests(pairs: Pairs, figures: Changes, braking: Rule) -> Iterator[tuple[str, str, Change, np.ndarray]]:
