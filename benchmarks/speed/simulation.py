@@ -15,8 +15,9 @@ from pcd_ros.simulation.drive import Drive
 from pcd_ros.simulation.faults import inject
 from pcd_ros.simulation.lidar import Lidar
 from pcd_ros.simulation.radar import Radar
-from pcd_ros.simulation.scenario import CameraSpec, LidarSpec, load_scenario
+from pcd_ros.simulation.scenario import load_scenario
 from pcd_ros.simulation.scene import World
+from pcd_ros.simulation.sensor_specs import CameraSpec, LidarSpec
 
 LARGE = {"camera": CameraSpec(width=1920, height=1080), "lidar": LidarSpec(field_of_view=360)}
 FOG = Settings.model_validate({"faults": {"fog": {"kind": "fog"}}})

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field, model_validator
 
 from pcd_ros.errors import InputError
-from pcd_ros.settings.group import Group
+from pcd_ros.settings.spans import Span
 
 Kind = Literal[
     "fog", "rain", "darkness",
@@ -41,19 +41,13 @@ _APPLIES_TO = {
 }
 
 
-class Fault(Group):
+class Fault(Span):
     """One injected fault. Times are seconds from the recording's beginning."""
 
     kind: Kind
     """What goes wrong."""
-    start: float = Field(0.0, ge=0)
-    """When it begins."""
-    end: float = Field(0.0, ge=0)
-    """When it is over. 0 means never."""
     camera: str = ""
     """The camera that it acts on: its image topic, or a part of that such as `front_left`. Empty means all."""
-    ramp: float = Field(0.0, ge=0)
-    """fog, rain, darkness: seconds from `start` to full strength."""
     visibility: float = Field(60.0, ge=1)
     """fog: the distance in metres at which 5 % of the contrast is left."""
     rate: float = Field(64.0, gt=0, le=300)
@@ -94,8 +88,6 @@ class Fault(Group):
                 raise ValueError(f"{name} applies to {', '.join(kinds)}, not to {self.kind}")
         if self.camera and self.kind in _STREAM_KINDS and self.sensor not in ("image", "camera_info", "detections"):
             raise ValueError("a fault of one camera needs the sensor image, camera_info or detections")
-        if 0 < self.end <= self.start:
-            raise ValueError("end must be after start")
         if self.area[0] >= self.area[2] or self.area[1] >= self.area[3]:
             raise ValueError("area is left, top, right, bottom, and must not be empty")
         if 0 < self.nearer_than <= self.farther_than or self.bearings[0] == self.bearings[1]:
@@ -107,16 +99,6 @@ class Fault(Group):
         if self.kind == "knocked" and not (self.yaw or self.pitch or self.roll):
             raise ValueError("a knocked camera needs yaw, pitch or roll")
         return self
-
-    def active(self, elapsed: float) -> bool:
-        """Whether the fault acts at this time."""
-        return self.start <= elapsed and not 0 < self.end <= elapsed
-
-    def strength(self, elapsed: float) -> float:
-        """0 to 1, rising over the ramp."""
-        if not self.active(elapsed):
-            return 0.0
-        return min((elapsed - self.start) / self.ramp, 1.0) if self.ramp else 1.0
 
 
 def camera_named(part: str, names: Sequence[str], user: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -18,8 +19,14 @@ CLASS_OF_KIND = {
     **dict.fromkeys(("sedan", "hatchback", "suv", "van", "truck", "covered"), "vehicle"),
     **dict.fromkeys(("pedestrian", "child", "runner"), "pedestrian"),
     **dict.fromkeys(("cyclist", "motorcycle"), "cyclist"),
-    **dict.fromkeys(("pole", "hedge"), ""),
+    **dict.fromkeys(("pole", "hedge", "bollard", "wall"), ""),
 }
+
+
+def require_known(names: Iterable[str], key: str) -> None:
+    """Each name must be a kind of actor or a class."""
+    if unknown := set(names) - {*CLASS_OF_KIND, *CLASS_OF_KIND.values()}:
+        raise ValueError(f"{key} names {min(unknown)}; the kinds are {', '.join(CLASS_OF_KIND)}")
 
 
 class Move(Group):
@@ -83,8 +90,20 @@ class Traffic(Group):
     cyclists: PerKilometre = 0.0
     motorcycles: PerKilometre = 0.0
     hedges: PerKilometre = 0.0
+    groups: PerKilometre = 0.0  # of three to six people who walk or stand together
+    crossing_riders: PerKilometre = 0.0
+    angled: PerKilometre = 0.0  # vans and trucks beside the road, at any angle
+    queues: PerKilometre = 0.0  # of three to six vehicles that stand in the oncoming lane
+    bollards: PerKilometre = 0.0  # rows of them beside the lane
+    walls: PerKilometre = 0.0
     since: float | None = Field(None, ge=-10_000)  # m along the road, before which it is empty
     until: NonNegativeFloat = 0.0  # m along the road, beyond which it is empty; 0 means no end
+
+    @model_validator(mode="after")
+    def _oncoming_lane_has_one_use(self) -> Traffic:
+        if self.queues and (self.oncoming or self.motorcycles):
+            raise ValueError("oncoming and motorcycles would drive through the queues; leave out one or the other")
+        return self
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from pcd_ros.simulation.body_styles import Style
 from pcd_ros.simulation.materials import Material
-from pcd_ros.simulation.shapes import BARE, DECAL_RESOLUTION, FRONT, REAR, SIDE
+from pcd_ros.simulation.ray_casting import BARE, DECAL_RESOLUTION, FRONT, REAR, SIDE
 
 _MARGIN = 0.4  # m of decal beyond the body
 

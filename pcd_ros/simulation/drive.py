@@ -19,7 +19,7 @@ from pcd_ros.recordings.results import staged
 from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.settings.file import flatten, write_parameters
-from pcd_ros.simulation.pinhole import Pinhole
+from pcd_ros.simulation.optics import Optics
 from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.scene import World
 from pcd_ros.simulation.simulator import EPOCH as EPOCH
@@ -34,7 +34,7 @@ class Drive:
     def __init__(self, scenario: Scenario, images: bool = True) -> None:
         """Without `images` nothing is rendered, and all else stays as it is."""
         self._scenario, self._world = scenario, World(scenario)
-        self._lenses = {name: Pinhole(spec) for name, spec in scenario.ring.items()}
+        self._optics = {name: Optics(spec, scenario.vehicle) for name, spec in scenario.ring.items()}
         self._wanted = set(Role) if images else set(Role) - {Role.IMAGE}
         self.duration = self._world.route.end
         self._sources = sources_of(scenario)
@@ -52,8 +52,8 @@ class Drive:
 
     def frame_labels(self, time: float, camera: str = "") -> Labels:
         """The labels of a picture taken `time` seconds into the drive, by default with the first camera."""
-        name = camera or next(iter(self._lenses))
-        labels = label(self._world.at(time), self._lenses[name], self._world.road, EPOCH + time)
+        name = camera or next(iter(self._optics))
+        labels = label(self._world.at(time), self._optics[name], EPOCH + time)
         return replace(labels, camera=np.array(self._scenario.topics_of(name).image)) if name else labels
 
     def labels(self) -> Labels:

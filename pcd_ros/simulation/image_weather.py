@@ -16,7 +16,7 @@ _MOONLIGHT = 0.05  # of the day's grey levels, after the camera has opened up
 _HEADLIGHT_REACH = 15.0  # m at which dipped beams give half of their light
 _BEAM_EDGE = (15.0, 70.0)  # degrees from straight ahead between which a camera loses sight of the beams
 _LAMP_HEADROOM = 4.0  # lamps are this much brighter than white, so they shine farther through fog
-_NIGHT_NOISE = 7.0  # grey levels
+_DAY_NOISE, _NIGHT_NOISE = 1.6, 7.0  # grey levels
 _OVERCAST = 0.78  # of the light is left under rain clouds
 _REFERENCE_WIDTH = 960  # px; sizes in pixels below are for a picture this wide
 _WET_GLASS_BLUR = 1.3  # px in heavy rain
@@ -32,8 +32,12 @@ def apply_weather(
     street_light: np.ndarray | float = 0.0,
     lamps: np.ndarray | None = None,
     headlights: float = 1.0,
+    row_step: int = 1,
 ) -> np.ndarray:
-    """`bgr` in this weather. `depth` is (H, W) float32 metres, `lamps` a picture of what shines by itself."""
+    """`bgr` in this weather, before the sensor's noise. Each of its rows stands for `row_step` rows.
+
+    `depth` is (H, W) float32 metres, `lamps` a picture of what shines by itself.
+    """
     if weather.rain:
         bgr = cv2.convertScaleAbs(bgr, alpha=1 - (1 - _OVERCAST) * weather.wetness)
     if weather.daylight < 1:
@@ -44,12 +48,18 @@ def apply_weather(
         bgr = cv2.blendLinear(bgr, np.full_like(bgr, round(airlight)), clear, 1 - clear)
     if lamps is not None:
         through = lamps if clear is None else _scaled(lamps, np.minimum(_LAMP_HEADROOM * clear, 1))
-        bgr = cv2.add(bgr, _bloom(through, weather.wetness))
+        bgr = cv2.add(bgr, _bloom(through, weather.wetness, row_step))
     if weather.rain:
-        bgr = _rain(bgr, weather.rain / HEAVY_RAIN, airlight, random)
-    if weather.daylight < 1:
-        bgr = add_noise(bgr, _NIGHT_NOISE * (1 - weather.daylight), random)
+        bgr = _rain(bgr, weather.rain / HEAVY_RAIN, airlight, random, row_step)
     return bgr
+
+
+def add_sensor_noise(
+    bgr: np.ndarray, weather: Weather, random: np.random.Generator, by_day: float = _DAY_NOISE
+) -> np.ndarray:
+    """Noise that grows with the darkness. A recorded picture has that of the day already."""
+    sigma = math.hypot(by_day, _NIGHT_NOISE * (1 - weather.daylight))
+    return add_noise(bgr, sigma, random) if sigma else bgr
 
 
 def headlight_share(yaw: float) -> float:
@@ -91,26 +101,29 @@ def _scaled(bgr: np.ndarray, gain: np.ndarray) -> np.ndarray:
     return cv2.multiply(bgr, cv2.merge([gain] * 3), dtype=cv2.CV_8U)
 
 
-def _bloom(lamps: np.ndarray, wetness: float) -> np.ndarray:
+def _bloom(lamps: np.ndarray, wetness: float, row_step: int) -> np.ndarray:
     """Lamps with their halo, which wet glass widens."""
     small = cv2.resize(lamps, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA).astype(np.float32)
-    halo = cv2.GaussianBlur(small, (0, 0), (1.2 + 1.5 * wetness) * lamps.shape[1] / _REFERENCE_WIDTH)
+    sigma = (1.2 + 1.5 * wetness) * lamps.shape[1] / _REFERENCE_WIDTH
+    halo = cv2.GaussianBlur(small, (0, 0), sigma, sigmaY=sigma / row_step)
     return cv2.add(lamps, cv2.resize(cv2.convertScaleAbs(halo, alpha=1.5 + 2 * wetness), lamps.shape[1::-1]))
 
 
-def _rain(bgr: np.ndarray, heaviness: float, airlight: float, random: np.random.Generator) -> np.ndarray:
+def _rain(bgr: np.ndarray, heaviness: float, airlight: float, random: np.random.Generator, row_step: int) -> np.ndarray:
     """Falling streaks, then a film of water and drops on the glass."""
     height, width = bgr.shape[:2]
     scale = width / _REFERENCE_WIDTH
     count = round(_STREAKS * heaviness)
     top = random.random((count, 2)) * (width, height)
     fall = random.uniform(8, 40, (count, 1)) * scale * np.column_stack([(top[:, 0] / width - 0.4) / 2, np.ones(count)])
+    fall[:, 1] /= row_step
     streaks = np.zeros_like(bgr)
     lines = list(np.stack([top, top + fall], axis=1).astype(np.int32))
     cv2.polylines(streaks, lines, False, (12 + 0.1 * airlight,) * 3, max(round(scale), 1))
-    bgr = cv2.GaussianBlur(cv2.add(bgr, streaks), (0, 0), _WET_GLASS_BLUR * scale * heaviness**0.5)
+    sigma = _WET_GLASS_BLUR * scale * heaviness**0.5
+    bgr = cv2.GaussianBlur(cv2.add(bgr, streaks), (0, 0), sigma, sigmaY=sigma / row_step)
 
-    small = (width // 8 + 1, height // 8 + 1)
+    small = (width // 8 + 1, height * row_step // 8 + 1)
     drops = np.zeros(small[::-1], np.float32)
     for x, y, size in random.random((round(_DROPS * heaviness), 3)):
         cv2.circle(drops, (int(x * small[0]), int(y * small[1])), round((1 + 2 * size) * scale), (0.9,), -1)

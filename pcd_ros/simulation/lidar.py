@@ -7,11 +7,15 @@ import math
 import numpy as np
 
 from pcd_ros.simulation import scenery
+from pcd_ros.simulation.backdrop import Backdrop, FixedRays
 from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.scene import SCENERY, Scene, World
-from pcd_ros.simulation.weather import HEAVY_RAIN
+from pcd_ros.simulation.shape_bank import Hits
+from pcd_ros.simulation.weather import HEAVY_RAIN, Weather
 
 _RATED_REFLECTIVITY = 0.1  # data sheets state the reach for this
+_ROW_REFLECTIVITY = 0.35
+_PER_GREY_LEVEL = 0.0014  # the ground's reflectivity, which makes asphalt 0.16
 _RANGE_NOISE = 0.02  # m
 _FOLIAGE_DEPTH = 0.15  # m that a beam gets into leaves, on average
 _DROPOUTS = 0.01
@@ -31,79 +35,101 @@ def fan(bearings: np.ndarray, elevations: np.ndarray) -> np.ndarray:
 
 
 class Lidar:
-    """Casts the scenario's beams into scenes."""
+    """Casts the beams of one of the scenario's LiDARs into scenes."""
 
-    position = np.array([0.6, 0.0, 1.85], np.float32)
-
-    def __init__(self, scenario: Scenario) -> None:
-        self._spec = spec = scenario.lidar
-        self._reach = spec.reach
-        self._half_view = np.radians(spec.field_of_view / 2)
-        bearings = np.arange(-spec.field_of_view / 2, spec.field_of_view / 2, spec.step)
+    def __init__(self, scenario: Scenario, name: str = "") -> None:
+        self.spec = spec = scenario.all_lidars[name]
+        self.position, self._axes = spec.place_on(scenario.vehicle), spec.axes()
+        self._half_view = math.radians(spec.field_of_view / 2)
+        bearings = spec.facing + np.arange(-spec.field_of_view / 2, spec.field_of_view / 2, spec.step)
         count = math.ceil(spec.field_of_view / _SLICE) if spec.sweep_time else 1
-        elevations, road = np.linspace(spec.lowest, spec.highest, spec.beams), scenery.Road.of(scenario)
+        elevations, road = np.linspace(spec.lowest, spec.highest, spec.beams), scenario.road()
         fans = [fan(each, elevations) for each in np.array_split(bearings[:: -1 if spec.sweep_time else 1], count)]
-        self._slices = [(rays, scenery.backdrop(self.position, rays, road)) for rays in fans]
+        self._slices = [(own, FixedRays(self.position, self._axes @ own, road)) for own in fans]
 
     def sweep(self, world: World, start: float, random: np.random.Generator) -> np.ndarray:
-        """(N, 5) float32 x, y, z, intensity from 0 to 255, and seconds after `start`.
+        """(N, 4 or 5) float32 x, y, z, intensity from 0 to 255, and with `point_times` the seconds after `start`.
 
         Each point is in the frame that the LiDAR had at its time, as from a driver that corrects no motion.
         """
         slices = []
-        for rays, backdrop in self._slices:
-            middle = float(self._time_of(rays[:2, [0, -1]].T).mean())
-            slices.append(self._scan(world.at(start + middle), middle, rays, backdrop, random))
-        return np.vstack(slices).astype(np.float32)
+        for own, beams in self._slices:
+            middle = float(self._time_of(own[:2, [0, -1]].T).mean())
+            slices += self._scan(world.at(start + middle), middle, own, beams, random)
+        return np.concatenate(slices, dtype=np.float32)
+
+    def _turned(self, points: np.ndarray) -> np.ndarray:
+        """The share of the field of view that the beams cross before they pass (N, 2 or more) points."""
+        first = self._half_view + math.radians(self.spec.facing)
+        return (first - np.arctan2(points[:, 1], points[:, 0])) % (2 * np.pi) / (2 * self._half_view)
 
     def _time_of(self, points: np.ndarray) -> np.ndarray:
-        """Seconds into the sweep at which the beams pass (N, 2 or more) points."""
-        turned = (self._half_view - np.arctan2(points[:, 1], points[:, 0])) % (2 * np.pi)
-        return self._spec.sweep_time * np.minimum(turned / (2 * self._half_view), 1)
+        return self.spec.sweep_time * np.minimum(self._turned(points), 1)
 
     def _scan(
-        self, scene: Scene, time: float, rays: np.ndarray, backdrop: scenery.Backdrop, random: np.random.Generator
-    ) -> np.ndarray:
-        hits, weather = scene.cast(self.position, rays, backdrop), scene.weather
-        count = len(hits.range)
-        echo = hits.reflectivity / _RATED_REFLECTIVITY * np.square(self._reach / hits.range)
-        echo *= np.exp(-2 * _SCATTERED_AWAY * weather.extinction * hits.range) * (
-            1 + _NIGHT_GAIN * (1 - weather.daylight)
-        )
-        chance = (1 - _DROPOUTS) * (1 - 1 / (1 + np.square(np.square(echo, dtype=float))))
-        returned = (random.random(count) < chance) & (hits.range < scenery.FAR)
+        self, scene: Scene, time: float, own: np.ndarray, beams: FixedRays, random: np.random.Generator
+    ) -> list[np.ndarray]:
+        backdrop = beams.backdrop(scene.travelled)
+        hits = scene.cast(self.position, beams.rays, backdrop, self.spec.beams)
+        reflectivity, count = self._reflectivity(scene, beams.rays, backdrop, hits), len(hits.t)
+        returned = self._returns(hits.t, reflectivity, scene.weather, random)
 
-        leafy = np.array([body.actor.kind == "hedge" for body in scene.bodies] + [False])[hits.body]
-        leafy |= (hits.body == SCENERY) & ~backdrop.on_ground
-        ranges = hits.range + _RANGE_NOISE * random.standard_normal(count, np.float32)
-        ranges[leafy] += random.exponential(_FOLIAGE_DEPTH, leafy.sum())
-        intensity = np.minimum(100 * hits.reflectivity, 255)
+        is_hedge = np.append(scene.bodies.roster.kind[scene.bodies.track] == "hedge", False)
+        leafy = np.flatnonzero(is_hedge.take(hits.body) | ((hits.body == SCENERY) & ~backdrop.on_ground))
+        ranges = hits.t + np.float32(_RANGE_NOISE) * random.standard_normal(count, np.float32)
+        ranges[leafy] += np.float32(_FOLIAGE_DEPTH) * random.standard_exponential(len(leafy), np.float32)
+        beam_points = np.zeros((count, 5 if self.spec.point_times else 4), np.float32)
+        beam_points[:, 3] = np.minimum(100 * reflectivity, 255)
 
-        airborne = random.integers(count, size=round(count * min(_AIRBORNE_ECHOES * weather.extinction, 0.5)))
+        airborne = random.integers(count, size=round(count * min(_AIRBORNE_ECHOES * scene.weather.extinction, 0.5)))
         ranges[airborne] = np.minimum(ranges[airborne], 1 + random.exponential(_AIRBORNE_RANGE, len(airborne)))
-        returned[airborne], intensity[airborne] = True, 1
-        points = np.vstack([rays * ranges, intensity]).T[returned]
-        spray = self._spray(scene, random)
-        if not self._spec.sweep_time:
-            return np.pad(np.vstack([points, spray]), ((0, 0), (0, 1)))
-        times, on_body = self._time_of(points), hits.body[returned] != SCENERY
-        # The scene is that of the slice's middle. Bodies move on from there; the even scenery slides in itself.
-        velocity = scene.velocities(hits.body[returned][on_body]) + scene.flow(points[on_body, :3] + self.position)
-        points[on_body, :3] += velocity * (times[on_body, None] - time)
-        spray = np.column_stack([spray, self._time_of(spray)])
-        in_slice = np.abs(spray[:, 4] - time) <= self._spec.sweep_time / len(self._slices) / 2
-        return np.vstack([np.column_stack([points, times]), spray[in_slice]])
+        returned[airborne], beam_points[airborne, 3] = True, 1
+        for axis in range(3):
+            np.multiply(own[axis], ranges, out=beam_points[:, axis])
+        points, spray = beam_points.compress(returned, axis=0), self._spray(scene, random)
+        if self.spec.sweep_time:
+            times, owner = self._time_of(points), hits.body[returned]
+            moving = owner != SCENERY
+            # The scene is that of the slice's middle. Bodies move on from there; the even scenery slides in itself.
+            velocity = scene.velocities(owner[moving]) + scene.flow(points[moving, :3] @ self._axes.T + self.position)
+            points[moving, :3] += velocity @ self._axes * (times[moving, None] - time)
+            points[:, 4:] = times[:, None]
+            spray = spray[np.abs(spray[:, 4] - time) <= self.spec.sweep_time / len(self._slices) / 2]
+        return [points, spray[:, : points.shape[1]]]
+
+    def _reflectivity(self, scene: Scene, rays: np.ndarray, backdrop: Backdrop, hits: Hits) -> np.ndarray:
+        """(N,) in the near infrared, at each ray's angle of incidence."""
+        dry = np.float32(_PER_GREY_LEVEL * (1 - 0.6 * scene.weather.wetness))  # a wet road is a mirror
+        ground = scene.texels(backdrop)[:, 1] * np.sqrt(np.abs(rays[2])) * dry
+        reflectivity, roster = np.where(backdrop.on_ground, ground, np.float32(_ROW_REFLECTIVITY)), scene.bodies.roster
+        surface = roster.figures.bank.surface(scene.bodies.placed, self.position, rays, hits)
+        tracks = scene.bodies.track[hits.body[surface.ray]]
+        reflectivity[surface.ray] = roster.reflectivity[tracks, surface.material] * surface.incidence
+        return reflectivity
+
+    def _returns(
+        self, ranges: np.ndarray, reflectivity: np.ndarray, weather: Weather, random: np.random.Generator
+    ) -> np.ndarray:
+        """(N,) whether each beam's echo is detected."""
+        gain = (1 + _NIGHT_GAIN * (1 - weather.daylight)) / _RATED_REFLECTIVITY * self.spec.reach**2
+        echo = np.float32(gain) * reflectivity / np.square(ranges)
+        if weather.extinction:
+            echo *= np.exp(np.maximum(np.float32(-2 * _SCATTERED_AWAY * weather.extinction) * ranges, -10))
+        strength = np.square(np.square(np.clip(echo, 1e-3, 1e3)))
+        detected = random.random(len(echo), np.float32) * (1 + strength) < (1 - _DROPOUTS) * strength
+        return detected & (ranges < scenery.FAR)
 
     def _spray(self, scene: Scene, random: np.random.Generator) -> np.ndarray:
-        """The plume behind each moving vehicle on a wet road."""
-        plumes = [np.empty((0, 4))]
-        for body in scene.bodies:
-            if scene.weather.rain and body.actor.class_name == "vehicle":
-                thrown = scene.weather.rain / HEAVY_RAIN * body.speed / 10
-                count = random.poisson(_SPRAY_POINTS * thrown * min((20 / max(body.distance, 1)) ** 2, 4))
-                behind = body.shape.low[0] - random.exponential(0.2 * body.speed, count)
-                plume = np.column_stack([behind, random.normal(0, 0.7, count), random.exponential(0.45, count)])
-                points = body.placed(plume) - self.position
-                points = points[np.abs(np.arctan2(points[:, 1], points[:, 0])) < self._half_view]
-                plumes.append(np.column_stack([points, np.ones(len(points))]))
-        return np.vstack(plumes)
+        """(N, 5) the plume behind each moving vehicle on a wet road."""
+        if not scene.weather.rain:
+            return np.empty((0, 5))
+        bodies = scene.bodies
+        thrown = scene.weather.rain / HEAVY_RAIN * bodies.speed / 10 * bodies.roster.is_vehicle[bodies.track]
+        counts = random.poisson(_SPRAY_POINTS * thrown * np.minimum((20 / np.maximum(bodies.distance, 1)) ** 2, 4))
+        behind = bodies[np.repeat(np.arange(len(bodies)), counts)]
+        back = bodies.roster.figures.bank.low[behind.placed.shape, 0] - random.exponential(0.2 * behind.speed)
+        plume = np.column_stack([back, random.normal(0, 0.7, len(back)), random.exponential(0.45, len(back))])
+        turned = (behind.placed.rotation @ (behind.placed.scale[:, None] * plume)[:, :, None])[:, :, 0]
+        points = (turned + behind.placed.position - self.position) @ self._axes
+        points = points[self._turned(points) < 1]
+        return np.column_stack([points, np.ones(len(points)), self._time_of(points)])

@@ -29,6 +29,7 @@ class Material(IntEnum):
     STEEL = auto()
     STREET_LAMP = auto()
     LEAVES = auto()
+    MASONRY = auto()
 
 
 _PROPERTIES = {
@@ -54,6 +55,7 @@ _PROPERTIES = {
     Material.STEEL: (0.25, 0.25, 0.24, 0.2, 0.15, 0.3),
     Material.STREET_LAMP: (0.5, 0.55, 0.55, 0.3, 0.0, 0.3),
     Material.LEAVES: (0.022, 0.085, 0.045, 0.0, 1.5, 0.4),
+    Material.MASONRY: (0.16, 0.2, 0.27, 0.0, 0.7, 0.35),
 }
 _TABLE = np.array([_PROPERTIES[material] for material in Material], np.float32)
 GLOSS, GRAIN = _TABLE[:, 3], _TABLE[:, 4]

@@ -45,6 +45,7 @@ class Movement:
             first = [Move(speed=actor.speed, starts_at=actor.starts_at, travel=actor.travel)] if waits else []
             if moves := [*first, *actor.then]:
                 self._to_come[track] = moves
+        self._cached: tuple[float, int, Poses] | None = None
         self._table = np.array(legs, _LEG)
         self._latest = np.arange(len(actors))  # each actor's last leg so far
         self._previous = np.arange(len(actors))  # of each leg
@@ -52,6 +53,11 @@ class Movement:
     def at(self, time: float) -> Poses:
         """The actors at a time that the trace has reached."""
         self._begin_moves()
+        if self._cached is None or self._cached[:2] != (time, len(self._table)):
+            self._cached = time, len(self._table), self._poses(time)
+        return self._cached[2]
+
+    def _poses(self, time: float) -> Poses:
         current = self._latest.copy()
         while (early := (self._table["start"][current] > time) & (self._previous[current] != current)).any():
             current[early] = self._previous[current[early]]

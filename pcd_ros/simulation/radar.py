@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from pcd_ros.simulation import scenery
+from pcd_ros.simulation.backdrop import FixedRays
 from pcd_ros.simulation.lidar import fan
 from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.scene import SCENERY, Scene
@@ -17,7 +18,7 @@ _RANGE_CELL = 2.0  # m
 _CAR = 10.0  # cross-section in dB over a square metre
 _CROSS_SECTION = {
     **{"pedestrian": -6.0, "runner": -6.0, "child": -10.0, "cyclist": -2.0, "motorcycle": 3.0},
-    **{"pole": 0.0, "hedge": -12.0, "truck": 18.0},
+    **{"pole": 0.0, "bollard": -4.0, "wall": -5.0, "hedge": -12.0, "truck": 18.0},
 }
 _SCENERY_CROSS_SECTION = -18.0
 _FADING = 4.0  # dB of change from one cycle to the next
@@ -28,32 +29,37 @@ _GHOSTS = 1.5  # false returns in one cycle; twice as many in heavy rain
 
 
 class Radar:
-    """Scans scenes from the front bumper."""
-
-    position = np.array([3.4, 0.0, 0.55], np.float32)
+    """Scans scenes. Its returns are in its own frame."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self._reach, self._half_view = scenario.radar.reach, scenario.radar.field_of_view / 2
-        self._rays = fan(np.arange(-self._half_view, self._half_view, _RAY_STEP), np.array(_ELEVATIONS))
-        self._backdrop = scenery.backdrop(self.position, self._rays, scenery.Road.of(scenario))
+        spec = scenario.radar
+        self.position, self._reach, self._half_view = (
+            spec.place_on(scenario.vehicle),
+            spec.reach,
+            spec.field_of_view / 2,
+        )
+        self._own = fan(np.arange(-self._half_view, self._half_view, _RAY_STEP), np.array(_ELEVATIONS))
+        self._beams = FixedRays(self.position, spec.axes() @ self._own, scenario.road())
 
     def scan(self, scene: Scene, random: np.random.Generator) -> np.ndarray:
         """(N, 5) range, azimuth, elevation, Doppler speed (receding positive, own motion included) and amplitude."""
-        hits = scene.cast(self.position, self._rays, self._backdrop)
-        seen = np.flatnonzero((hits.range < scenery.FAR) & ((hits.body != SCENERY) | ~self._backdrop.on_ground))
+        backdrop = self._beams.backdrop(scene.travelled)
+        hits = scene.cast(self.position, self._beams.rays, backdrop, len(_ELEVATIONS))
+        seen = np.flatnonzero((hits.t < scenery.FAR) & ((hits.body != SCENERY) | ~backdrop.on_ground))
         seen = random.permutation(seen)
-        azimuth = np.arctan2(self._rays[1, seen], self._rays[0, seen])
-        cells = np.degrees(azimuth) // _BEARING_CELL * scenery.FAR + hits.range[seen] // _RANGE_CELL
+        azimuth = np.arctan2(self._own[1, seen], self._own[0, seen])
+        cells = np.degrees(azimuth) // _BEARING_CELL * scenery.FAR + hits.t[seen] // _RANGE_CELL
         _, first = np.unique(cells, return_index=True)
-        rays, ranges, owner = self._rays[:, seen[first]], hits.range[seen[first]], hits.body[seen[first]]
+        rays, ranges, owner = self._beams.rays[:, seen[first]], hits.t[seen[first]], hits.body[seen[first]]
 
         heaviness = scene.weather.rain / HEAVY_RAIN
-        sections = [_CROSS_SECTION.get(body.actor.kind, _CAR) for body in scene.bodies] + [_SCENERY_CROSS_SECTION]
+        kinds = scene.bodies.roster.kind[scene.bodies.track].tolist()
+        sections = [_CROSS_SECTION.get(kind, _CAR) for kind in kinds] + [_SCENERY_CROSS_SECTION]
         amplitude = np.array(sections)[owner] + random.normal(0, _FADING, len(owner))
         margin = amplitude - _CAR + 40 * np.log10(self._reach / ranges) - _RAIN_LOSS * heaviness * ranges
         velocity = scene.velocities(owner) + scene.flow(self.position[None].astype(float))
         returns = np.column_stack(
-            [ranges, azimuth[first], np.arcsin(rays[2]), (velocity * rays.T).sum(axis=1), amplitude]
+            [ranges, azimuth[first], np.arcsin(self._own[2, seen[first]]), (velocity * rays.T).sum(axis=1), amplitude]
         )
         returns[:, :4] += random.normal(0, _NOISE, (len(returns), 4))
         detected = (margin > 0) & (random.random(len(margin)) > _DROPOUTS)

@@ -9,6 +9,7 @@ from pcd_ros.simulation.shapes import Part, Shape, block, ring
 
 POLE_SPACING = 40.0  # m
 LAMP_HEIGHT = 6.5  # m
+WALL_LENGTH = 7.5  # m of one piece
 HEDGE_LENGTH = 5.0  # m, about a car's, so that size alone does not tell them apart
 
 
@@ -36,3 +37,16 @@ def hedge() -> Shape:
         ]
         bushes.append(Part.around(np.vstack(points), Material.LEAVES, 0.25))
     return Shape(bushes)
+
+
+@cache
+def bollard() -> Shape:
+    """A post as tall as a small child."""
+    post = np.vstack([ring((0, 0, 0), (0.11, 0.11)), ring((0, 0, 0.92), (0.11, 0.11)), ring((0, 0, 1), (0.05, 0.05))])
+    return Shape([Part.around(post, Material.PAINT, 0.05)])
+
+
+@cache
+def wall() -> Shape:
+    """A piece of a garden wall along x, as tall as a car."""
+    return Shape([block((-WALL_LENGTH / 2, WALL_LENGTH / 2), (-0.15, 0.15), (0, 1.5), Material.MASONRY)])

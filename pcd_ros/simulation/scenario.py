@@ -2,84 +2,35 @@
 
 from __future__ import annotations
 
+import io
+from collections import Counter
+from dataclasses import astuple
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeFloat, field_validator, model_validator
+from ruamel.yaml import YAML
 
 from pcd_ros.errors import InputError
+from pcd_ros.files import write_whole
 from pcd_ros.sensors.types import CameraTopics
 from pcd_ros.settings import Settings
 from pcd_ros.settings.expectations import Expectation
 from pcd_ros.settings.faults import WEATHER_KINDS, Fault, camera_named
 from pcd_ros.settings.file import read_yaml, validated
 from pcd_ros.settings.group import Group
-from pcd_ros.simulation.actors import CLASS_OF_KIND, ActorSpec, Traffic
+from pcd_ros.simulation.actors import ActorSpec, Traffic, require_known
+from pcd_ros.simulation.failures import DetectorSpec
+from pcd_ros.simulation.road import TIGHTEST_BEND, Bend, Road, require_open_course
+from pcd_ros.simulation.sensor_specs import CameraSpec, LidarSpec, Mounted, RadarSpec, VehicleSpec
 
 BUILT_IN = Path(__file__).parent / "scenarios"
+TRUTH_TOPIC, ODOMETRY_FRAME = "/truth/objects", "odom"
 
-Rate = Annotated[float, Field(ge=0, le=100)]  # Hz; 0 leaves the sensor out
-CameraName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$")]  # it becomes part of topics and frames
+SensorName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$")]  # it becomes part of topics and frames
 
 _LEAST_PACE = 2.0  # m/s; a drive along a route is given the time for this, and a minute more
-_TIGHTEST_BEND = 40.0  # m; the left row of trees is 15.5 m from the vehicle's lane
-
-
-class CameraSpec(Group):
-    """A level pinhole camera."""
-
-    rate: float = Field(10.0, ge=0.1, le=100)
-    width: int = Field(960, ge=64, le=3840)
-    height: int = Field(540, ge=64, le=2160)
-    field_of_view: float = Field(52.0, ge=10, le=120)
-    encoding: Literal["jpeg", "bgr8"] = "jpeg"
-    yaw: float = Field(0.0, ge=-180, le=180)  # where it looks, left of straight ahead
-    phase: float = Field(0.0, ge=0, le=0.1)  # the time of its first picture
-
-
-class LidarSpec(Group):
-    """A spinning LiDAR on the roof."""
-
-    rate: Rate = 10.0
-    beams: int = Field(64, ge=4, le=128)
-    lowest: float = Field(-15.0, ge=-45, lt=0)
-    highest: float = Field(4.0, ge=0, le=45)
-    field_of_view: float = Field(90.0, ge=10, le=360)
-    step: float = Field(0.2, ge=0.05, le=2)
-    reach: float = Field(120.0, ge=10, le=400)  # where half of the returns from 10 % reflectivity are lost
-    sweep_time: float = Field(0.0, ge=0, le=1)  # from a sweep's first point to its last
-    stamp: Literal["start", "end"] = "start"  # of the sweep
-    point_times: bool = False  # whether the cloud has a `time` field
-
-    @model_validator(mode="after")
-    def _sweeps_do_not_overlap(self) -> LidarSpec:
-        if self.sweep_time * self.rate > 1:
-            raise ValueError("sweep_time must not be longer than 1 / rate")
-        return self
-
-
-class RadarSpec(Group):
-    """A Doppler radar in the front bumper."""
-
-    rate: Rate = 10.0
-    field_of_view: float = Field(70.0, ge=10, le=160)
-    reach: float = Field(180.0, ge=10, le=400)  # where half of a car's returns are lost
-
-
-class VehicleSpec(Group):
-    """The vehicle's footprint around the origin of its frame."""
-
-    front: float | None = Field(None, gt=0, le=30)  # left out, `envelope.bumper_offset`
-    rear: float = Field(1.0, ge=0, le=30)
-    width: float = Field(1.8, gt=0, le=3.5)
-
-
-class DetectorSpec(Group):
-    """A scripted detector: how far it finds each class on a clear day."""
-
-    vehicle: NonNegativeFloat = 80.0
-    pedestrian: NonNegativeFloat = 50.0
-    cyclist: NonNegativeFloat = 60.0
+_LOWEST_MOUNT = 0.1  # m above the ground
 
 
 class Scenario(Group):
@@ -92,12 +43,14 @@ class Scenario(Group):
     slope: float = Field(0.0, ge=-0.1, le=0.1)  # the road's grade 50 m ahead, against the vehicle's own
     side_slope: float = Field(0.0, ge=-0.2, le=0.2)  # the ground's grade 10 m to either side, rising outwards
     bend: float = Field(0.0, ge=-100_000, le=100_000)  # the radius, positive to the left; 0 is straight
+    bends: tuple[Bend, ...] = ()  # in place of the one `bend`
     poles: bool = True
     street_lights: bool = False
     vehicle: VehicleSpec = VehicleSpec()
     camera: CameraSpec = CameraSpec()
-    cameras: dict[CameraName, CameraSpec] = {}  # in place of the one camera, whose keys are their defaults
+    cameras: dict[SensorName, CameraSpec] = {}  # in place of the one camera, whose keys are their defaults
     lidar: LidarSpec = LidarSpec()
+    lidars: dict[SensorName, LidarSpec] = {}  # likewise
     radar: RadarSpec = RadarSpec()
     detector: DetectorSpec | None = None
     actors: tuple[ActorSpec, ...] = ()
@@ -108,15 +61,19 @@ class Scenario(Group):
 
     @model_validator(mode="before")
     @classmethod
-    def _defaults_of_a_ring(cls, given: Any) -> Any:
-        if not (isinstance(given, dict) and isinstance(ring := given.get("cameras"), dict) and ring):
+    def _defaults_of_several(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
             return given
 
         def over(defaults: Any, own: Any) -> Any:
             return defaults | own if isinstance(defaults, dict) and isinstance(own, dict) else own
 
-        cameras = {name: over(given.get("camera"), own) for name, own in ring.items()}
-        return given | {"cameras": cameras, "lidar": over({"field_of_view": 360}, given.get("lidar", {}))}
+        if given.get("cameras"):
+            given = given | {"lidar": over({"field_of_view": 360}, given.get("lidar", {}))}
+        for one, several in (("camera", "cameras"), ("lidar", "lidars")):
+            if isinstance(named := given.get(several), dict):
+                given = given | {several: {name: over(given.get(one), own) for name, own in named.items()}}
+        return given
 
     @model_validator(mode="before")
     @classmethod
@@ -135,10 +92,13 @@ class Scenario(Group):
         times = [time for time, _ in self.speed]
         if times != sorted(set(times)):
             raise ValueError("speed must be a number, or [time, speed] pairs with rising times")
-        if 0 < abs(self.bend) < _TIGHTEST_BEND:
-            raise ValueError(f"bend is a radius of at least {_TIGHTEST_BEND:g} m, or 0 for a straight road")
+        if 0 < abs(self.bend) < TIGHTEST_BEND:
+            raise ValueError(f"bend is a radius of at least {TIGHTEST_BEND:g} m, or 0 for a straight road")
         if self.bend and self.side_slope:
             raise ValueError("side_slope needs a straight road")
+        if self.bends and (self.bend or self.side_slope):
+            raise ValueError("bends cannot be combined with bend or side_slope")
+        require_open_course(self.bends)
         if self.length and (min(speed for _, speed in self.speed) < 0 or not self.speed[-1][1]):
             raise ValueError("a route with a length is driven forwards, and its last speed must be above 0")
         if self.street_lights and not self.poles:
@@ -151,10 +111,29 @@ class Scenario(Group):
             if change.camera:
                 raise ValueError(f"weather.{name} reaches every camera; for one camera, put it under faults")
         for name, fault in self.faults.items():
-            if unknown := set(fault.actors) - {*CLASS_OF_KIND, *CLASS_OF_KIND.values()}:
-                raise ValueError(f"faults.{name}.actors names {min(unknown)}; the kinds are {', '.join(CLASS_OF_KIND)}")
+            require_known(fault.actors, f"faults.{name}.actors")
         self.settings(Settings())
         return self
+
+    @model_validator(mode="after")
+    def _sensors_can_be_told_apart(self) -> Scenario:
+        mounts = self.mounts()
+        topics = [topic for name in self.ring for topic in astuple(self.topics_of(name)) if topic]
+        topics += [*map(self.lidar_topic, self.all_lidars), self.radar_topic, self.vehicle.motion_topic]
+        topics += ["/tf", "/tf_static", TRUTH_TOPIC]
+        frames = [*(frame for frame, _ in mounts), self.vehicle.frame, ODOMETRY_FRAME]
+        for kind, names in (("topic", topics), ("frame", frames)):
+            if twice := [name for name, count in Counter(names).items() if count > 1]:
+                raise ValueError(f"the {kind} {twice[0]} is used twice; give each sensor its own")
+        for frame, sensor in mounts:
+            if sensor.place_on(self.vehicle)[2] < _LOWEST_MOUNT:
+                raise ValueError(f"{frame} is not above the ground; check its position and vehicle.origin_height")
+        return self
+
+    @property
+    def all_lidars(self) -> dict[str, LidarSpec]:
+        """The LiDARs by name. The name of the one LiDAR is empty."""
+        return self.lidars or {"": self.lidar}
 
     @property
     def ring(self) -> dict[str, CameraSpec]:
@@ -167,9 +146,44 @@ class Scenario(Group):
 
     def topics_of(self, camera: str) -> CameraTopics:
         """The topics of one camera of the `ring`."""
-        under = f"/camera/{camera}".rstrip("/")
-        image = f"{under}/image_raw" + ("/compressed" if self.ring[camera].encoding == "jpeg" else "")
-        return CameraTopics(image, f"{under}/camera_info", f"{under}/detections" if self.detector else "")
+        spec, under = self.ring[camera], f"/camera/{camera}".rstrip("/")
+        image = spec.topic or f"{under}/image_raw" + ("/compressed" if spec.encoding == "jpeg" else "")
+        detections = (spec.detections_topic or f"{under}/detections") if self.detector else ""
+        return CameraTopics(image, spec.info_topic or f"{under}/camera_info", detections)
+
+    def lidar_topic(self, name: str) -> str:
+        """The topic of one of `all_lidars`."""
+        return self.all_lidars[name].topic or f"/lidar/{name}".rstrip("/") + "/points"
+
+    @property
+    def radar_topic(self) -> str:
+        """The radar's topic."""
+        return self.radar.topic or "/radar/scan"
+
+    def camera_frame(self, name: str) -> str:
+        """The optical frame of one camera of the `ring`."""
+        return self.ring[name].frame or f"{name or 'camera'}_optical"
+
+    def lidar_frame(self, name: str) -> str:
+        """The frame of one of `all_lidars`."""
+        return self.all_lidars[name].frame or f"{name}_lidar".lstrip("_")
+
+    @property
+    def radar_frame(self) -> str:
+        """The radar's frame."""
+        return self.radar.frame or "radar"
+
+    def mounts(self) -> list[tuple[str, Mounted]]:
+        """Each sensor with its frame."""
+        return [
+            *((self.camera_frame(name), spec) for name, spec in self.ring.items()),
+            *((self.lidar_frame(name), spec) for name, spec in self.all_lidars.items()),
+            (self.radar_frame, self.radar),
+        ]
+
+    def road(self) -> Road:
+        """The course of the vehicle's lane."""
+        return Road(self.slope, self.side_slope, self.bend, self.bends)
 
     def faults_of(self, camera: str) -> list[Fault]:
         """The faults that are not meant for another camera of the `ring`."""
@@ -187,6 +201,8 @@ class Scenario(Group):
         """
         events, expectations = self.weather | self.faults | base.faults, self.expectations | base.expectations
         update: dict[str, Any] = {"expectations": {name: each.timed(events) for name, each in expectations.items()}}
+        if self.vehicle.frame != VehicleSpec().frame:
+            update["base_frame"] = self.vehicle.frame
         if self.vehicle.front and "bumper_offset" not in base.envelope.model_fields_set:
             update["envelope"] = base.envelope.model_copy(update={"bumper_offset": self.vehicle.front})
         if self.detector:
@@ -194,6 +210,15 @@ class Scenario(Group):
             topics = {key: tuple(getattr(each, key) for each in cameras) for key in ("image", "detections")}
             update["inputs"] = base.inputs.model_copy(update=topics)
         return base.model_copy(update=update)
+
+
+def write_scenario(scenario: Scenario, path: Path) -> None:
+    """Write the file that gives this scenario again. It holds only the keys that were given."""
+    yaml, text = YAML(typ="safe", pure=True), io.BytesIO()
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.width = 120
+    yaml.dump(scenario.model_dump(mode="json", exclude_unset=True), text)
+    write_whole(path, text.getvalue())
 
 
 def built_in_names() -> list[str]:

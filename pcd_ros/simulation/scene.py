@@ -2,76 +2,100 @@
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
-from pcd_ros.simulation import materials, people, riders, roadside, scenery, vehicles
+from pcd_ros.simulation import materials, scenery
 from pcd_ros.simulation.actors import Actor
+from pcd_ros.simulation.backdrop import Backdrop
+from pcd_ros.simulation.figures import Figures, footprint, shape_of
 from pcd_ros.simulation.movement import Movement, Poses
-from pcd_ros.simulation.population import HORIZON, Route, populate
+from pcd_ros.simulation.population import populate
+from pcd_ros.simulation.road import HILL_HEIGHT, Road
+from pcd_ros.simulation.route import Route
 from pcd_ros.simulation.scenario import Scenario
-from pcd_ros.simulation.shapes import Shape, Surface
+from pcd_ros.simulation.shape_bank import Hits, Placed
 from pcd_ros.simulation.situation import Outline, Situation
 from pcd_ros.simulation.trace import Trace, VehicleState
 from pcd_ros.simulation.weather import Weather
 
 SCENERY = -1  # in place of a body's index
 _BEHIND = 60.0  # m; nothing farther behind is simulated, unless the vehicle looks or drives that way
-_HEADROOM = 4.0  # m; a vehicle passes under what is higher
-_ROW_REFLECTIVITY = 0.35
-_PER_GREY_LEVEL = 0.0014  # the ground's reflectivity, which makes asphalt 0.16
+_FORWARD = 10.0  # degrees of yaw within which a camera looks ahead
+
+
+class Roster:
+    """What never changes of a drive's actors, as arrays by track."""
+
+    def __init__(self, actors: Sequence[Actor]) -> None:
+        self.actors, self.figures = actors, Figures(actors)
+        self.kind = np.array([actor.kind for actor in actors], str)
+        self.class_name = np.array([actor.class_name for actor in actors], str)
+        self.is_road_user, self.is_vehicle = self.class_name != "", self.class_name == "vehicle"
+        self.scale = np.array([actor.scale for actor in actors])
+        self.height = self.scale * [shape_of(actor.kind).high[2] for actor in actors]
+        self.footprint = self.scale[:, None] * np.reshape([footprint(actor.kind) for actor in actors], (-1, 3))
+        reflectivity = [materials.reflectivity(actor.colour) for actor in actors]
+        self.reflectivity = np.reshape(reflectivity, (-1, len(materials.Material)))
 
 
 @dataclass(frozen=True)
 class Body:
-    """An actor where it is now."""
+    """One actor where it is now."""
 
     track: int
     actor: Actor
-    shape: Shape
-    position: np.ndarray  # (3,)
-    rotation: np.ndarray  # (3, 3) the vehicle's frame from the shape's
-    velocity: np.ndarray  # (3,) over the ground
+    placed: Placed  # of one row
+    corners: np.ndarray  # (V, 3) of its shape, in the shape's frame
     speed: float
-    place: complex  # along the road from the start, and across it
+    centre: np.ndarray
+    size: np.ndarray
+    distance: float
 
-    def placed(self, points: np.ndarray) -> np.ndarray:
+    @property
+    def position(self) -> np.ndarray:
+        """(3,) the origin of its shape."""
+        return self.placed.position[0]
+
+    @property
+    def rotation(self) -> np.ndarray:
+        """(3, 3) the vehicle's frame from the shape's."""
+        return self.placed.rotation[0]
+
+    def to_vehicle(self, points: np.ndarray) -> np.ndarray:
         """(N, 3) points of the shape in the vehicle's frame."""
         return self.actor.scale * points @ self.rotation.T + self.position
 
-    @cached_property
-    def centre(self) -> np.ndarray:
-        """(3,) the middle of its bounding box."""
-        return self.placed((self.shape.low + self.shape.high) / 2)
-
-    @cached_property
-    def size(self) -> np.ndarray:
-        """(3,) length, width, height."""
-        return self.actor.scale * (self.shape.high - self.shape.low)
-
-    @property
-    def distance(self) -> float:
-        """Along the ground from the vehicle's origin to the nearest point of its bounding box."""
-        outside = np.maximum(np.abs(self.centre @ self.rotation) - self.size / 2, 0)
-        return math.hypot(outside[0], outside[1])
-
-    def cast(self, origin: np.ndarray, rays: np.ndarray) -> Surface:
-        """Where (3, N) rays in the vehicle's frame meet it."""
-        inward = (self.rotation.T / self.actor.scale).astype(np.float32)
-        return self.shape.cast(inward @ (origin - self.position).astype(np.float32), inward @ rays)
-
 
 @dataclass(frozen=True)
-class Hits:
-    """What each of N unit rays meets first."""
+class Bodies:
+    """N actors where they are now."""
 
-    range: np.ndarray  # (N,) m; scenery.FAR for nothing
-    body: np.ndarray  # (N,) index into the scene's bodies, or SCENERY
-    reflectivity: np.ndarray  # (N,) in the near infrared, at this angle of incidence
+    roster: Roster
+    track: np.ndarray  # (N,)
+    placed: Placed
+    place: np.ndarray  # (N,) complex: along the road from the start, and across it
+    speed: np.ndarray  # (N,) m/s
+    velocity: np.ndarray  # (N, 3) over the ground
+    centre: np.ndarray  # (N, 3) the middle of the bounding box
+    size: np.ndarray  # (N, 3) length, width, height
+    distance: np.ndarray  # (N,) along the ground from the vehicle's origin to the nearest point of the bounding box
+
+    def __len__(self) -> int:
+        return len(self.track)
+
+    def __getitem__(self, rows: np.ndarray) -> Bodies:
+        columns = self.place, self.speed, self.velocity, self.centre, self.size, self.distance
+        return Bodies(self.roster, self.track[rows], self.placed[rows], *(column[rows] for column in columns))
+
+    def __iter__(self) -> Iterator[Body]:
+        shapes = self.roster.figures.bank.shapes
+        for row, track in enumerate(self.track.tolist()):
+            placed, corners = self.placed[row : row + 1], shapes[self.placed.shape[row]].corners
+            measures = float(self.speed[row]), self.centre[row], self.size[row], float(self.distance[row])
+            yield Body(track, self.roster.actors[track], placed, corners, *measures)
 
 
 @dataclass(frozen=True)
@@ -83,7 +107,12 @@ class Scene:
     speed: float  # m/s, negative in reverse
     yaw_rate: float  # rad/s
     weather: Weather
-    bodies: list[Body]
+    road: Road
+    bodies: Bodies
+
+    def without(self, left_out: np.ndarray) -> Scene:
+        """The same, but for the bodies that are flagged."""
+        return replace(self, bodies=self.bodies[~left_out]) if left_out.any() else self
 
     def flow(self, points: np.ndarray) -> np.ndarray:
         """(N, 3) m/s at which (N, 3) points that stand on the ground move through the vehicle's frame."""
@@ -92,32 +121,22 @@ class Scene:
 
     def velocities(self, owner: np.ndarray) -> np.ndarray:
         """(N, 3) m/s over the ground of the bodies with these indices, or of the SCENERY."""
-        return np.array([body.velocity for body in self.bodies] + [np.zeros(3)])[owner]
+        return np.vstack([self.bodies.velocity, np.zeros(3)])[owner]
 
-    def cast(self, origin: np.ndarray, rays: np.ndarray, backdrop: scenery.Backdrop) -> Hits:
-        """Follow (3, N) float32 unit rays, whose `backdrop` is known, to the first thing in their way."""
+    def texels(self, backdrop: Backdrop) -> np.ndarray:
+        """(N, 4) blue, green, red and opacity of the scenery where rays meet it."""
         texture = scenery.texture()
-        column = ((backdrop.x + self.travelled % scenery.PERIOD) * scenery.ALONG).astype(np.intp) % texture.shape[1]
-        texel = texture.reshape(-1, 4).take(backdrop.texel_row.astype(np.intp) * texture.shape[1] + column, axis=0)
-        ranges = np.where(texel[:, 3] > 0, backdrop.t, np.float32(scenery.FAR))
-        glancing = np.sqrt(np.abs(rays[2])) * (1 - 0.6 * self.weather.wetness)  # a wet road is a mirror
-        reflectivity = np.where(backdrop.on_ground, _PER_GREY_LEVEL * texel[:, 1] * glancing, _ROW_REFLECTIVITY)
-        owner = np.full(len(ranges), SCENERY)
+        column = ((backdrop.x + np.float32(self.travelled % scenery.PERIOD)) * scenery.ALONG).astype(np.int32)
+        index = backdrop.texel_row.astype(np.int32) * scenery.COLUMNS + (column & (scenery.COLUMNS - 1))
+        return texture.view(np.uint32).ravel().take(index).view(np.uint8).reshape(-1, 4)
 
-        for index, body in enumerate(self.bodies):
-            offset = (body.centre - origin).astype(np.float32)
-            tangent_squared = float(offset @ offset - body.size @ body.size / 4)
-            near = np.flatnonzero(offset @ rays > (math.sqrt(tangent_squared) if tangent_squared > 0 else -math.inf))
-            if not len(near):
-                continue
-            surface = body.cast(origin, rays.take(near, axis=1))
-            hit = near[surface.ray]
-            incidence = np.abs((body.rotation @ surface.normal * rays.take(hit, axis=1)).sum(axis=0))
-            returned = materials.reflectivity(body.actor.colour)[surface.material] * incidence
-            first = surface.t < ranges[hit]
-            hit = hit[first]
-            ranges[hit], owner[hit], reflectivity[hit] = surface.t[first], index, returned[first]
-        return Hits(ranges, owner, reflectivity)
+    def cast(self, origin: np.ndarray, rays: np.ndarray, backdrop: Backdrop, bundle: int) -> Hits:
+        """Follow (3, N) float32 rays, whose `backdrop` is known, to the first thing in their way, or to scenery.FAR.
+
+        Each `bundle` of them has about one bearing.
+        """
+        limits = np.where(self.texels(backdrop)[:, 3] > 0, backdrop.t, np.float32(scenery.FAR))
+        return self.bodies.roster.figures.bank.cast(self.bodies.placed, origin, rays, limits, bundle)
 
 
 class World:
@@ -126,93 +145,69 @@ class World:
     def __init__(self, scenario: Scenario, trace: Trace | None = None) -> None:
         """Without the `trace` of a vehicle that someone moves, it keeps to the scenario's speeds."""
         self._scenario = scenario
-        self.route, self.road = Route(scenario), scenery.Road.of(scenario)
+        self.route, self.road = Route(scenario), scenario.road()
         self._trace = trace or self.route.trace
-        self._actors = populate(scenario, self.route)
-        self._movement = Movement(self._actors, self._trace)
-        self._kinds = np.array([actor.kind for actor in self._actors], str)
-        self._classes = np.array([actor.class_name for actor in self._actors], str)
-        self._footprints = np.reshape([actor.scale * _footprint(actor.kind) for actor in self._actors], (-1, 3))
+        self.roster = Roster(populate(scenario, self.route))
+        self._movement = Movement(self.roster.actors, self._trace)
+        looks_back = self.route.reverses or any(abs(camera.yaw) > _FORWARD for camera in scenario.ring.values())
+        self._behind = self.road.sight if looks_back else min(_BEHIND, self.road.sight)
         self._latest: Scene | None = None
-        looks_back = self.route.reverses or any(camera.yaw for camera in scenario.ring.values())
-        half_turn = math.pi * abs(scenario.bend) or math.inf  # a longer road would run into itself
-        self._span = -min(HORIZON if looks_back else _BEHIND, half_turn), min(HORIZON, half_turn)
 
     def at(self, time: float) -> Scene:
         """The scene `time` seconds into the drive."""
         if self._latest is None or self._latest.time != time:
-            vehicle, poses = self._trace.at(time), self._movement.at(time)
-            bodies = [self._body(track, poses, vehicle) for track in self._present(poses, vehicle).tolist()]
-            weather = Weather.at(self._scenario.weather.values(), time)
-            self._latest = Scene(
-                time, vehicle.distance, vehicle.speed, vehicle.speed * self.road.curvature, weather, bodies
-            )
+            vehicle, weather = self._trace.at(time), Weather.at(self._scenario.weather.values(), time)
+            yaw_rate = vehicle.speed * float(self.road.curvature(vehicle.distance))
+            bodies = self._bodies(self._movement.at(time), vehicle)
+            self._latest = Scene(time, vehicle.distance, vehicle.speed, yaw_rate, weather, self.road, bodies)
         return self._latest
 
     def situation(self, vehicle: VehicleState, outline: Outline) -> Situation:
         """The actors' footprints around a vehicle in a state of its trace."""
         poses = self._movement.at(vehicle.time)
         tracks = self._present(poses, vehicle)
-        heading, (ahead, length, width) = poses.heading[tracks], self._footprints[tracks].T
+        heading, (ahead, length, width) = poses.heading[tracks], self.roster.footprint[tracks].T
         direction = np.exp(1j * heading)
         middle, velocity = poses.place[tracks] + ahead * direction, poses.speed[tracks] * direction
-        names = self._kinds[tracks], self._classes[tracks]
+        names = self.roster.kind[tracks], self.roster.class_name[tracks]
         velocities = np.column_stack([velocity.real, velocity.imag])
         return Situation(vehicle, outline, tracks, *names, middle.real, middle.imag, heading, length, width, velocities)
 
     def _present(self, poses: Poses, vehicle: VehicleState) -> np.ndarray:
         x, y = poses.place.real - vehicle.distance, poses.place.imag
-        present = (x > self._span[0]) & (x < self._span[1]) & (y > scenery.ROWS[0]) & (y < scenery.ROWS[1])
-        return np.flatnonzero(present & (self.road.bowl[0] * x * x < scenery.HILL_HEIGHT))
+        present = (x > -self._behind) & (x < self.road.sight) & (y > scenery.ROWS[0]) & (y < scenery.ROWS[1])
+        return np.flatnonzero(present & (self.road.bowl[0] * x * x < HILL_HEIGHT))
 
-    def _body(self, track: int, poses: Poses, vehicle: VehicleState) -> Body:
-        actor, road, place = self._actors[track], self.road, complex(poses.place[track])
-        along, across = place.real - vehicle.distance, place.imag
-        heading, speed = float(poses.heading[track]), float(poses.speed[track])
-        (x, y), (bend, bank) = road.place(along, across), road.bowl
-        yaw, climb = heading + road.curvature * along, math.atan(2 * x * bend)
-        cos, sin, level, up = math.cos(yaw), math.sin(yaw), math.cos(climb), math.sin(climb)
-        rotation = np.array([[level * cos, -level * sin, -up], [sin, cos, 0], [up * cos, -up * sin, level]])
-        if bank and actor.class_name == "vehicle":  # people and poles stay upright
-            lean = math.atan(2 * y * bank)
-            rotation = cv2.Rodrigues(np.array([lean, 0.0, 0.0]))[0] @ rotation
-        velocity = speed * rotation[:, 0]
-        if road.curvature:  # actors keep abreast of a point on the vehicle's lane, so the outer ones are faster
-            gain = -road.curvature * across * speed * math.cos(heading)
-            velocity += gain * (math.cos(heading) * rotation[:, 0] - math.sin(heading) * rotation[:, 1])
-        position = np.array([x, y, scenery.ground_height(x, road.slope) + bank * y * y])
-        shape = _shape(actor.kind, actor.scale, actor.x + poses.covered[track] if speed else None)
-        return Body(track, actor, shape, position, rotation, velocity, speed, place)
+    def _bodies(self, poses: Poses, vehicle: VehicleState) -> Bodies:
+        tracks, roster, (bend, bank) = self._present(poses, vehicle), self.roster, self.road.bowl
+        place, heading, speed = poses.place[tracks], poses.heading[tracks], poses.speed[tracks]
+        level, turned = self.road.seen_from(vehicle.distance, place)
+        position = np.empty((len(tracks), 3))
+        position[:, 0], position[:, 1] = x, y = level.real, level.imag
+        position[:, 2] = bend * x * x + bank * y * y
+        tilt = _turns(1, -np.arctan(2 * x * bend)) if bend else np.eye(3)
+        if bank:  # people and poles stay upright
+            tilt = _turns(0, np.arctan(2 * y * bank) * roster.is_vehicle[tracks]) @ tilt
+        rotation = tilt @ _turns(2, heading + turned)
 
+        # Actors keep abreast of a point on the vehicle's lane, so on a bend the outer ones are faster.
+        gain = -self.road.curvature(place.real) * place.imag * np.cos(heading)
+        own = speed * (1 + gain * np.exp(-1j * heading))
+        velocity = own.real[:, None] * rotation[:, :, 0] + own.imag[:, None] * rotation[:, :, 1]
 
-@cache
-def _footprint(kind: str) -> np.ndarray:
-    """How far ahead of its origin the middle lies, the length and the width, of what a vehicle could hit."""
-    corners = _shape(kind, 1.0, None).corners
-    corners = corners[corners[:, 2] < _HEADROOM]
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    return np.array([(low[0] + high[0]) / 2, high[0] - low[0], high[1] - low[1]])
+        shapes, scale = roster.figures.shapes(tracks, poses.covered[tracks], speed), roster.scale[tracks]
+        low, high = (scale[:, None] * ends[shapes] for ends in (roster.figures.bank.low, roster.figures.bank.high))
+        centre = position + (rotation @ (low + high)[:, :, None])[:, :, 0] / 2
+        outside = np.maximum(np.abs((centre[:, None] @ rotation)[:, 0]) - (high - low) / 2, 0)
+        placed, distance = Placed(shapes, position, rotation, scale), np.hypot(outside[:, 0], outside[:, 1])
+        return Bodies(roster, tracks, placed, place, speed, velocity, centre, high - low, distance)
 
 
-def _shape(kind: str, scale: float, covered: float | None) -> Shape:
-    """In the pose that it has after so many metres, or standing for None."""
-
-    def phase(stride: float) -> int | None:
-        return None if covered is None else int(covered / stride % 1 * people.PHASES)
-
-    match kind:
-        case "pedestrian":
-            return people.person(phase(people.STRIDE))
-        case "child":
-            return people.person(phase(people.STRIDE * scale), child=True)
-        case "runner":
-            return people.person(phase(2 * people.STRIDE), running=True)
-        case "cyclist":
-            return riders.cyclist(phase(riders.PEDAL_TURN) or 0)
-    others = {
-        "motorcycle": riders.motorcyclist,
-        "pole": roadside.pole,
-        "hedge": roadside.hedge,
-        "covered": vehicles.covered_vehicle,
-    }
-    return others[kind]() if kind in others else vehicles.vehicle(kind)
+def _turns(axis: int, angles: np.ndarray) -> np.ndarray:
+    """(N, 3, 3) rotations about x, y or z."""
+    matrices, first, second = np.zeros((len(angles), 3, 3)), (axis + 1) % 3, (axis + 2) % 3
+    matrices[:, axis, axis] = 1
+    matrices[:, first, first] = matrices[:, second, second] = np.cos(angles)
+    matrices[:, second, first] = np.sin(angles)
+    matrices[:, first, second] = -matrices[:, second, first]
+    return matrices

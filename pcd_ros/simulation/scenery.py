@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
 from functools import cache
 
 import cv2
 import numpy as np
 
-from pcd_ros.simulation.population import KERB, LANE, PAVEMENT
-from pcd_ros.simulation.scenario import Scenario
+from pcd_ros.simulation.layout import KERB, LANE, PAVEMENT
 
 PERIOD = 128.0  # m
 ALONG = 16  # texels per metre along the road
@@ -19,95 +16,9 @@ ROWS = (-12.0, 15.5)  # y of the right and the left row
 ROW_HEIGHT = 12.0  # m
 FAR = 2000.0  # m, the depth of the sky
 
-_COLUMNS = round(PERIOD * ALONG)
-_GROUND_TEXELS = round((ROWS[1] - ROWS[0]) * ACROSS)
-_ROW_TEXELS = round(ROW_HEIGHT * ACROSS)
-_SLOPE_DISTANCE = 50.0  # m ahead, where the road has the scenario's grade
-_SIDE_SLOPE_DISTANCE = 10.0  # m to the side, likewise
-HILL_HEIGHT = 40.0  # m, where a rising road ends in the sky
-
-
-@dataclass(frozen=True)
-class Backdrop:
-    """Where rays from the vehicle meet the scenery. Driving on only shifts `x` against the texture."""
-
-    t: np.ndarray  # in lengths of the ray; FAR for the sky
-    x: np.ndarray  # m along the road from the vehicle
-    texel_row: np.ndarray  # into `texture()`
-    on_ground: np.ndarray
-
-
-def ground_height(x: float, slope: float) -> float:
-    """z of the vehicle's lane at x, in the vehicle's frame."""
-    return slope * x * x / (2 * _SLOPE_DISTANCE)
-
-
-@dataclass(frozen=True)
-class Road:
-    """The shape of the ground in the vehicle's frame. It curves evenly, so it looks the same all through the drive."""
-
-    slope: float = 0.0
-    side_slope: float = 0.0
-    curvature: float = 0.0  # 1/m, positive to the left
-
-    @classmethod
-    def of(cls, scenario: Scenario) -> Road:
-        """The scenario's road."""
-        return cls(scenario.slope, scenario.side_slope, 1 / scenario.bend if scenario.bend else 0.0)
-
-    @property
-    def bowl(self) -> tuple[float, float]:
-        """The ground's height is the first times x squared, plus the second times y squared."""
-        return ground_height(1.0, self.slope), self.side_slope / (2 * _SIDE_SLOPE_DISTANCE)
-
-    def place(self, along: float, across: float) -> tuple[float, float]:
-        """x and y of the point that lies so far along the vehicle's lane, and so far to the left of it."""
-        if not self.curvature:
-            return along, across
-        radius, turned = 1 / self.curvature - across, self.curvature * along
-        return radius * math.sin(turned), 1 / self.curvature - radius * math.cos(turned)
-
-    def coordinates(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The inverse of `place`."""
-        if not self.curvature:
-            return x, y
-        outward = self.curvature * x.astype(float), 1 - self.curvature * y.astype(float)
-        return np.arctan2(*outward) / self.curvature, (1 - np.hypot(*outward)) / self.curvature
-
-    def to_rows(self, origin: np.ndarray, rays: np.ndarray) -> np.ndarray:
-        """In lengths of the (3, ...) rays, to the first row that each meets."""
-        if not self.curvature:
-            return np.abs((np.where(rays[1] < 0, *ROWS) - origin[1]) / rays[1])
-        x, y = float(origin[0]), float(origin[1]) - 1 / self.curvature
-        level = rays[:2].astype(float)
-        square, linear = (level**2).sum(axis=0), x * level[0] + y * level[1]
-        inner, outer = (
-            np.sqrt(linear**2 - square * (x * x + y * y - radius**2))
-            for radius in sorted(abs(1 / self.curvature - row) for row in ROWS)
-        )
-        return np.where(-linear > inner, -linear - inner, outer - linear) / square
-
-
-def backdrop(origin: np.ndarray, rays: np.ndarray, road: Road) -> Backdrop:
-    """Follow (3, ...) rays to the ground or to a row, which may be open to the sky at that texel."""
-    bend, bank = road.bowl
-    square = bend * rays[0] ** 2 + bank * rays[1] ** 2
-    linear = 2 * bend * origin[0] * rays[0] + 2 * bank * origin[1] * rays[1] - rays[2]
-    height = origin[2] - ground_height(origin[0], road.slope) - bank * origin[1] ** 2
-    with np.errstate(divide="ignore", invalid="ignore"):
-        to_ground = 2 * height / (linear + np.sqrt(linear**2 + 4 * square * height))
-        to_row = road.to_rows(origin, rays)
-    to_ground = np.where(to_ground > 0, to_ground, np.inf)
-    t = np.minimum(np.minimum(to_ground, to_row), FAR)
-    beyond_the_hill = bend * (t * rays[0]) ** 2 > HILL_HEIGHT
-    on_ground = (t == to_ground) & ~beyond_the_hill
-    x, y, z = (origin[axis] + t * rays[axis] for axis in range(3))
-    above_ground = np.where(beyond_the_hill, ROW_HEIGHT, z - bend * x * x - bank * y * y)
-    along, across = road.coordinates(x, y)
-    up_the_row = np.clip(above_ground * ACROSS, 1, _ROW_TEXELS - 2) + np.where(across < 0, 0, _ROW_TEXELS)
-    across_the_road = np.clip((across - ROWS[0]) * ACROSS, 1, _GROUND_TEXELS - 2)
-    texel_row = np.where(on_ground, across_the_road, _GROUND_TEXELS + up_the_row)
-    return Backdrop(t.astype(np.float32), along.astype(np.float32), texel_row.astype(np.float32), on_ground)
+COLUMNS = round(PERIOD * ALONG)  # a power of two
+GROUND_TEXELS = round((ROWS[1] - ROWS[0]) * ACROSS)
+ROW_TEXELS = round(ROW_HEIGHT * ACROSS)
 
 
 @cache
@@ -131,7 +42,7 @@ def noise(random: np.random.Generator, shape: tuple[int, int], *cells: tuple[flo
 
 
 def _ground(random: np.random.Generator) -> np.ndarray:
-    shape = (_GROUND_TEXELS, _COLUMNS)
+    shape = (GROUND_TEXELS, COLUMNS)
     y = ROWS[0] + np.arange(shape[0]) / ACROSS
     x = np.arange(shape[1]) / ALONG
     off_road = np.maximum(KERB[0] - y, y - KERB[1])
@@ -155,7 +66,7 @@ def _ground(random: np.random.Generator) -> np.ndarray:
 
 def _row(random: np.random.Generator, light: float) -> np.ndarray:
     """Trees, with a few houses between them. Crowns are drawn long, since they are seen at a glancing angle."""
-    shape = (_ROW_TEXELS, _COLUMNS)
+    shape = (ROW_TEXELS, COLUMNS)
     z = np.arange(shape[0], dtype=np.float32)[:, None] / ACROSS
     leaves = noise(random, shape, (3, 5), (8, 14), (22, 40))
     crowns = noise(random, shape, (70, 110))

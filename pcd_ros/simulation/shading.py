@@ -10,7 +10,7 @@ import numpy as np
 from pcd_ros.simulation import materials
 from pcd_ros.simulation.scene import Body
 from pcd_ros.simulation.scenery import noise
-from pcd_ros.simulation.shapes import Surface
+from pcd_ros.simulation.shape_bank import Surface
 
 SUN = np.array([-0.35, -0.5, 0.79], np.float32)  # high, behind the vehicle and to its right
 _SUNLIGHT = 0.62

@@ -14,16 +14,17 @@ import numpy as np
 from pcd_ros.messages import Packet, header
 from pcd_ros.outputs.pack import detections_message
 from pcd_ros.sensors.types import Detections, Role
-from pcd_ros.settings import Settings
+from pcd_ros.settings import Rule, Settings
 from pcd_ros.settings.faults import WEATHER_KINDS
 from pcd_ros.simulation import sensor_messages
+from pcd_ros.simulation.backdrop import RoadMap
 from pcd_ros.simulation.faults import Injector
 from pcd_ros.simulation.lidar import Lidar
 from pcd_ros.simulation.radar import Radar
 from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.scene import World
-from pcd_ros.simulation.situation import Located, Outline, Situation
-from pcd_ros.simulation.sources import Source, sources_of
+from pcd_ros.simulation.situation import Outline, Situation
+from pcd_ros.simulation.sources import RAW_IMAGE, Source, sources_of
 from pcd_ros.simulation.trace import Trace, VehicleState
 from pcd_ros.simulation.view import View
 
@@ -57,15 +58,17 @@ class Simulator:
         No measurement begins from the time `end` on.
         """
         settings = settings or Settings()
-        self._scenario, self._trace, self._sketch = scenario, Trace(), sketch
+        self._scenario, self._trace = scenario, Trace()
         self._world = World(scenario, self._trace)
-        self._views = {name: View(scenario, name) for name in scenario.ring}
+        self._views = {name: View(scenario, name, self._world.roster, sketch) for name in scenario.ring}
+        self._detectors = {name: view.detector() for name, view in self._views.items()}
         self._end = end
         body = scenario.vehicle
         self._outline = Outline(body.front or settings.envelope.bumper_offset, body.rear, body.width)
         self.cameras = tuple(map(scenario.topics_of, scenario.ring))
+        self.lenses = {each.name: view.optics for each, view in zip(self.cameras, self._views.values(), strict=True)}
 
-        every = sources_of(scenario)
+        every = sources_of(scenario, raw_images=sketch)
         wanted = set(Role if roles is None else roles)
         self.roles = {source.topic: source.role for source in every if source.role in wanted}
         self.topics = {source.topic: source.type_name for source in every if source.role in wanted}
@@ -82,6 +85,8 @@ class Simulator:
         self._randoms = [
             np.random.default_rng([scenario.seed, *(each.role.value + each.name).encode()]) for each in self._sources
         ]
+        self._answering = [(each, self._views[each.name].detector()) for each in every if each.role is Role.IMAGE]
+        self._answered = [0] * len(self._answering)  # frames
         self._due: list[_Due] = []
         for index in range(len(self._sources)):
             self._schedule(index, 0)
@@ -111,15 +116,31 @@ class Simulator:
         """How things stand at the latest step."""
         return self._world.situation(self._trace.states[-1], self._outline)
 
-    def locate(self, detections: Detections, camera: str = "") -> Located:
-        """What the detections are on, in the picture that the camera with this image topic took at their stamp."""
-        views = dict(zip((each.name for each in self.cameras), self._views.values(), strict=True))
-        time = min(max(round(detections.stamp - EPOCH, 6), 0), self._trace.states[-1].time)
-        return views[camera or self.cameras[0].name].locate(self._world.at(time), detections.box)
+    def answers(self) -> list[tuple[str, Detections]]:
+        """The scripted detector's frames since the last call, each with its camera's image topic.
 
-    def curvature(self, along: np.ndarray) -> np.ndarray:
-        """1/m of the road at these places, positive to the left."""
-        return np.full(np.shape(along), self._world.road.curvature)
+        They are what its messages hold before any fault of messages, and cost much less.
+        """
+        now, frames = self._trace.states[-1].time + _SAME_TIME, []
+        for index, (source, detector) in enumerate(self._answering):
+            while (time := source.time_of(self._answered[index])) <= now:
+                frames.append((source.topic, detector.detect(self._world.at(time), EPOCH + time)))
+                self._answered[index] += 1
+        return sorted(frames, key=lambda frame: frame[1].stamp)
+
+    def true_pcd(self, class_name: str, rule: Rule, in_path: bool = False, camera: str = "") -> float:
+        """m, of the scripted detector at the latest step: over the drive's road users of this class in their lanes.
+
+        `in_path` gives that of the worst kind and size of them, straight ahead. `camera` is an image topic, and
+        the first one if it is left out.
+        """
+        state = self._trace.states[-1]
+        view = list(self._views.values())[list(self.lenses).index(camera) if camera else 0]
+        return view.true_range.pcd(class_name, rule, state.time, state.speed, in_path)
+
+    def road_at(self, distance: float) -> RoadMap:
+        """The map that a vehicle has which is so far along the road."""
+        return RoadMap(self._world.road, distance)
 
     def _schedule(self, index: int, number: int) -> None:
         source = self._sources[index]
@@ -134,38 +155,42 @@ class Simulator:
                 self._injector.observe(Packet.of(source.topic, EPOCH, message))
 
     def _message(self, source: Source, time: float, random: np.random.Generator) -> Any:
-        stamp, world, camera = EPOCH + time, self._world, source.name
-        head = header(stamp, sensor_messages.optical_frame(camera))
+        scenario, world, name = self._scenario, self._world, source.name
+        stamp, state = EPOCH + time, self._trace.at(time)
         match source.role:
             case Role.TF_STATIC:
-                return sensor_messages.mounts_tf(stamp, {name: view.lens for name, view in self._views.items()})
+                return sensor_messages.mounts_tf(stamp, scenario)
             case Role.TF:
-                return sensor_messages.odometry_tf(stamp, self._trace.at(time).distance, world.road)
+                return sensor_messages.odometry_tf(stamp, scenario.vehicle.frame, state.distance, world.road)
             case Role.MOTION:
-                return sensor_messages.twist(stamp, self._trace.at(time).speed, world.road)
-            case Role.CAMERA_INFO:
-                return sensor_messages.camera_info(head, self._views[camera].lens)
-            case Role.IMAGE:
-                bgr = self._views[camera].picture(world.at(time), random)
-                return sensor_messages.image(head, bgr, self._scenario.ring[camera].encoding == "jpeg")
-            case Role.DETECTIONS:
-                return detections_message(self._views[camera].detections(world.at(time), stamp), head)
+                yaw_rate = state.speed * float(world.road.curvature(state.distance))
+                return sensor_messages.twist(header(stamp, scenario.vehicle.frame), state.speed, yaw_rate)
+            case Role.OBJECTS:
+                return sensor_messages.truth(stamp, world.at(time), scenario.vehicle)
             case Role.LIDAR:
-                return self._cloud(time, random)
+                return self._cloud(name, time, random)
             case Role.RADAR:
-                return sensor_messages.radar_scan(stamp, self._radar.scan(world.at(time), random))
-            case _:
-                return sensor_messages.truth(stamp, world.at(time))
+                returns = self._radar.scan(world.at(time), random)
+                return sensor_messages.radar_scan(header(stamp, scenario.radar_frame), returns)
+        head, view, spec = header(stamp, scenario.camera_frame(name)), self._views[name], scenario.ring[name]
+        if source.role is Role.CAMERA_INFO:
+            return sensor_messages.camera_info(head, view.optics, spec)
+        if source.role is Role.DETECTIONS:
+            return detections_message(self._detectors[name].detect(world.at(time), stamp), head)
+        return sensor_messages.image(head, view.picture(world.at(time), random), source.type_name != RAW_IMAGE)
 
-    def _cloud(self, start: float, random: np.random.Generator) -> Any:
-        spec, points = self._scenario.lidar, self._lidar.sweep(self._world, start, random)
-        late = spec.sweep_time if spec.stamp == "end" else 0.0
-        points[:, 4] -= late
-        return sensor_messages.cloud(EPOCH + start + late, points if spec.point_times else points[:, :4])
+    def _cloud(self, name: str, start: float, random: np.random.Generator) -> Any:
+        lidar = self._lidars[name]
+        points, late = (
+            lidar.sweep(self._world, start, random),
+            lidar.spec.sweep_time if lidar.spec.stamp == "end" else 0.0,
+        )
+        points[:, 4:] -= late
+        return sensor_messages.cloud(header(EPOCH + start + late, self._scenario.lidar_frame(name)), points)
 
     @cached_property
-    def _lidar(self) -> Lidar:
-        return Lidar(self._scenario)
+    def _lidars(self) -> dict[str, Lidar]:
+        return {name: Lidar(self._scenario, name) for name in self._scenario.all_lidars}
 
     @cached_property
     def _radar(self) -> Radar:

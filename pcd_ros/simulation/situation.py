@@ -84,12 +84,3 @@ def _within(half_width: float, polygon: list[complex]) -> list[float]:
             if (start.imag < edge) != (end.imag < edge):
                 ends.append(start.real + (end - start).real * (edge - start.imag) / (end - start).imag)
     return ends
-
-
-@dataclass(frozen=True)
-class Located:
-    """What each of N detections is on."""
-
-    track: np.ndarray  # (N,) int; -1 for a box that is on no road user
-    along: np.ndarray  # (N,) m: the actor's place, or where the foot of the box meets the ground; NaN in the sky
-    across: np.ndarray  # (N,) m

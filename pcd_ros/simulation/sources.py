@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import count, takewhile
 
 from pcd_ros.sensors.types import Role
-from pcd_ros.simulation.scenario import Scenario
+from pcd_ros.simulation.scenario import TRUTH_TOPIC, Scenario
 
+RAW_IMAGE = "sensor_msgs/msg/Image"
 MOTION_RATE = 20.0  # Hz
-_LIDAR_PHASE, _RADAR_PHASE = 0.03, 0.06  # s after the camera: real sensors do not fire together
 
 
 @dataclass(frozen=True)
@@ -38,27 +38,30 @@ class Source:
         return self.phase + number / self.rate if self.rate else 0.0
 
 
-def sources_of(scenario: Scenario) -> list[Source]:
+def sources_of(scenario: Scenario, raw_images: bool = False) -> list[Source]:
     """Every topic, in the order that messages of one time have."""
     sources = [
         Source("/tf_static", "tf2_msgs/msg/TFMessage", Role.TF_STATIC, 0),
         Source("/tf", "tf2_msgs/msg/TFMessage", Role.TF, MOTION_RATE),
-        Source("/vehicle/twist", "geometry_msgs/msg/TwistStamped", Role.MOTION, MOTION_RATE),
+        Source(scenario.vehicle.motion_topic, "geometry_msgs/msg/TwistStamped", Role.MOTION, MOTION_RATE),
     ]
     for role in (Role.CAMERA_INFO, Role.IMAGE, Role.DETECTIONS):
         for name, camera in scenario.ring.items():
             types = {
                 Role.CAMERA_INFO: "sensor_msgs/msg/CameraInfo",
-                Role.IMAGE: "sensor_msgs/msg/CompressedImage" if camera.encoding == "jpeg" else "sensor_msgs/msg/Image",
+                Role.IMAGE: RAW_IMAGE if raw_images or camera.encoding != "jpeg" else "sensor_msgs/msg/CompressedImage",
                 Role.DETECTIONS: "vision_msgs/msg/Detection2DArray",
             }
             if topic := getattr(scenario.topics_of(name), role.value):
                 sources.append(Source(topic, types[role], role, camera.rate, name, camera.phase))
-    first_camera, lidar, radar = next(iter(scenario.ring.values())), scenario.lidar, scenario.radar
-    sources.append(Source("/truth/objects", "vision_msgs/msg/Detection3DArray", Role.OBJECTS, first_camera.rate))
-    if lidar.rate:
-        cloud = "sensor_msgs/msg/PointCloud2"
-        sources.append(Source("/lidar/points", cloud, Role.LIDAR, lidar.rate, "", _LIDAR_PHASE, lidar.sweep_time))
-    if radar.rate:
-        sources.append(Source("/radar/scan", "radar_msgs/msg/RadarScan", Role.RADAR, radar.rate, "", _RADAR_PHASE))
+    first_camera = next(iter(scenario.ring.values()))
+    sources.append(Source(TRUTH_TOPIC, "vision_msgs/msg/Detection3DArray", Role.OBJECTS, first_camera.rate))
+    for name, lidar in scenario.all_lidars.items():
+        if lidar.rate:
+            timing = lidar.rate, name, lidar.phase, lidar.sweep_time
+            sources.append(Source(scenario.lidar_topic(name), "sensor_msgs/msg/PointCloud2", Role.LIDAR, *timing))
+    if (radar := scenario.radar).rate:
+        sources.append(
+            Source(scenario.radar_topic, "radar_msgs/msg/RadarScan", Role.RADAR, radar.rate, "", radar.phase)
+        )
     return sources

@@ -24,9 +24,11 @@ def test_neither_a_range_of_0_nor_a_long_one_passes(name):
 def test_the_fault_takes_something_from_a_good_detector(name):
     scenario = SCENARIOS[name]
     camera, fault, world = list(scenario.ring)[-1], scenario.faults["missed"], World(scenario)
-    faulty, sound = View(scenario, camera), View(scenario.model_copy(update={"faults": {}}), camera)
-    scenes = (world.at((fault.end or scenario.duration) - before) for before in range(1, 12))
-    assert any(len(faulty.detections(scene, 0).box) < len(sound.detections(scene, 0).box) for scene in scenes)
+    faulty, sound = (
+        View(each, camera, world.roster).detector() for each in (scenario, scenario.model_copy(update={"faults": {}}))
+    )
+    scenes = (world.at((fault.end or scenario.duration) - before) for before in range(11, 0, -1))
+    assert any(len(faulty.detect(scene, 0).box) < len(sound.detect(scene, 0).box) for scene in scenes)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.settings.file import load_settings
 from pcd_ros.simulation.drive import EPOCH, Drive
-from pcd_ros.simulation.population import Route, populate
+from pcd_ros.simulation.population import populate
+from pcd_ros.simulation.route import Route
 from pcd_ros.simulation.scenario import built_in_names, load_scenario
 from pcd_ros.simulation.scene import World
 

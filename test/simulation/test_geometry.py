@@ -12,7 +12,7 @@ from pcd_ros.sensors.transforms import TransformTree
 from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import EPOCH, Drive
-from pcd_ros.simulation.lidar import Lidar
+from pcd_ros.simulation.sensor_specs import LidarSpec
 
 RING = {"front": {}, "left": {"yaw": 90, "phase": 0.02}, "rear": {"yaw": 180}}
 AROUND = [SEDAN, {"kind": "cyclist", "x": 0, "y": 7}, {"kind": "child", "x": -90, "y": 1}]
@@ -76,7 +76,7 @@ def test_point_times_undo_the_motion_during_a_sweep(stamp, first):
     (cloud,) = decoded([packet], drive.roles, Role.LIDAR)
     assert (time.min(), time.max()) == pytest.approx((first, first + 0.1), abs=0.002)
     assert packet.time == pytest.approx(cloud.stamp + first + 0.1, abs=1e-5)
-    over_ground = x + Lidar.position[0] + 20 * (cloud.stamp - EPOCH + time)
+    over_ground = x + LidarSpec().usual_place[0] + 20 * (cloud.stamp - EPOCH + time)
     for post in posts:
         hit = over_ground[np.abs(y - post["y"]) < 0.12]
         assert len(hit)

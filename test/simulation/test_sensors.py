@@ -5,15 +5,14 @@ from support.simulation import SEDAN, crop, decoded, scenario, sensed
 from pcd_ros.sensors.transforms import TransformTree
 from pcd_ros.sensors.types import Role
 from pcd_ros.simulation.drive import Drive
-from pcd_ros.simulation.lidar import Lidar
-from pcd_ros.simulation.radar import Radar
+from pcd_ros.simulation.sensor_specs import LidarSpec, RadarSpec
 
 RAIN = {"rain": {"kind": "rain"}}
 
 
 def points_on_sedan(distance=20, colour=SEDAN["colour"], **changes):
     actors = [SEDAN | {"x": distance + 2.3, "colour": colour}]
-    points = sensed(Role.LIDAR, actors=actors, **changes)[0].points + Lidar.position
+    points = sensed(Role.LIDAR, actors=actors, **changes)[0].points + LidarSpec().usual_place
     return points[(np.abs(points - (distance + 2.3, 0, 0.9)) < (2.5, 1.1, 0.75)).all(axis=1)]
 
 
@@ -73,7 +72,9 @@ def test_rain_costs_the_lidar_far_returns_and_adds_spray():
     assert len(points_on_sedan(110, duration=0.1, weather=RAIN)) < 0.7 * len(points_on_sedan(110))
     assert len(points_on_sedan(weather=RAIN)) > 0.9 * len(points_on_sedan())
     dry, wet = (sensed(Role.LIDAR, actors=[SEDAN | {"speed": 15}], weather=each)[0].points for each in ({}, RAIN))
-    behind = [(np.abs(p + Lidar.position - (17, 0, 0.8)) < (2.5, 1.5, 0.6)).all(axis=1).sum() for p in (dry, wet)]
+    behind = [
+        (np.abs(p + LidarSpec().usual_place - (17, 0, 0.8)) < (2.5, 1.5, 0.6)).all(axis=1).sum() for p in (dry, wet)
+    ]
     assert behind[0] == 0
     assert behind[1] > 10
 
@@ -87,7 +88,7 @@ def test_the_lidar_has_the_beams_that_were_asked_for():
 def test_doppler_is_the_speed_of_approach_and_rain_shortens_the_radars_reach():
     scans = sensed(Role.RADAR, speed=10, duration=0.5, actors=[SEDAN | {"x": 60, "heading": 180, "speed": 15}])
     points, speeds = np.vstack([scan.points for scan in scans]), np.hstack([scan.radial_speed for scan in scans])
-    on_car = (np.abs(points[:, 1]) < 1.2) & (np.abs(points[:, 0] + Radar.position[0] - 52) < 8)
+    on_car = (np.abs(points[:, 1]) < 1.2) & (np.abs(points[:, 0] + RadarSpec().usual_place[0] - 52) < 8)
     assert on_car.sum() >= 5
     assert np.median(speeds[on_car]) == pytest.approx(-25, abs=0.3)
     assert np.median((speeds * np.linalg.norm(points, axis=1) / points[:, 0])[~on_car]) == pytest.approx(-10, abs=0.3)

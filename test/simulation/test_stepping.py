@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.simulation import SEDAN, decoded, scenario
 
-from pcd_ros.sensors.types import Detections, Role
+from pcd_ros.sensors.types import Role
 from pcd_ros.simulation.drive import Drive
 from pcd_ros.simulation.simulator import EPOCH, Simulator
 from pcd_ros.simulation.trace import VehicleState
@@ -97,13 +97,3 @@ def test_a_slow_vehicle_meets_the_same_traffic_along_a_route_and_hits_none():
 
 def test_a_recording_ends_with_its_route():
     assert Drive(scenario(length=30, duration=60, speed=10)).duration == pytest.approx(3)
-
-
-def test_a_detection_is_on_its_actor_and_a_ghost_is_on_the_ground():
-    simulator = Simulator(scenario(actors=[{"kind": "van", "x": 30, "y": 3.5}, SEDAN], detector={}))
-    (found,) = decoded(simulator.step(VehicleState(0, 0, 0)), simulator.roles, Role.DETECTIONS)
-    foot = 90 + 160 / math.tan(math.radians(26)) * 1.45 / 9  # 9 m from the camera
-    boxes = np.vstack([found.box, [155, foot - 9, 165, foot], [0, 0, 10, 10]])
-    located = simulator.locate(Detections(found.stamp, "", boxes, np.ones(4), np.full(4, "vehicle")))
-    assert located.track.tolist() == [0, 1, -1, -1]
-    assert located.along == pytest.approx([30, SEDAN["x"], 10, math.nan], abs=0.01, nan_ok=True)

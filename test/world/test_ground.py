@@ -3,7 +3,7 @@ import pytest
 from support.reference import obstacles_among, record
 
 from pcd_ros.sensors.types import Cloud
-from pcd_ros.simulation.scenery import ground_height
+from pcd_ros.simulation.road import ground_height
 
 
 @pytest.mark.parametrize("slope", [0.0, 0.03])

@@ -1,0 +1,41 @@
+"""Pictures that serve for their statistics alone, at a small part of the cost."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from pcd_ros.sensors.image_health import ROWS
+from pcd_ros.simulation.camera import Renderer
+from pcd_ros.simulation.image_weather import add_sensor_noise
+from pcd_ros.simulation.scenario import Scenario
+from pcd_ros.simulation.scene import Scene
+from pcd_ros.simulation.weather import Weather
+
+_HOLD = 0.5  # s for which one drawing serves
+_SMALLEST = 0.025  # rad; a body that looks lower than this is not drawn
+_NOTICEABLE = (0.002, 0.05, 0.05)  # changes of extinction in 1/m, wetness and daylight that need a new drawing
+
+
+class Sketcher:
+    """Draws only the rows that the statistics read, and only twice a second or when the weather changes.
+
+    Every frame has its own noise.
+    """
+
+    def __init__(self, scenario: Scenario, name: str = "") -> None:
+        self._height = scenario.ring[name].height
+        self._row_step = max(self._height // ROWS, 1)
+        self._renderer = Renderer(scenario, name, self._row_step)
+        self._drawn, self._weather, self._drawing = -math.inf, Weather(), np.empty(0, np.uint8)
+
+    def render(self, scene: Scene, random: np.random.Generator) -> np.ndarray:
+        """(H, W, 3) uint8 BGR, in which each row that was drawn is repeated."""
+        now, then = ((each.extinction, each.wetness, each.daylight) for each in (scene.weather, self._weather))
+        if scene.time - self._drawn > _HOLD - 1e-6 or (np.abs(np.subtract(now, then)) > _NOTICEABLE).any():
+            self._drawing = self._renderer.draw(
+                scene.without(scene.bodies.size[:, 2] < _SMALLEST * scene.bodies.distance), random
+            )
+            self._drawn, self._weather = scene.time, scene.weather
+        return add_sensor_noise(self._drawing, scene.weather, random).repeat(self._row_step, axis=0)[: self._height]
