@@ -57,10 +57,14 @@ def labelled_pcd(labelled, name):
     return evaluate(samples.distance, samples.quality, samples.track).pcd(rule.quality, rule.probability)
 
 
+def cut(reports, gaps):
+    cuts = np.searchsorted([now for now, _ in reports], gaps)
+    return [reports[first:last] for first, last in zip([0, *cuts], [*cuts, None], strict=True)]
+
+
 def crossed(reports, gaps):
     """The envelopes of the whole log, cut at `gaps`. Each part is driven with a profile of the others."""
-    cuts = np.searchsorted([now for now, _ in reports], gaps)
-    parts = [reports[first:last] for first, last in zip([0, *cuts], [*cuts, None], strict=True)]
+    parts = cut(reports, gaps)
     profiles = [driven(part, Settings())[0].profile() for part in parts]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "others.yaml"

@@ -1,0 +1,1 @@
+"""Each mechanism off in turn."""
