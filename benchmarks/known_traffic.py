@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.timing import DATA
 from benchmarks.traffic import stream
-from pcd_ros.envelope.stage import EnvelopeStage
+from pcd_ros.envelope.table import TableEnvelope
 from pcd_ros.envelope.types import Envelope
 from pcd_ros.recordings.tables import read_samples
 from pcd_ros.samples import Samples
@@ -35,9 +35,9 @@ def real_tables() -> Iterator[tuple[str, Samples]]:
 
 def envelopes(samples: Samples, seconds: float, settings: Settings | None = None) -> Iterator[Envelope]:
     """One for each tenth of a second from 0, as `pcd replay` makes them of a table in time order."""
-    stage = EnvelopeStage(settings or Settings(), 0.0, watch_inputs=False)
+    table = TableEnvelope(settings or Settings(), 0.0)
     ends = samples.scored_at.searchsorted(np.arange(round(seconds * 10) + 1) / 10 - 0.05)
     for tick in range(len(ends) - 1):
         if ends[tick + 1] > ends[tick]:
-            stage.add_report(QualityReport(tick / 10, samples[ends[tick] : ends[tick + 1]]), tick / 10)
-        yield stage.update(tick / 10)
+            table.add_report(QualityReport(tick / 10, samples[ends[tick] : ends[tick + 1]]), tick / 10)
+        yield table.stage.update(tick / 10)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.two_detectors import detected, traffic
+from pcd_ros.causes import Cause
 from pcd_ros.envelope.types import Sector, Status
 from pcd_ros.outputs.history import History
 from pcd_ros.settings import Settings
@@ -26,7 +27,7 @@ def long_drive(hours: float, drops: int) -> Drive:
     assured = np.where(dropped, 12.0, 45 + 8 * np.sin(tick / 900))
     names = tuple((name, rule) for name in CLASSES for rule in settings.rules)
     status, by_rule = np.full((ticks, len(names)), Status.OK), np.outer(assured, np.linspace(1.5, 1, len(names)))
-    reasons = np.array(["vehicle: detection is less reliable farther away", "an obstacle 12 m ahead is missed"], object)
+    reasons = Cause.UNRELIABLE_FARTHER.given(), Cause.MISSED_OBSTACLE.given(distance=12.0)
     edges = (-math.pi, -0.5, 0.5, math.pi)
     around = tuple(
         Sector(edges[at], edges[at + 1], name, "", Status.OK, 45.0 * (at == 1), "")
@@ -46,7 +47,7 @@ def long_drive(hours: float, drops: int) -> Drive:
         top_speed=np.sqrt(4 * assured),
         speed=10 + 3 * np.sin(tick / 400),
         facing=np.zeros(ticks),
-        reason=reasons[dropped.astype(int)],
+        explanation=[reasons[each] for each in dropped.tolist()],
         stamps={"": time},
         coverage=tuple((each, around) for each in time[::10]),
         events=(),

@@ -188,8 +188,8 @@ class QualityStep:
 class EnvelopeStep:
     """The envelope stage, which here refuses to start from a profile of another detector or camera."""
 
-    def __init__(self, settings: Settings, now: float, watch_inputs: bool = True) -> None:
-        self.stage = EnvelopeStage(settings, now, watch_inputs=watch_inputs)
+    def __init__(self, settings: Settings, now: float) -> None:
+        self.stage = EnvelopeStage(settings, now)
         self._under_way = False
         self._pictured: set[str] = set()  # the cameras whose identity has come; it may come after their samples
 

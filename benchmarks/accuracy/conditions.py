@@ -168,7 +168,7 @@ def main():
         own = Drive([(index / 15, cv2.imread(str(path))) for index, path in enumerate(sorted(folder.glob("*.png")))])
         print(f"\n{folder}: at most {widest(own.present):.2f} apart, {own.obscured} frames obscured")
         for label, known in usual.items():
-            print(f"- {departure(own.usual, known):.1f} from {label}: {difference(own.usual, known)}")
+            print(f"- {departure(own.usual, known):.1f} from {label}: {difference(own.usual, known).value}")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from support.envelope import joined, traffic
 
 from benchmarks.timing import Timing, median_ms
 from pcd_ros.envelope.profile import load_profile, pool, profile_of, save_profile
-from pcd_ros.envelope.stage import EnvelopeStage
+from pcd_ros.envelope.table import TableEnvelope
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
@@ -31,15 +31,15 @@ def measure() -> Iterator[Timing]:
             ("no profile", Settings()),
             ("that profile", Settings(envelope={"profile": str(path)})),
         ]:
-            stage = EnvelopeStage(settings, 0.0, watch_inputs=False)
-            costs = _costs(stage, _town(20, SECONDS))
+            table = TableEnvelope(settings, 0.0)
+            costs = _costs(table, _town(20, SECONDS))
             for name, ms in (
                 ("mean", np.mean(costs)),
                 ("99th percentile", np.percentile(costs, 99)),
                 ("longest", max(costs)),
             ):
                 yield Timing(f"envelope update, {name}", "Python", f"3 classes, 3 rules, {start}", float(ms))
-    yield Timing("spline and change points", "Python", "2 classes", median_ms(stage.curves))
+    yield Timing("spline and change points", "Python", "2 classes", median_ms(table.stage.curves))
 
 
 def _town(seed: int, seconds: float) -> Samples:
@@ -48,12 +48,12 @@ def _town(seed: int, seconds: float) -> Samples:
     )
 
 
-def _costs(stage: EnvelopeStage, samples: Samples) -> list[float]:
+def _costs(table: TableEnvelope, samples: Samples) -> list[float]:
     ends, costs = samples.time.searchsorted(np.arange(10 * SECONDS + 1) / 10 - 0.05), []
     for tick in range(10 * SECONDS):
         report = QualityReport(tick / 10, samples[ends[tick] : ends[tick + 1]])
         start = time.perf_counter()
-        stage.add_report(report, report.stamp)
-        stage.update(report.stamp)
+        table.add_report(report, report.stamp)
+        table.stage.update(report.stamp)
         costs.append(1e3 * (time.perf_counter() - start))
     return costs

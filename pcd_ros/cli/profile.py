@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     from pcd_ros.tools.report.text_table import printable
 
     settings = load_settings(args.config)
-    profile = pool(load_profile(path) for given in args.inputs for path in _files(given))
+    profile = pool(load_profile(path, settings) for given in args.inputs for path in _files(given))
     if args.out:
         save_profile(profile, args.out)
     for identity, conditions in profile.cameras.items():
@@ -61,7 +61,6 @@ def _lines(condition: Condition, settings: Settings) -> Iterator[str]:
     from pcd_ros.envelope.evidence.ledger import Ledger
     from pcd_ros.envelope.profile.stored import Stored
     from pcd_ros.envelope.types import TOP_RULE
-    from pcd_ros.metric.assessment import limited_by_parts
     from pcd_ros.metric.bound import objects_needed
     from pcd_ros.scoring.types import QualityReport
     from pcd_ros.tools.report.text_table import TextTable, aligned, metres, printable
@@ -72,8 +71,8 @@ def _lines(condition: Condition, settings: Settings) -> Iterator[str]:
         ledger = Ledger(list(rules.values()), stored)
         ledger.fit_stored()
         for index, (title, rule) in enumerate(rules.items()):
-            bound = ledger.result(index)
-            result = limited_by_parts(bound, ledger.fit.failures[index])
+            bound = ledger.fit.bounds[index]
+            result = ledger.fit.result(index)
             numbers = metres(result.pcd, result.limited_by_evidence and result.pcd > 0), metres(result.assured_range)
             rows.append(
                 [name, title, f"{stored.objects:,}", *numbers, f"{braking.max_speed(result.assured_range):.1f}"]

@@ -1,7 +1,6 @@
 """The conditions of air, light and lens that a camera works in, and which part of its view is obscured.
 
-Conditions are a vector with one entry for each of `CUES`, on a log scale, on which they may be averaged.
-An entry is NaN where it was not measured.
+Conditions are a vector with one entry for each of `STATISTICS`. An entry is NaN where it was not measured.
 """
 
 from __future__ import annotations
@@ -13,97 +12,104 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pcd_ros.causes import Cause
 from pcd_ros.sensors.lens_cover import runs
 from pcd_ros.sensors.types import STRIPS, ImageHealth
 
-
-class Cue(NamedTuple):
-    """One statistic of the image, and what its changes mean."""
-
-    floor: float  # added before the logarithm, so that a change among very small values counts little
-    factor: float  # by which it changes in another condition, and not just in another street
-    worse: int  # the sign of a change for the worse; 0 if it may be either
-    fall: str
-    rise: str
-
-
-_DARKER, _BRIGHTER = "it has become darker", "it has become brighter"
-_VEILED, _CLEARED = "fog, rain or glare veils the view", "the air has cleared"
-_BLURRED, _SHARPER = "the image is blurred, as by a wet or dirty lens", "the image has become sharper"
-CUES = {
-    "skylight": Cue(0.03, 1.8, -1, _DARKER, _BRIGHTER),
-    "optical_depth": Cue(1.0, 1.28, 1, _CLEARED, _VEILED),
-    "edge_height": Cue(0.05, 2.5, 0, _VEILED, _CLEARED),
-    "edge_width": Cue(0.01, 1.5, 1, _SHARPER, _BLURRED),
-    "noise": Cue(2.0, 1.65, 1, "the image has become less noisy", "the image is noisy, as in poor light"),
-    # A profile of format 1 has only these three. They also follow the scenery, so nothing else is matched by them.
-    "brightness": Cue(0.01, 2.0, -1, _DARKER, _BRIGHTER),
-    "contrast": Cue(0.001, 1.85, -1, _VEILED, _CLEARED),
-    "sharpness": Cue(0.01, 1.5, 0, _BLURRED, "the image has become sharper or noisier"),
-}
-_FORMAT_1 = np.isin(list(CUES), ("brightness", "contrast", "sharpness"))
-_FLOORS = np.array([cue.floor for cue in CUES.values()])
-_TOLERANCES = np.log([cue.factor for cue in CUES.values()])
-_WORSE = np.array([cue.worse for cue in CUES.values()])
-
+# What a profile records of an image
+STATISTICS = ("skylight", "optical_depth", "edge_height", "edge_width", "noise", "brightness", "contrast", "sharpness")
 THICKEST_VEIL = 0.97  # beyond it, what is left of the scene is a few grey levels
 WINDOW = 0.55  # s of frames whose median is taken: a wiper or a flash fills less than half of it
 OBSCURED_AFTER = 1.2  # s for which a strip must look covered, or clear again; a passing truck is gone sooner
 LONGEST_FRAME = 0.7  # s that one frame may count towards that, so that it never decides alone
 
 
+class Cue(NamedTuple):
+    """What the changes of one statistic mean."""
+
+    floor: float  # added before the logarithm, so that a change among very small values counts little
+    factor: float  # by which it changes in another condition, and not just in another street
+    worse: int  # the sign of a change for the worse; 0 if it may be either
+    fall: Cause
+    rise: Cause
+
+
+class Cues:
+    """The statistics by which conditions are told apart."""
+
+    def __init__(self, by_name: Mapping[str, Cue], norm: float) -> None:
+        """`norm` is the order of the vector norm by which their changes add up."""
+        self.names, self.each, self.norm = tuple(by_name), tuple(by_name.values()), norm
+        self.worse = np.array([cue.worse for cue in self.each])
+        self._entries = [STATISTICS.index(name) for name in by_name]
+        self._floors = np.array([cue.floor for cue in self.each])
+        self._tolerances = np.log([cue.factor for cue in self.each])
+
+    def change(self, origin: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """Of each cue, on a log scale, in tolerances."""
+        ratio = (other[self._entries] + self._floors) / (origin[self._entries] + self._floors)
+        return np.log(ratio) / self._tolerances
+
+    def length(self, change: np.ndarray) -> float:
+        """Of all changes together."""
+        return float(np.linalg.norm(change, self.norm))
+
+    def shared_with(self, other: Cues) -> Cues:
+        """Those by which two stored conditions can be compared: the cues of the one of which less is known."""
+        return min(self, other, key=lambda cues: len(cues.names))
+
+
+CUES = Cues(
+    {
+        "skylight": Cue(0.03, 1.8, -1, Cause.DARKER, Cause.BRIGHTER),
+        "optical_depth": Cue(1.0, 1.28, 1, Cause.CLEARED, Cause.VEILED),
+        "edge_height": Cue(0.05, 2.5, 0, Cause.VEILED, Cause.CLEARED),
+        "edge_width": Cue(0.01, 1.5, 1, Cause.SHARPER, Cause.BLURRED),
+        "noise": Cue(2.0, 1.65, 1, Cause.LESS_NOISY, Cause.NOISIER),
+    },
+    norm=2,  # the changes add up, since rain moves several cues a little
+)
+
+
 def conditions_of(health: ImageHealth) -> np.ndarray:
     """The conditions that one frame shows."""
     depth = -math.log1p(-min(health.veil, THICKEST_VEIL))  # by Koschmieder's law, distance times extinction
-    conditions = restored({**vars(health), "optical_depth": depth})
-    return conditions if health.edge_width else np.where(_FORMAT_1, conditions, math.nan)
+    return restored({**vars(health), "optical_depth": depth})
 
 
 def stored(conditions: np.ndarray) -> dict[str, float]:
     """The form in which a profile keeps conditions."""
-    values = np.maximum(np.exp(conditions) - _FLOORS, 0).tolist()
-    return {name: round(value, 5) for name, value in zip(CUES, values, strict=True) if not math.isnan(value)}
+    pairs = zip(STATISTICS, conditions.tolist(), strict=True)
+    return {name: round(value, 5) for name, value in pairs if not math.isnan(value)}
 
 
 def restored(statistics: Mapping[str, float]) -> np.ndarray:
-    """The inverse of `stored`. It also takes the three statistics of a profile of format 1."""
-    return np.log(np.array([statistics.get(name, math.nan) for name in CUES]) + _FLOORS)
+    """The inverse of `stored`."""
+    return np.array([statistics.get(name, math.nan) for name in STATISTICS])
 
 
-def departure(present: np.ndarray, known: np.ndarray) -> float:
+def departure(present: np.ndarray, known: np.ndarray, cues: Cues = CUES) -> float:
     """How far two conditions are apart. Below 1 they are the same condition."""
-    return _length(_changes(known, present)[0])
+    return cues.length(cues.change(known, present))
 
 
-def between(present: np.ndarray, one: np.ndarray, other: np.ndarray) -> bool:
+def between(present: np.ndarray, one: np.ndarray, other: np.ndarray, cues: Cues = CUES) -> bool:
     """Whether conditions lie on the way from one known condition to another, as dusk does from day to night.
 
     One of the two must be the worse in every respect. Fog and night are not so, and a foggy night is worse than both.
     """
-    gone, way = _changes(one, present, other)
-    if (way * _WORSE).max() > 1 and (way * _WORSE).min() < -1:
+    gone, way = cues.change(one, present), cues.change(one, other)
+    if (way * cues.worse).max() > 1 and (way * cues.worse).min() < -1:
         return False
     share = np.clip(gone @ way / (way @ way or 1.0), 0, 1)
-    return _length(gone - share * way) < 1
+    return cues.length(gone - share * way) < 1
 
 
-def difference(present: np.ndarray, known: np.ndarray) -> str:
-    """How the present conditions differ most from known ones, in a driver's words."""
-    [change] = _changes(known, present)
-    index = int(np.abs(change).argmax())
-    cue = list(CUES.values())[index]
-    return cue.rise if change[index] > 0 else cue.fall
-
-
-def _changes(origin: np.ndarray, *others: np.ndarray) -> np.ndarray:
-    """A row for each of the others, in tolerances. It is 0 in the cues by which they are not compared."""
-    changes = (np.array(others) - origin) / _TOLERANCES
-    return np.where(_FORMAT_1 if np.isnan(changes).any() else ~_FORMAT_1, changes, 0.0)
-
-
-def _length(change: np.ndarray) -> float:
-    """Changes add up, since rain moves several cues a little. Those of format 1 count singly, as when it was saved."""
-    return float(max(np.linalg.norm(change[~_FORMAT_1]), np.abs(change[_FORMAT_1]).max()))
+def difference(present: np.ndarray, known: np.ndarray, cues: Cues = CUES) -> Cause:
+    """How the present conditions differ most from known ones."""
+    change = cues.change(known, present)
+    most = int(np.abs(change).argmax())
+    return cues.each[most].rise if change[most] > 0 else cues.each[most].fall
 
 
 class ViewWatch:

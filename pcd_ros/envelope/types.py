@@ -1,9 +1,14 @@
-"""What the envelope stage publishes. Field names are those of the messages. No number is NaN or infinite."""
+"""What the envelope stage publishes. Field names are those of the messages. No number is NaN or infinite.
 
-from dataclasses import dataclass
+An `explanation` is the data that a sentence was made from. It stays in the process, so a message gives None.
+"""
+
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
+
+from pcd_ros.causes import Explanation
 
 TOP_RULE = "braking"  # sets the top-level range and the coverage
 
@@ -56,6 +61,7 @@ class Envelope:
     time_margin: float  # s until the vehicle must react to stop within the range; negative when outrunning
     outrunning: bool
     warnings: tuple[str, ...] = ()  # degraded but working, such as one of LiDAR and radar lost
+    explanation: Explanation | None = field(default=None, compare=False)  # of `reason`
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,7 @@ class Sector:
     status: Status
     assured_range: float  # m
     limited_by: str
+    explanation: Explanation | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from pcd_ros.causes import Cause, Explanation
 from pcd_ros.metric.bound import objects_needed
 from pcd_ros.metric.evaluation import Evaluation, evaluate, numbered
 from pcd_ros.metric.objects import TrackJoiner
 from pcd_ros.metric.parts import Failure, Parts
 from pcd_ros.samples import Samples
-
-NO_MISSES = "the table has no misses, so it seems to hold only what was detected; add the missed objects with quality 0"
 
 
 class Thresholds(Protocol):
@@ -33,7 +32,17 @@ class RuleResult(NamedTuple):
     pcd: float  # m
     assured_range: float  # m
     limited_by_evidence: bool  # the rule still holds at the farthest sample
-    limited_by: str  # what keeps the assured range from being longer
+    explanation: Explanation  # of what keeps the assured range from being longer
+
+    @property
+    def limited_by(self) -> str:
+        """The explanation in words."""
+        return self.explanation.sentence
+
+    def as_json(self) -> dict[str, float | bool | str]:
+        """As the tools' files have it."""
+        figures = {"pcd": self.pcd, "assured_range": self.assured_range}
+        return {**figures, "limited_by_evidence": self.limited_by_evidence, "limited_by": self.limited_by}
 
 
 @dataclass(frozen=True)
@@ -49,9 +58,9 @@ def assess(
     samples: Samples, rules: Mapping[str, Thresholds], complete: bool, estimator: str = "calibrated"
 ) -> Assessment:
     """Of at least one sample. Unless the misses are known to be `complete`, nothing is assured."""
-    refusal = "" if complete else NO_MISSES
+    refusal = None if complete else Cause.NO_MISSES.given()
     if not samples.evidence.any():
-        refusal = "every object was scored only because the camera saw it"
+        refusal = Cause.NO_INDEPENDENT_OBJECTS.given()
     elif not samples.evidence.all():
         samples = samples[samples.evidence]
     track = numbered(TrackJoiner().objects(samples))
@@ -63,9 +72,9 @@ def assess(
         pcd, limited = evaluation.pcd(*thresholds), evaluation.limited_by_evidence(*thresholds)
         bound = evaluation.assured_range(*thresholds)
         failures[title] = parts.failures(*thresholds, bound)
-        result = RuleResult(pcd, bound, limited, bound_words(rule, evaluation.objects, pcd, bound, limited))
+        result = RuleResult(pcd, bound, limited, explain_bound(rule, evaluation.objects, pcd, bound, limited))
         result = limited_by_parts(result, failures[title])
-        results[title] = result._replace(assured_range=0.0, limited_by=refusal) if refusal else result
+        results[title] = result._replace(assured_range=0.0, explanation=refusal) if refusal else result
     ranges = ordered(list(rules.values()), [each.assured_range for each in results.values()])
     results = {title: results[title]._replace(assured_range=each) for title, each in zip(rules, ranges, strict=True)}
     return Assessment(evaluation, results, failures)
@@ -83,16 +92,16 @@ def ordered(rules: Sequence[Thresholds], ranges: Sequence[float]) -> list[float]
 def limited_by_parts(result: RuleResult, failures: Sequence[Failure]) -> RuleResult:
     """A result whose range is no longer than that of the part which fails first."""
     if failures and failures[0].holds_to <= result.assured_range:
-        return result._replace(assured_range=failures[0].holds_to, limited_by=failures[0].words)
+        return result._replace(assured_range=failures[0].holds_to, explanation=failures[0].explanation)
     return result
 
 
-def bound_words(rule: Thresholds, objects: int, pcd: float, bound: float, limited: bool) -> str:
+def explain_bound(rule: Thresholds, objects: int, pcd: float, bound: float, limited: bool) -> Explanation:
     """Why the bound on the evidence is no longer."""
     if bound:
-        return "too few objects have been met farther away" if limited else "detection is less reliable farther away"
+        return Cause.TOO_FEW_FARTHER.given() if limited else Cause.UNRELIABLE_FARTHER.given()
     if objects < (needed := objects_needed(rule.probability)):
-        return f"too few objects so far ({objects} of at least {needed})"
+        return Cause.TOO_FEW_OBJECTS.given(objects=objects, needed=needed)
     if pcd:
-        return f"the {objects} objects so far do not show that {rule.probability:.0%} are detected"
-    return f"under {rule.probability:.0%} are detected, even close by"
+        return Cause.NOT_SHOWN.given(objects=objects, probability=rule.probability)
+    return Cause.UNRELIABLE_EVERYWHERE.given(probability=rule.probability)

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from pcd_ros.causes import Cause, Explanation
 from pcd_ros.metric.bound import divergence
 from pcd_ros.metric.tally import cell_of, ranks
 
@@ -27,31 +31,44 @@ _START, _STOP = np.array(
 _IN_WINDOW = ((np.arange(BANDS)[:, None] >= _START) & (np.arange(BANDS)[:, None] < _STOP)).astype(np.float32)
 
 
+class Part(NamedTuple):
+    """A band of distance, a sector or a size."""
+
+    kind: Literal["distance", "bearing", "size"]
+    low: float  # m, rad in base_frame, or m of height
+    high: float  # infinite for the tallest size
+
+    @property
+    def bearings(self) -> tuple[float, float] | None:
+        """Right and left, if it is a sector."""
+        return (self.low, self.high) if self.kind == "bearing" else None
+
+
 @dataclass(frozen=True)
 class Failure:
     """A part whose objects are significantly under a rule."""
 
-    kind: str  # distance, bearing or size
-    low: float  # m, rad in base_frame, or m of height
-    high: float  # infinite for the tallest size
+    part: Part
     holds_to: float  # m up to which the rule holds in this part
     objects: int  # where it fails most clearly
     share: float  # of their frames that are good
 
-    @property
-    def words(self) -> str:
-        """The failure as a driver is told of it."""
-        if self.kind == "distance":
-            what = f"objects {self.low:.0f} to {self.high:.0f} m away"
-        elif self.kind == "size":
-            what = f"objects over {self.low:g} m tall" if self.low else f"objects under {self.high:g} m tall"
-            if self.low and math.isfinite(self.high):
-                what = f"objects {self.low:g} to {self.high:g} m tall"
+    @cached_property
+    def explanation(self) -> Explanation:
+        """Its fact `failure` is this failure."""
+        kind, low, high = self.part
+        facts: dict[str, Hashable] = {"failure": self, "objects": self.objects, "share": self.share}
+        if kind == "bearing":
+            if not (degrees := round(math.degrees(low + high) / 2)):
+                return Cause.MISSES_AHEAD.given(**facts)
+            return Cause.MISSES_ASIDE.given(degrees=abs(degrees), side="left" if degrees > 0 else "right", **facts)
+        if kind == "distance":
+            cause = Cause.MISSES_BAND
+        elif math.isinf(high):
+            cause = Cause.MISSES_TALL
         else:
-            degrees = round(math.degrees(self.low + self.high) / 2)
-            side = f"{abs(degrees)}° to the {'left' if degrees > 0 else 'right'}"
-            what = f"objects {side if degrees else 'straight ahead'}"
-        return f"the detector misses {what} ({self.objects} were found {self.share:.0%} of the time)"
+            cause = Cause.MISSES_MEDIUM if low else Cause.MISSES_LOW
+        return cause.given(low=low, high=high, **facts)
 
 
 def sector_of(bearing: np.ndarray) -> np.ndarray:
@@ -66,10 +83,9 @@ class Parts:
         self, distance: np.ndarray, quality: np.ndarray, track: np.ndarray, bearing: np.ndarray, height: np.ndarray
     ) -> None:
         """`track` holds small non-negative integers."""
-        aimed, sized = np.flatnonzero(np.isfinite(bearing)), np.flatnonzero(height > 0)
-        rows = np.concatenate([np.arange(len(distance)), aimed, sized])
-        size = SECTORS + np.searchsorted(HEIGHTS, height[sized])
-        part = np.concatenate([np.zeros(len(distance), np.intp), 1 + sector_of(bearing[aimed]), size])
+        rows, part = _numbered(bearing, height)
+        rows = np.concatenate([np.arange(len(distance)), rows])
+        part = np.concatenate([np.zeros(len(distance), np.intp), part])  # the whole is number 0
         self._distance, self._quality = distance[rows], quality[rows]
         objects = int(track.max()) + 1
         members, self._member = ranks(part * objects + track[rows])  # an object in a part
@@ -77,14 +93,22 @@ class Parts:
         self._members = len(members)
         self.far = float(distance.max())
 
-    def failures(self, quality: float, probability: float, within: float) -> tuple[Failure, ...]:
-        """The parts that fail a rule nearer than `within`, the shortest first.
+    def tested_to(self, quality: float, within: float) -> float:
+        """The distance out to which the parts are tested for a range: always as far as good frames are typical.
 
-        They are always tested out to where good frames are typical. A short range must not escape a part that fails
-        wherever it is met, such as trucks, which leave the view before they are that near.
+        A short range must not escape a part that fails wherever it is met, such as trucks, which leave the view before
+        they are that near.
         """
         good = self._quality > quality
-        within = max(within, float(np.median(self._distance[good] if good.any() else self._distance)))
+        return max(within, float(np.median(self._distance[good] if good.any() else self._distance)))
+
+    def failures(self, quality: float, probability: float, within: float) -> tuple[Failure, ...]:
+        """The parts that fail a rule for a range of `within`, the shortest first."""
+        return self.failures_to(quality, probability, self.tested_to(quality, within))
+
+    def failures_to(self, quality: float, probability: float, within: float) -> tuple[Failure, ...]:
+        """The parts that fail a rule nearer than exactly this distance, the shortest first."""
+        good = self._quality > quality
         inside = self._distance <= within
         place = self._member[inside] * BANDS + cell_of(self._distance[inside], within, BANDS)
         frames, hits = (
@@ -106,15 +130,27 @@ class Parts:
             unmet = nearest if edges[nearest] > within / 2 else 0
             holds_to = edges[surplus.argmax() + 1 if surplus.max() > 0 else unmet]
             worst = ratio[row].argmax()
-            span = _span(int(self._parts[row]), (float(edges[_START[worst]]), float(edges[_STOP[worst]])))
-            found.append(Failure(*span, float(holds_to), int(objects[row, worst]), float(share[row, worst])))
+            band = Part("distance", float(edges[_START[worst]]), float(edges[_STOP[worst]]))
+            part = _part(int(self._parts[row])) if self._parts[row] else band
+            found.append(Failure(part, float(holds_to), int(objects[row, worst]), float(share[row, worst])))
         return tuple(sorted(found, key=lambda each: (each.holds_to, each.share)))
 
 
-def _span(part: int, distances: tuple[float, float]) -> tuple[str, float, float]:
-    if not part:
-        return "distance", *distances
-    if part > SECTORS:
-        return "size", HEIGHTS[part - SECTORS - 1], HEIGHTS[part - SECTORS]
-    centre = math.remainder((part - 1) * _SECTOR, 2 * math.pi)
-    return "bearing", centre - _SECTOR / 2, centre + _SECTOR / 2
+def rows_by_part(bearing: np.ndarray, height: np.ndarray) -> dict[Part, np.ndarray]:
+    """The rows of each sector and each size that has any."""
+    rows, numbers = _numbered(bearing, height)
+    return {_part(number): rows[numbers == number] for number in np.unique(numbers).tolist()}
+
+
+def _numbered(bearing: np.ndarray, height: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A row and a number for each sample in each of its parts. The sectors count from 1, and the sizes follow."""
+    aimed, sized = np.flatnonzero(np.isfinite(bearing)), np.flatnonzero(height > 0)
+    sector, size = 1 + sector_of(bearing[aimed]), SECTORS + np.searchsorted(HEIGHTS, height[sized])
+    return np.concatenate([aimed, sized]), np.concatenate([sector, size])
+
+
+def _part(number: int) -> Part:
+    if number > SECTORS:
+        return Part("size", HEIGHTS[number - SECTORS - 1], HEIGHTS[number - SECTORS])
+    centre = math.remainder((number - 1) * _SECTOR, 2 * math.pi)
+    return Part("bearing", centre - _SECTOR / 2, centre + _SECTOR / 2)

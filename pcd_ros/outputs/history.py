@@ -1,9 +1,11 @@
 """The record of what the envelope said during a drive."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from pcd_ros.causes import Explanation
 from pcd_ros.envelope.types import Envelope, Sector, Status
 
 
@@ -23,7 +25,7 @@ class History:
     top_speed: np.ndarray  # (T,) m/s, the top level's max_speed
     speed: np.ndarray  # (T,) m/s of the vehicle; NaN where unknown
     facing: np.ndarray  # (T,) rad, the middle of the field of view that the top level holds for
-    reason: np.ndarray  # (T,) str objects
+    explanation: Sequence[Explanation]  # T, of the top level
     stamps: dict[str, np.ndarray]  # by camera, (T,) its latest frame's stamp, NaN before the first
     coverage: tuple[tuple[float, tuple[Sector, ...]], ...]  # once a second, the time and the range all around
     events: tuple[tuple[float, Status, str], ...]  # each change of the top-level status or regime, with its reason

@@ -57,9 +57,10 @@ def envelope_of(message: Any) -> Envelope:
         required_classes=tuple(message.required_classes),
         field_of_view=tuple(message.field_of_view.tolist()),
         warnings=tuple(message.warnings),
+        explanation=None,
     )
 
 
 def coverage_of(message: Any) -> tuple[Sector, ...]:
     """The sectors in a Coverage message."""
-    return tuple(_mirror(Sector, each, status=Status(each.status)) for each in message.sectors)
+    return tuple(_mirror(Sector, each, status=Status(each.status), explanation=None) for each in message.sectors)

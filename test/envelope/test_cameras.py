@@ -86,6 +86,6 @@ def test_a_table_of_several_cameras_keeps_them_apart():
 
     behind = joined(traffic(1, 40, 90), Samples.of([150.0], 0))  # a table without any miss assures nothing
     table = joined(seen_by("/rear", math.pi, behind), seen_by("/front", 0.0, traffic(2, 40, 40)))
-    vehicle = Vehicle(watch_inputs=False)
+    vehicle = Vehicle(as_table=True)
     assert 20 < vehicle.drive(40, table)[-1].assured_range < 36
     assert vehicle.stage.coverage()[0].assured_range > 50

@@ -10,6 +10,7 @@ from support.views import conditions_in, health_of, picture, watched
 
 from benchmarks.spoilt_views import STREETS, exposed
 from pcd_ros.envelope.conditions import ViewWatch, between, conditions_of, departure, difference, restored, stored
+from pcd_ros.envelope.profile.format1 import cues_for
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.sensors.images import decode_image
 from pcd_ros.sensors.types import ImageHealth
@@ -43,18 +44,18 @@ def test_all_streets_on_a_clear_day_are_one_condition():
 )
 def test_weather_is_another_condition_and_is_named(day, weather, words):
     assert departure(under(weather), day) > 1.5
-    assert words in difference(under(weather), day)
-    assert words not in difference(day, under(weather))
+    assert words in difference(under(weather), day).value
+    assert words not in difference(day, under(weather)).value
 
 
 def test_a_blurred_lens_is_another_condition(day):
     blurred = conditions_in(cv2.GaussianBlur(picture(), (0, 0), 2))
-    assert departure(blurred, day) > 1.5 and "blurred" in difference(blurred, day)
+    assert departure(blurred, day) > 1.5 and "blurred" in difference(blurred, day).value
 
 
 def test_night_is_not_day_when_the_exposure_holds_the_mean(day):
     night = conditions_in(exposed(picture("empty", weather=NIGHT), picture().mean()))
-    assert departure(night, day) > 3 and "poor light" in difference(night, day)
+    assert departure(night, day) > 3 and "poor light" in difference(night, day).value
 
 
 def test_fog_that_thickens_slowly_adds_up_to_several_conditions(day):
@@ -116,8 +117,8 @@ def test_a_profile_of_format_1_is_matched_by_its_three_statistics(day, name, fac
     old = {key: getattr(health_of(picture()), key) for key in ("brightness", "contrast", "sharpness")}
     assert stored(restored(old)) == pytest.approx(old, abs=1e-5)
     for change in (factor, 1 / factor):
-        assert departure(day, restored(old | {name: old[name] * change**0.9})) < 1
-        assert departure(day, restored(old | {name: old[name] * change**1.1})) > 1
+        assert departure(day, restored(old | {name: old[name] * change**0.9}), cues_for(old)) < 1
+        assert departure(day, restored(old | {name: old[name] * change**1.1}), cues_for(old)) > 1
 
 
 @pytest.mark.parametrize("name", ["kitti_city", "kitti_road", "night_highway", "lyft_street"])

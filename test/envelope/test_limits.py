@@ -146,7 +146,7 @@ def test_rows_that_are_no_evidence_give_no_range():
 
 def test_a_table_of_hits_alone_gives_no_range():
     samples = traffic(1, 30)
-    envelope = Vehicle(watch_inputs=False).drive(30, samples[samples.quality > 0])[-1]
+    envelope = Vehicle(as_table=True).drive(30, samples[samples.quality > 0])[-1]
     assert envelope.assured_range == 0 and "no misses" in envelope.reason
 
 

@@ -1,7 +1,6 @@
 import json
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,8 +15,6 @@ from pcd_ros.errors import InputError
 from pcd_ros.recordings.tables import write_samples
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.settings import DEFAULT_RULES, Settings
-
-FORMAT_1 = Path(__file__).with_name("format1.yaml")  # saved by the first release from generated traffic
 
 
 @pytest.fixture(scope="module")
@@ -154,7 +151,7 @@ def test_a_foreign_profile_is_refused_by_name(saved, image, view, cause):
 def test_a_profile_of_bare_samples_is_for_tables_and_never_for_a_camera(tmp_path):
     path = tmp_path / "table.yaml"
     save_profile(profile_of(traffic(1, 60, class_name="Car"), Settings()), path)
-    assert started(path, watch_inputs=False).drive(1)[0].status == Status.PRIOR
+    assert started(path, as_table=True).drive(1)[0].status == Status.PRIOR
     assert started(path).drive(1)[-1].assured_range == 0
     save_profile(profile_of(traffic(1, 60), Settings(), CLEAR), path)
     assert started(path).drive(1)[-1].status == Status.PRIOR
@@ -206,28 +203,6 @@ def test_misses_that_are_provisional_at_the_end_are_saved_and_rows_that_are_no_e
     vehicle.drive(0.2)
     profile = only_condition(vehicle.stage.profile())
     assert profile.objects == len(set(samples.track[samples.track % 2 == 0])) + 9 and assured(profile) < 20
-
-
-def test_a_profile_of_format_1_applies_gives_way_and_is_carried_whole_into_the_next(tmp_path):
-    vehicle = Vehicle(Settings(envelope={"profile": str(FORMAT_1)}))
-    assert [each.assured_range for each in vehicle.drive(1)[-1].estimates[:6]] == [
-        79.78,
-        59.5,
-        48.62,
-        56.43,
-        41.37,
-        36.26,
-    ]
-    vehicle.image = FOG
-    assert (vehicle.drive(1)[-1].status, vehicle.drive(1)[-1].assured_range) == (Status.PRIOR, 17.61)
-    assert vehicle.meet(15, reach=10)[-1].estimates[2].assured_range <= true_pcd(10, 0.8)
-    save_profile(vehicle.stage.profile(), tmp_path / "next.yaml")
-
-    def summaries(path):
-        (conditions,) = load_profile(path).cameras.values()
-        return sorted(stored.summary.model_dump_json() for each in conditions for stored in each.classes.values())
-
-    assert summaries(tmp_path / "next.yaml") == summaries(FORMAT_1)
 
 
 def test_the_command_pools_replays_and_says_what_would_help(tmp_path, capsys):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.envelope import Vehicle, ranges, traffic, true_pcd, vehicles_only
 
-from pcd_ros.envelope.stage import EnvelopeStage
+from pcd_ros.envelope.table import TableEnvelope
 from pcd_ros.envelope.types import Status
 from pcd_ros.recordings.tables import read_samples
 from pcd_ros.samples import Samples
@@ -49,7 +49,7 @@ def test_ten_minutes_behind_one_car_are_one_object_although_its_track_breaks():
     seen = time % 20 < 16
     box = [400, 250, 480, 310]
     car = Samples.of(30 + np.sin(time[seen] / 20), 0.9, time=time[seen], track=time[seen] // 20, box=box)
-    envelopes = Vehicle(step=1.0, watch_inputs=False).drive(600, car)
+    envelopes = Vehicle(step=1.0, as_table=True).drive(600, car)
     assert max(envelope.estimates[0].objects for envelope in envelopes) == 1
     assert not any(estimate.assured_range for envelope in envelopes for estimate in envelope.estimates)
 
@@ -123,24 +123,24 @@ def test_provisional_misses_count_at_once():
 
 
 def test_a_looping_recording_is_not_counted_twice():
-    stage, samples, objects = EnvelopeStage(vehicles_only(), 0.0, watch_inputs=False), traffic(1, 10), []
+    table, samples, objects = TableEnvelope(vehicles_only(), 0.0), traffic(1, 10), []
     for lap in range(3):
-        stage.add_report(QualityReport(0.0, epoch=lap), 20 * lap)
+        table.add_report(QualityReport(0.0, epoch=lap), 20 * lap)
         again = replace(samples, track=samples.track + 100 * lap, distance=samples.distance + lap)
-        stage.add_report(QualityReport(10.0, again, epoch=lap), 20 * lap + 10)
-        objects.append(stage.update(20 * lap + 10).estimates[0].objects)
+        table.add_report(QualityReport(10.0, again, epoch=lap), 20 * lap + 10)
+        objects.append(table.stage.update(20 * lap + 10).estimates[0].objects)
     assert objects == [len(set(samples.track))] * 3
 
 
 def test_memory_is_flat_however_many_objects_pass(monkeypatch):
     for limit in ("rows.MAX_OBJECTS", "rows.REMEMBERED_TRACKS", "ledger.LIVE_OBJECTS"):
         monkeypatch.setattr(f"pcd_ros.envelope.evidence.{limit}", 100)
-    stage, rng, used = EnvelopeStage(vehicles_only(), 0.0, watch_inputs=False), np.random.default_rng(0), []
+    table, rng, used = TableEnvelope(vehicles_only(), 0.0), np.random.default_rng(0), []
     tracemalloc.start()
     for second in range(100):
         samples = Samples.of(rng.uniform(5, 50, 400), 0.9, time=second, track=np.arange(400) % 40 + 40 * second)
-        stage.add_report(QualityReport(second, samples), second)
-        stage.update(second)
+        table.add_report(QualityReport(second, samples), second)
+        table.stage.update(second)
         used.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert max(used[70:]) < 1.1 * max(used[20:50])
@@ -164,7 +164,7 @@ def test_no_published_number_is_ever_nan_or_infinite(reports):
 
 def test_on_a_real_detector_the_promise_is_kept_and_the_range_is_of_use(data):
     samples = read_samples(data / "series" / "yolov3_car.csv")
-    envelopes = Vehicle(step=0.1, watch_inputs=False).drive(samples.time.max(), samples)
+    envelopes = Vehicle(step=0.1, as_table=True).drive(samples.time.max(), samples)
     before = np.array([[each.assured_range for each in envelope.estimates] for envelope in envelopes])
     before = before[np.rint(samples.time * 10).astype(int) - 1]
     for rule, estimate in enumerate(envelopes[0].estimates):

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rclpy.serialization import deserialize_message, serialize_message
 
-from pcd_ros.envelope.stage import EnvelopeStage
+from pcd_ros.envelope.table import TableEnvelope
 from pcd_ros.envelope.types import Sector, Status
 from pcd_ros.messages import Packet, build, header, seconds_of, serialize, time_of, typestore
 from pcd_ros.nodes.wire import ros_type
@@ -40,11 +40,11 @@ def through_rclpy(message):
 
 @pytest.fixture
 def envelope():
-    stage = EnvelopeStage(Settings(required_classes=["vehicle"]), 0.0, watch_inputs=False)
+    table = TableEnvelope(Settings(required_classes=["vehicle"]), 0.0)
     distance = np.tile(np.arange(5, 60), 30)
     samples = Samples.of(distance, 0.9 * (distance < 55), track=np.arange(30).repeat(55))
-    stage.add_report(QualityReport(0.0, samples, speed=3.0, field_of_view=(-0.4, 0.5)), 0.0)
-    return stage.update(1.0)
+    table.add_report(QualityReport(0.0, samples, speed=3.0, field_of_view=(-0.4, 0.5)), 0.0)
+    return table.stage.update(1.0)
 
 
 @pytest.mark.parametrize(("name", "digest"), UPSTREAM_HASHES.items())

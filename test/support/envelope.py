@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pcd_ros.envelope.stage import EnvelopeStage
+from pcd_ros.envelope.table import TableEnvelope
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.types import ImageHealth
@@ -48,9 +49,10 @@ def vehicles_only(**envelope):
 class Vehicle:
     """Feeds a stage as the nodes would. Change its attributes between drives."""
 
-    def __init__(self, settings=None, detector_period=0.2, step=0.2, watch_inputs=True):
-        self.stage = EnvelopeStage(settings or vehicles_only(), 0.0, watch_inputs)
-        self.image = CLEAR if watch_inputs else None
+    def __init__(self, settings=None, detector_period=0.2, step=0.2, as_table=False):
+        self._input = (TableEnvelope if as_table else EnvelopeStage)(settings or vehicles_only(), 0.0)
+        self.stage = self._input.stage if as_table else self._input
+        self.image = None if as_table else CLEAR
         self.report = QualityReport(0.0, reach=150.0, speed=10.0, field_of_view=(-0.5, 0.5))
         self.silent = set()  # roles, or "quality"
         self.problems = {}
@@ -86,7 +88,7 @@ class Vehicle:
         )
         if "quality" not in self.silent:
             is_frame = self._heard["detections"] == now
-            self.stage.add_report(
+            self._input.add_report(
                 replace(self.report, stamp=now, samples=samples, inputs=inputs, is_frame=is_frame), now
             )
 

@@ -19,6 +19,7 @@ from benchmarks.known_traffic import traffic
 from pcd_ros.envelope.evidence import change, expectation, known_conditions, ledger, model
 from pcd_ros.envelope.profile import pool, save_profile
 from pcd_ros.envelope.stage import EnvelopeStage
+from pcd_ros.envelope.table import TableEnvelope
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
@@ -72,10 +73,10 @@ def driven(seed, width, times, reaches):
     frame, ticks = np.rint(samples.time * 10), np.arange(round(times[-1] * RATE))
     samples = samples[frame % (10 // RATE) == 0]
     ends = samples.time.searchsorted((np.append(ticks, len(ticks)) - 0.5) / RATE)
-    stage, ranges = EnvelopeStage(VEHICLES, 0.0, watch_inputs=False), []
+    table, ranges = TableEnvelope(VEHICLES, 0.0), []
     for tick in ticks:
-        stage.add_report(QualityReport(tick / RATE, samples[ends[tick] : ends[tick + 1]]), tick / RATE)
-        ranges.append(stage.update(tick / RATE).assured_range)
+        table.add_report(QualityReport(tick / RATE, samples[ends[tick] : ends[tick + 1]]), tick / RATE)
+        ranges.append(table.stage.update(tick / RATE).assured_range)
     shortfall = 80 - truth(80, width)[1]
     return np.array(ranges) / (np.interp(ticks / RATE, times, reaches) - shortfall)
 

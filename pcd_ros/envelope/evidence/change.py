@@ -37,7 +37,7 @@ _CERTAIN = np.eye(len(STATES))[UNCHANGED]
 
 
 class Change:
-    """For one class in one camera. Times are the camera's. Beliefs are (STATES,) probabilities."""
+    """For one class of one detector. Times are the sensor's. Beliefs are (STATES,) probabilities."""
 
     def __init__(self) -> None:
         self.onset: float | None = None  # of the established regime; None while the detector is as it was

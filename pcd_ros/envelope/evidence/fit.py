@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcd_ros.envelope.evidence.rows import BEARING, CELLS, DISTANCE, FARTHEST, HEIGHT, QUALITY, objects_of
-from pcd_ros.metric.assessment import RuleResult, bound_words, limited_by_parts
+from pcd_ros.metric.assessment import RuleResult, explain_bound, limited_by_parts
 from pcd_ros.metric.bound import assured_range
 from pcd_ros.metric.exceedance import Exceedance
 from pcd_ros.metric.parts import Failure, Parts
@@ -48,7 +48,7 @@ def parts_of(evidence: np.ndarray, objects: np.ndarray) -> Parts:
 def fit(evidence: np.ndarray, rules: Sequence[Rule]) -> Fit:
     """Of any number of samples."""
     if not evidence.size:
-        bounds = tuple(RuleResult(0.0, 0.0, True, bound_words(rule, 0, 0.0, 0.0, True)) for rule in rules)
+        bounds = tuple(RuleResult(0.0, 0.0, True, explain_bound(rule, 0, 0.0, 0.0, True)) for rule in rules)
         return Fit(bounds, ((),) * len(rules))
     objects = objects_of(evidence)
     tally, parts = tally_of(evidence, objects), parts_of(evidence, objects)
@@ -60,7 +60,7 @@ def fit(evidence: np.ndarray, rules: Sequence[Rule]) -> Fit:
         place = qualities.index(rule.quality), probabilities.index(rule.probability)
         pcd, limited = float(pcds[place]), bool(ends[place])
         bound = assured_range(tally, rule.quality, rule.probability, pcd)
-        results.append(RuleResult(pcd, bound, limited, bound_words(rule, tally.objects, pcd, bound, limited)))
+        results.append(RuleResult(pcd, bound, limited, explain_bound(rule, tally.objects, pcd, bound, limited)))
         failures.append(parts.failures(rule.quality, rule.probability, bound))
     span = float(tally.near[0]), float(tally.far[-1])
     return Fit(tuple(results), tuple(failures), tally.objects, evidence.shape[1], *span)

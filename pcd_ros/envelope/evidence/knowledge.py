@@ -1,15 +1,16 @@
-"""What one camera has learnt: which evidence holds for it, where each sample belongs, and when a regime begins."""
+"""What is known of one detector: which evidence holds for it, where each sample belongs, and when a regime begins."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
+from pcd_ros.causes import Cause, Explanation
 from pcd_ros.envelope.evidence.known_conditions import KnownConditions
 from pcd_ros.envelope.evidence.model import ClassModel, Support
-from pcd_ros.envelope.profile.stored import Condition, Identity, Profile
+from pcd_ros.envelope.profile.stored import Condition, Identity
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.settings import Settings
 
@@ -19,28 +20,26 @@ ONE_CHANGE = 2.0  # s within which what the samples and the image show, step by 
 class Knowledge:
     """`clock` is the ageing clock and `now` is steady time."""
 
-    def __init__(self, settings: Settings, profile: Profile, topic: str, is_table: bool) -> None:
-        self._settings, self._profile, self._is_table = settings, profile, is_table
-        self.identity = Identity(topic=topic)
-        self.refusal = ""  # why the profile is not for this detector or camera
+    def __init__(self, settings: Settings, identity: Identity, stored: Sequence[Condition], has_images: bool) -> None:
+        """`stored` is what the profile has for this identity."""
+        self._settings, self._identity = settings, identity
         self.regime = 0
-        self.change, self.changed_at = "", -math.inf  # what the image showed; empty if the samples did
+        self.change: Cause | None = None  # what the image showed of the latest change; None if the samples showed it
+        self.changed_at = -math.inf
         # By class and rule, the latest ranges before faults and other sudden limits; infinite until there is one.
         self.last = {name: [math.inf] * len(settings.rules) for name in settings.classes}
-        self._begin(has_images=not is_table)
+        self._begin(stored, has_images)
 
-    def identify(self, running: Identity, has_images: bool) -> bool:
-        """Note the detector and the camera that are running. True if they are others, to which no evidence carries."""
-        known = self.identity
-        running = replace(running, field_of_view=running.field_of_view or known.field_of_view)
+    def identify(self, running: Identity, stored: Sequence[Condition], has_images: bool) -> bool:
+        """Note the detector and the sensor that are running. True if they are others, to which no evidence carries."""
+        known, self._identity = self._identity, running
         if running == known:
             return False
-        self.identity = running
         same = running.detector == known.detector and running.same_camera(known)
-        if same and bool(self._stored()) == self.has_profile:
+        if same and bool(stored) == self._has_profile:
             return False
         held = {model.name: model.held for model in self.models}
-        self._begin(has_images)
+        self._begin(stored, has_images)
         self._take_at_once()
         if not known.camera or same:
             self.hold(held)
@@ -52,7 +51,7 @@ class Knowledge:
             model.reset(ranges.get(model.name, model.held))
 
     def restart(self, stamp: float, distrust: bool) -> None:
-        """The camera's clock and the track ids begin anew."""
+        """The sensor's clock and the track ids begin anew."""
         self._conditions.restart_clock(stamp)
         self.hold({name: [0.0] * len(ranges) if distrust else ranges for name, ranges in self.last.items()})
         if distrust:
@@ -77,7 +76,7 @@ class Knowledge:
             pending = model.recorder.evidence(_of(model.name, provisional), stamp, clock)
             present = self._conditions.add(model.name, evidence, model.recorder.count - count)
             if model.add(current.ledgers[model.name], present, pending, clock):
-                self._begin_regime("", now)
+                self._begin_regime(None, now)
 
     def supports(self, clock: float, now: float) -> list[list[Support]]:
         """For each of `models`, by rule."""
@@ -88,48 +87,25 @@ class Knowledge:
             found.append(model.support(ledger, neighbours, [each for each in dropped if each is not model], clock))
         return found
 
-    def publish(self, name: str, ranges: list[float]) -> None:
-        """Note a class's ranges, from which the next ones are eased down."""
-        self.last[name] = ranges
+    def absence(self, name: str) -> Explanation | None:
+        """Why the profile adds nothing to a class; None if it does, or if there is none."""
+        ledgers = self._conditions.current.ledgers
+        if not self._has_profile or ledgers[name].stored.objects:
+            return None
+        if any(ledger.stored.objects for ledger in ledgers.values()):
+            return Cause.PROFILE_LACKS_CLASS.given(name=name)
+        return Cause.PROFILE_LACKS_CONDITIONS.given()
 
-    def absence(self, name: str) -> str:
-        """Why the profile adds nothing to a class; empty if it does, or if there is none."""
-        if self.refusal or not self.has_profile or self._conditions.current.ledgers[name].stored.objects:
-            return self.refusal
-        if any(ledger.stored.objects for ledger in self._conditions.current.ledgers.values()):
-            return f"the profile has no {name}"
-        return "the profile has no conditions like these"
-
-    def measured(self) -> Profile:
+    def measured(self) -> list[Condition]:
         """What this drive alone has measured."""
-        if not (self.identity.camera or self._is_table):
-            return Profile()
-        recorders = {model.name: model.recorder for model in self.models}
-        provisional = {model.name: model.provisional for model in self.models}
-        return Profile({self.identity: self._conditions.measured(recorders, provisional)})
+        return self._conditions.measured({model.name: model.provisional for model in self.models})
 
-    def _begin(self, has_images: bool) -> None:
-        known = self._stored()
-        self.has_profile = bool(known)
-        self.models = [ClassModel(name, self._settings, self._is_table) for name in self._settings.classes]
-        self._conditions = KnownConditions(self._settings, known, has_images)
-        self.refusal = ""
-        if self.identity.camera and self._settings.envelope.profile and not known:
-            nearest = max(self._profile.cameras, key=lambda each: each.camera == self.identity.camera, default=None)
-            cause = nearest.mismatch(self.identity) if nearest else "holds no objects"
-            self.refusal = f"profile {self._settings.envelope.profile} {cause}"
+    def _begin(self, stored: Sequence[Condition], has_images: bool) -> None:
+        self._has_profile = bool(stored)
+        self.models = [ClassModel(name, self._settings) for name in self._settings.classes]
+        self._conditions = KnownConditions(self._settings, stored, has_images)
 
-    def _stored(self) -> list[Condition]:
-        """The profile's conditions for this camera. A table names no camera, so it takes what there is."""
-        cameras = self._profile.cameras
-        if self._is_table:
-            fitting = [each for each in cameras if each.topic == self.identity.topic or len(cameras) == 1]
-            fitting = sorted(fitting, key=lambda each: each.camera)[:1]
-        else:
-            fitting = [each for each in cameras if not each.mismatch(self.identity)]
-        return [condition for each in fitting for condition in cameras[each]]
-
-    def _begin_regime(self, change: str, now: float) -> None:
+    def _begin_regime(self, change: Cause | None, now: float) -> None:
         self.regime += now - self.changed_at > ONE_CHANGE
         self.change, self.changed_at = change, now
         self._take_at_once()

@@ -1,4 +1,4 @@
-"""The conditions that one camera knows, from a profile or from this drive, and which of them it is in."""
+"""The conditions that one detector knows, from a profile or from this drive, and which of them it is in."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from pcd_ros.causes import Cause
 from pcd_ros.envelope.conditions import between, departure, difference, restored, stored
 from pcd_ros.envelope.evidence.ledger import Ledger
-from pcd_ros.envelope.evidence.rows import NO_LIVE_EVIDENCE, TIME, Recorder, capped, select
+from pcd_ros.envelope.evidence.rows import NO_LIVE_EVIDENCE, TIME, select, thinned
 from pcd_ros.envelope.profile.stored import MAX_CONDITIONS, Condition, Stored
 from pcd_ros.settings import Settings
 
@@ -26,6 +27,7 @@ class KnownCondition:
 
     def __init__(self, settings: Settings, condition: Condition) -> None:
         self.centre = restored(condition.image) if condition.image else None
+        self.cues = condition.cues
         self.ledgers = {
             name: Ledger(list(settings.rules_of(name).values()), condition.classes.get(name, Stored()))
             for name in settings.classes
@@ -50,7 +52,7 @@ class KnownCondition:
 
     def departure(self, present: np.ndarray) -> float:
         """How far conditions are from these; they match under 1."""
-        return math.inf if self.centre is None else departure(present, self.centre)
+        return math.inf if self.centre is None else departure(present, self.centre, self.cues)
 
     def poorness(self) -> float:
         """Ranks conditions by their mean range, the lowest first."""
@@ -75,7 +77,7 @@ class KnownConditions:
         self._neighbours: tuple[KnownCondition, ...] = ()
         self._searched_at = -math.inf
 
-    def follow(self, present: np.ndarray, stamp: float, now: float) -> str:
+    def follow(self, present: np.ndarray, stamp: float, now: float) -> Cause | None:
         """Take the conditions at a frame. If they are no longer the same, say how they have changed."""
         left = self.current
         stays = left.centre is None or left.departure(present) < 1
@@ -91,7 +93,7 @@ class KnownConditions:
         self.current.note(present, now)
         if self.current is not left or now >= self._searched_at + NEIGHBOURS_PERIOD:
             self._neighbours, self._searched_at = self._around(present), now
-        return "" if self.current is left or left.centre is None else difference(present, left.centre)
+        return None if self.current is left or left.centre is None else difference(present, left.centre, left.cues)
 
     def add(self, name: str, evidence: np.ndarray, new_objects: int) -> np.ndarray:
         """Enter a class's samples under the conditions of their own frames, and return those of the present visit."""
@@ -111,13 +113,13 @@ class KnownConditions:
         return [each.ledgers[name] for each in self._neighbours]
 
     def restart_clock(self, stamp: float) -> None:
-        """The camera's clock goes on from `stamp`."""
+        """The sensor's clock goes on from `stamp`."""
         self._visits = deque([(-math.inf, self.current)], maxlen=VISITS_KEPT)
         for known in self._known([]):
             for ledger in known.ledgers.values():
                 ledger.restart_clock(stamp)
 
-    def measured(self, recorders: Mapping[str, Recorder], provisional: Mapping[str, np.ndarray]) -> list[Condition]:
+    def measured(self, provisional: Mapping[str, np.ndarray]) -> list[Condition]:
         """What this drive alone has measured. Misses that are still provisional count, since the hits do."""
         found = []
         for known in self._known([]):
@@ -125,16 +127,20 @@ class KnownConditions:
             for name, ledger in known.ledgers.items():
                 evidence = ledger.measured(provisional[name] if known is self.current else NO_LIVE_EVIDENCE)
                 if evidence.size:
-                    classes[name] = Stored(capped(recorders[name].lasting(evidence)))
-            # A centre from a profile of format 1 lacks some statistics.
-            centre = known.centre if known.centre is not None and np.isfinite(known.centre).all() else known.seen
+                    classes[name] = Stored(thinned(evidence))
+            is_complete = known.centre is not None and np.isfinite(known.centre).all()
+            centre = known.centre if is_complete else known.seen
             found.append(Condition(stored(centre) if self._has_images and centre is not None else None, classes))
         return found
 
     def _around(self, present: np.ndarray) -> tuple[KnownCondition, ...]:
         """The best known pair of other conditions that these lie between."""
         others = [(each, each.centre) for each in self._known([])[1:] if each.centre is not None]
-        pairs = [(one, other) for (one, a), (other, b) in itertools.combinations(others, 2) if between(present, a, b)]
+        pairs = [
+            (one, other)
+            for (one, start), (other, end) in itertools.combinations(others, 2)
+            if between(present, start, end, one.cues.shared_with(other.cues))
+        ]
         return max(pairs, key=lambda pair: min(each.objects for each in pair), default=())
 
     def _known(self, also: Sequence[KnownCondition]) -> list[KnownCondition]:

@@ -49,12 +49,8 @@ class Ledger:
         return 2 * self.stored.objects > self.fit.objects
 
     def result(self, rule: int) -> RuleResult:
-        """The bound on the evidence, or the longer range that a profile of format 1 gives."""
-        bound, summary = self.fit.bounds[rule], self.stored.summary
-        stored = summary.under(self.rules[rule]) if summary else None
-        if stored and stored.assured_range > bound.assured_range:
-            return RuleResult(stored.pcd, stored.assured_range, False, "the profile assures no more")
-        return bound
+        """The bound on the evidence, before any failing part is applied."""
+        return self.fit.bounds[rule]
 
     def measured(self, provisional: np.ndarray) -> np.ndarray:
         """All evidence of this drive, for the next profile."""
@@ -73,7 +69,7 @@ class Ledger:
             self._stale = True
 
     def restart_clock(self, stamp: float) -> None:
-        """The camera's clock goes on from `stamp`. Later frames will come again, as from a looping bag."""
+        """The sensor's clock goes on from `stamp`. Later frames will come again, as from a looping bag."""
         live = self.live.compress(self.live[TIME] < stamp, axis=1)
         live[TIME] = -math.inf
         self._chunks = [live]
@@ -103,7 +99,7 @@ class Ledger:
         live = select(live, live[TIME] < until)
         self.fit = fit(rows.union(self.stored.evidence, live[:SERIAL]), self.rules)
         if only_aged:  # forgetting a miss is no reason for a longer range
-            pairs = zip(self.fit.bounds, map(before.result, range(len(self.rules))), strict=True)
+            pairs = zip(self.fit.bounds, before.bounds, strict=True)
             self.fit = replace(self.fit, bounds=tuple(min(pair, key=lambda each: each.assured_range) for pair in pairs))
         settled = self.live[CLOCK] <= clock - min(LAG, (clock - self.oldest) / 3)
         self.counts = self.stored.counts + frequencies(select(self.live, settled & (self.live[TIME] < until)))

@@ -1,4 +1,4 @@
-"""One class in one camera: its ranges, from what is known and from how the detector has changed since."""
+"""One class of one detector: its ranges, from what is known and from how the detector has changed since."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pcd_ros.causes import Cause, Explanation
 from pcd_ros.envelope.evidence.change import Change, lower_bound
 from pcd_ros.envelope.evidence.expectation import Expectation, frequencies, range_factors
 from pcd_ros.envelope.evidence.fit import Fit
@@ -39,13 +40,13 @@ class Support(NamedTuple):
 
 
 class ClassModel:
-    """Times are the camera's; `clock` is the ageing clock and `now` is steady time."""
+    """Times are the sensor's; `clock` is the ageing clock and `now` is steady time."""
 
-    def __init__(self, name: str, settings: Settings, join_tracks: bool) -> None:
+    def __init__(self, name: str, settings: Settings) -> None:
         self.name = name
         self.titles, self.rules = zip(*settings.rules_of(name).items(), strict=True)
         self.top = self.titles.index(TOP_RULE)
-        self.recorder = Recorder(join_tracks)
+        self.recorder = Recorder()
         self.change = Change()
         self.provisional = NO_LIVE_EVIDENCE
         self.sampled_at = -math.inf  # on the ageing clock
@@ -109,35 +110,35 @@ class ClassModel:
     def support(
         self, ledger: Ledger, neighbours: Sequence[Ledger], dropped: Sequence[ClassModel], clock: float
     ) -> list[Support]:
-        """Under each rule. `dropped` are the other classes of this camera whose quality has dropped."""
-        doubts = [(factor, "the latest objects were detected less well") for factor in self._fading]
+        """Under each rule. `dropped` are the other classes of this detector whose quality has dropped."""
+        doubts = [(factor, Cause.SUSPECTED_DROP.given()) for factor in self._fading]
         for other in dropped:
             shared = lower_bound(self.change.given(other.change), self._factors).tolist()
-            words = f"this class may be affected too, since detection of the class {other.name} has become worse"
-            doubts = [(new, words) if new < old[0] else old for old, new in zip(doubts, shared, strict=True)]
+            explanation = Cause.OTHER_CLASS_DROPPED.given(other=other.name)
+            doubts = [(new, explanation) if new < old[0] else old for old, new in zip(doubts, shared, strict=True)]
         return [self._support(ledger, neighbours, rule, doubt, clock) for rule, doubt in enumerate(doubts)]
 
     def _support(
-        self, ledger: Ledger, neighbours: Sequence[Ledger], rule: int, doubt: tuple[float, str], clock: float
+        self, ledger: Ledger, neighbours: Sequence[Ledger], rule: int, doubt: tuple[float, Explanation], clock: float
     ) -> Support:
         """What was known, times what the change leaves of it; or what the objects since the change show themselves."""
         (source, known), (suspected, cause) = _known(ledger, neighbours, rule), doubt
         established = self._established[rule]
         status = Status.PRIOR if source.is_prior or source is not ledger else Status.OK
         failures = [limit_of(each, Status.OK) for each in self.recent.failures[rule]]
-        bound = Limit(_lowered(known, min(established, 1), min(suspected, 1)), known.limited_by, status)
+        bound = Limit(_lowered(known, min(established, 1), min(suspected, 1)), known.explanation, status)
         if not known.assured_range:
             if known.pcd or source.fit.objects < objects_needed(self.rules[rule].probability):
                 bound = bound._replace(status=Status.NO_EVIDENCE)
         elif bound.distance > self.held[rule]:
-            bound = bound._replace(distance=self.held[rule], words="held since a restart, until new objects show more")
+            bound = bound._replace(distance=self.held[rule], explanation=Cause.HELD.given())
         elif suspected < 1 and self.change.dropped:
-            bound = Limit(bound.distance, "detection has become worse", Status.OK, failed=True)
+            bound = Limit(bound.distance, Cause.DROP.given(), Status.OK, failed=True)
         elif bound.distance < WORTH_TELLING * known.assured_range:
-            bound = bound._replace(words=cause)
+            bound = bound._replace(explanation=cause)
         own, share = self.recent.fit.bounds[rule], min(suspected / established, 1) if established else 1
         if (alone := _lowered(own, 1.0, share)) > bound.distance:
-            bound = Limit(alone, cause if alone < WORTH_TELLING * own.assured_range else own.limited_by, Status.OK)
+            bound = Limit(alone, cause if alone < WORTH_TELLING * own.assured_range else own.explanation, Status.OK)
             return Support(bound, failures, own.pcd, self.recent.fit, clock - float(self.recent.evidence[CLOCK].min()))
         failures += [limit_of(each, status) for each in source.fit.failures[rule]]
         return Support(bound, failures, known.pcd * min(established, 1), source.fit, max(clock - source.oldest, 0.0))
@@ -185,7 +186,7 @@ def _known(ledger: Ledger, neighbours: Sequence[Ledger], rule: int) -> tuple[Led
         if is_measured and not own.limited_by_evidence:
             between = between._replace(assured_range=min(between.assured_range, own.pcd))
         if between.assured_range > own.assured_range:
-            return poorer, between._replace(limited_by="the light or weather lies between two known ones")
+            return poorer, between._replace(explanation=Cause.BETWEEN_CONDITIONS.given())
     return ledger, own
 
 

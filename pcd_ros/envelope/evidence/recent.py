@@ -34,7 +34,7 @@ class Recent:
             if within := max(claim, own.assured_range):
                 self.failures[index] = parts.failures(rule.quality, rule.probability, within)
         anywhere = parts.failures(rules[top].quality, rules[top].probability, parts.far)
-        self.refuted = next((each for each in anywhere if each.kind == "distance"), None)
+        self.refuted = next((each for each in anywhere if each.part.kind == "distance"), None)
 
     def curve(self, class_name: str) -> QualityCurve | None:
         """The spline and its spread; None without any object."""

@@ -7,7 +7,7 @@ from collections import OrderedDict
 
 import numpy as np
 
-from pcd_ros.metric.objects import REMEMBERED_TRACKS, TrackJoiner
+from pcd_ros.metric.objects import REMEMBERED_TRACKS
 from pcd_ros.metric.parts import SECTORS, sector_of
 from pcd_ros.metric.tally import cell_of
 from pcd_ros.samples import Samples
@@ -30,32 +30,22 @@ class Recorder:
     An object's key comes from when and where it was first seen, so it is the same whenever its drive is replayed.
     """
 
-    def __init__(self, join_tracks: bool) -> None:
-        """`join_tracks` is for tables, whose ids may keep changing."""
+    def __init__(self) -> None:
         self.count = 0  # objects so far
-        self._joiner = TrackJoiner() if join_tracks else None
         self._known: OrderedDict[int, tuple[int, int]] = OrderedDict()  # key and serial number by track
         self._keys: set[int] = set()
-        self._digest = 0
 
     def evidence(self, samples: Samples, stamp: float, clock: float) -> np.ndarray:
         """(8, N) for samples that came with the frame that was taken at `stamp`, or `clock` on the ageing clock."""
         if not len(samples):
             return NO_LIVE_EVIDENCE
-        tracks = (self._joiner.objects(samples) if self._joiner else samples.track).tolist()
+        tracks = samples.track.tolist()
         first_rows = {tracks[row]: row for row in samples.time.argsort(kind="stable")[::-1].tolist()}
         names = {track: self._name(track, samples, row) for track, row in reversed(first_rows.items())}
         key, serial = np.array([names[track] for track in tracks]).T
-        if self._joiner:
-            self._digest += int(np.rint(1e2 * samples.distance + 1e4 * samples.quality).sum())
         taken = clock - np.maximum(stamp - samples.time, 0)
         measured = samples.distance, samples.quality, samples.bearing, samples.height
         return np.array([key, *measured, serial, samples.time, taken])
-
-    def lasting(self, evidence: np.ndarray) -> np.ndarray:
-        """(5, N) for a profile. Tables often share their times, so the keys of a table depend on all of it."""
-        kept = thinned(evidence[:SERIAL])
-        return np.concatenate([(kept[:DISTANCE] + self._digest % KEYS) % KEYS, kept[DISTANCE:]])
 
     def forget_tracks(self) -> None:
         """Track ids mean other objects from here on."""
@@ -64,8 +54,7 @@ class Recorder:
 
     def _name(self, track: int, samples: Samples, row: int) -> tuple[int, int]:
         if track not in self._known:
-            sighting = f"{samples.time[row]:.3f} {samples.distance[row]:.1f}"
-            key = int.from_bytes(hashlib.sha256(sighting.encode()).digest(), "big") % KEYS
+            key = key_of(f"{samples.time[row]:.3f} {samples.distance[row]:.1f}")
             while key in self._keys:  # side by side
                 key += 1
             self._keys.add(key)
@@ -75,6 +64,17 @@ class Recorder:
                 self._keys.remove(self._known.popitem(last=False)[1][0])
         self._known.move_to_end(track)
         return self._known[track]
+
+
+def key_of(description: str) -> int:
+    """An object's key. Keys are evenly spread, so the lowest are a fair sample."""
+    return int.from_bytes(hashlib.sha256(description.encode()).digest(), "big") % KEYS
+
+
+def is_evidence(samples: Samples) -> np.ndarray:
+    """(N,) bool: the samples that are marked as evidence, and whose numbers make sense."""
+    is_finite = np.isfinite(samples.time + samples.distance + samples.quality + samples.height)
+    return samples.evidence & is_finite & (samples.distance >= 0)
 
 
 def select(evidence: np.ndarray, keep: np.ndarray) -> np.ndarray:

@@ -14,11 +14,12 @@ import yaml
 from pydantic import NonNegativeFloat, NonNegativeInt, ValidationError
 
 from pcd_ros.envelope.evidence.rows import BEARING, NO_EVIDENCE, QUALITY, count
-from pcd_ros.envelope.profile.format1 import Summary
+from pcd_ros.envelope.profile.format1 import File1, Summary, converted, cues_for
 from pcd_ros.envelope.profile.stored import Condition, Identity, Profile, Stored
 from pcd_ros.errors import InputError, one_line
 from pcd_ros.files import require_writable, write_whole
 from pcd_ros.metric.calibrated import FEW_OBJECTS
+from pcd_ros.settings import Settings
 from pcd_ros.settings.group import Group
 
 FORMAT = "pcd_ros profile"
@@ -32,7 +33,7 @@ NO_BEARING = -32.0  # rad
 class _Class(Group):
     objects: NonNegativeInt  # for the reader; `evidence` has them
     evidence: str
-    summary: Summary | None = None
+    summary: Summary | None = None  # only read; the checksum covers it even where it is null
 
 
 class _Condition(Group):
@@ -52,20 +53,6 @@ class _File(Group):
     format: str = FORMAT
     version: int = VERSION
     cameras: tuple[_Camera, ...]
-
-
-class _Condition1(Group):
-    image: dict[str, NonNegativeFloat] | None
-    classes: dict[str, Summary]
-
-
-class _File1(Group):
-    format: str
-    version: int
-    detector: str = ""
-    camera: str = ""
-    field_of_view: NonNegativeFloat = 0.0
-    conditions: tuple[_Condition1, ...] = ()
 
 
 def save_profile(profile: Profile, path: Path | str) -> None:
@@ -99,9 +86,9 @@ def write_profile(profile: Profile, path: Path) -> None:
     write_whole(path, text.encode())
 
 
-def load_profile(path: Path | str) -> Profile:
-    """The profile in a file of any format so far, which must be as it was saved."""
-    path = Path(path)
+def load_profile(path: Path | str, settings: Settings | None = None) -> Profile:
+    """The profile in a file of any format so far, which must be as it was saved. A conversion heeds the rules."""
+    path, settings = Path(path), settings or Settings()
     if not path.is_file():
         raise InputError(f"profile {path} does not exist")
     try:
@@ -114,37 +101,47 @@ def load_profile(path: Path | str) -> Profile:
         raise InputError(f"profile {path} has version {version!r}; this pcd_ros reads versions up to {VERSION}")
     checksum = tree.pop("checksum", None)
     try:
-        file = _File1.model_validate(tree) if version == 1 else _File.model_validate(tree)
+        file = File1.model_validate(tree) if version == 1 else _File.model_validate(tree)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"profile {path} is damaged: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
     if checksum != _checksum(file):
         raise InputError(f"profile {path} is damaged: it was cut short or changed after it was saved")
-    if isinstance(file, _File1):
-        known = [
-            Condition(each.image, {name: Stored(summary=summary) for name, summary in each.classes.items()})
-            for each in file.conditions
-        ]
-        return Profile({Identity(file.detector, file.camera, file.field_of_view): known})
-    return Profile(
-        {
-            Identity(**camera.model_dump(exclude={"conditions"})): [_read(each) for each in camera.conditions]
-            for camera in file.cameras
-        }
-    )
+    return _read_1(file, settings) if isinstance(file, File1) else _read(file, settings)
 
 
 def _written(condition: Condition) -> _Condition:
     classes = {
-        name: _Class(objects=count(stored.evidence), evidence=_packed(stored.evidence), summary=stored.summary)
+        name: _Class(objects=count(stored.evidence), evidence=_packed(stored.evidence))
         for name, stored in condition.classes.items()
     }
     return _Condition(image=dict(condition.image) if condition.image else None, classes=classes)
 
 
-def _read(condition: _Condition) -> Condition:
-    classes = {name: Stored(_unpacked(each.evidence), each.summary) for name, each in condition.classes.items()}
-    return Condition(condition.image, classes)
+def _read(file: _File, settings: Settings) -> Profile:
+    cameras = {}
+    for camera in file.cameras:
+        known = []
+        for condition in camera.conditions:
+            classes = {
+                name: _stored(name, _unpacked(each.evidence), each.summary, settings)
+                for name, each in condition.classes.items()
+            }
+            known.append(Condition(condition.image, classes, cues_for(condition.image)))
+        cameras[Identity(**camera.model_dump(exclude={"conditions"}))] = known
+    return Profile(cameras)
+
+
+def _read_1(file: File1, settings: Settings) -> Profile:
+    known = []
+    for condition in file.conditions:
+        classes = {name: _stored(name, NO_EVIDENCE, each, settings) for name, each in condition.classes.items()}
+        known.append(Condition(condition.image, classes, cues_for(condition.image)))
+    return Profile({Identity(file.detector, file.camera, file.field_of_view): known})
+
+
+def _stored(name: str, evidence: np.ndarray, summary: Summary | None, settings: Settings) -> Stored:
+    return Stored(converted(summary, evidence, list(settings.rules_of(name).values())) if summary else evidence)
 
 
 def _packed(evidence: np.ndarray) -> str:

@@ -8,10 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from pcd_ros.envelope.conditions import departure, restored
+from pcd_ros.envelope.conditions import CUES, Cues, departure, restored
 from pcd_ros.envelope.evidence.expectation import frequencies
 from pcd_ros.envelope.evidence.rows import NO_EVIDENCE, capped, count, union
-from pcd_ros.envelope.profile.format1 import Summary
 from pcd_ros.errors import InputError
 from pcd_ros.sensors.types import ImageHealth
 
@@ -24,21 +23,19 @@ class Stored:
     """One class in one condition."""
 
     evidence: np.ndarray = field(default_factory=lambda: NO_EVIDENCE)  # (5, N)
-    summary: Summary | None = None  # from a profile of format 1
 
     @cached_property
     def objects(self) -> int:
         """How many there are."""
-        return count(self.evidence) + (self.summary.objects if self.summary else 0)
+        return count(self.evidence)
 
     @cached_property
     def counts(self) -> np.ndarray:
         """The frequencies that live samples are tested against."""
-        return frequencies(self.evidence) + (self.summary.counts() if self.summary else 0)
+        return frequencies(self.evidence)
 
     def __add__(self, other: Stored) -> Stored:
-        summary = self.summary.safer(other.summary) if self.summary and other.summary else self.summary or other.summary
-        return Stored(capped(union(self.evidence, other.evidence)), summary)
+        return Stored(capped(union(self.evidence, other.evidence)))
 
 
 @dataclass(frozen=True)
@@ -47,6 +44,7 @@ class Condition:
 
     image: Mapping[str, float] | None  # None for samples that came without images
     classes: Mapping[str, Stored]
+    cues: Cues = CUES  # by which it is recognised
 
     @property
     def objects(self) -> int:
@@ -139,12 +137,12 @@ def _merged(conditions: Sequence[Condition]) -> list[Condition]:
         old = kept[twin]
         classes = {**old.classes, **new.classes}
         classes |= {name: old.classes[name] + new.classes[name] for name in old.classes if name in new.classes}
-        # Format 1 has fewer statistics, and a later drive completes them.
-        kept[twin] = Condition(max(old.image, new.image, key=lambda image: len(image or ())), classes)
+        better_described = max(old, new, key=lambda each: len(each.image or ()))
+        kept[twin] = replace(better_described, classes=classes)
     return kept[:MAX_CONDITIONS]
 
 
 def _gap(one: Condition, other: Condition) -> float:
     if one.image is None or other.image is None:
         return float(one.image is not other.image)
-    return departure(restored(one.image), restored(other.image))
+    return departure(restored(one.image), restored(other.image), one.cues.shared_with(other.cues))

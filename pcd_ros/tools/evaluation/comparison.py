@@ -8,9 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
+from pcd_ros.causes import Cause
 from pcd_ros.errors import InputError
 from pcd_ros.metric import ESTIMATORS, Evaluation, evaluate
-from pcd_ros.metric.assessment import NO_MISSES, RuleResult, assess
+from pcd_ros.metric.assessment import RuleResult, assess
 from pcd_ros.metric.calibrated import FEW_OBJECTS
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Rule, Settings
@@ -80,7 +81,7 @@ def compare(runs: Sequence[Run], estimator: str, settings: Settings, overlap: st
 def _caveats(run: Run) -> Iterator[str]:
     name = " ".join(filter(None, (run.model, run.condition)))
     if not run.complete:
-        yield f"{name} assures nothing, and its PCD may be far too long: {NO_MISSES}"
+        yield f"{name} assures nothing, and its PCD may be far too long: {Cause.NO_MISSES.given().sentence}"
     if count := np.count_nonzero(~run.samples.evidence):
         yield f"{name}: {count:,} samples are marked as no evidence, and are left out of the figures"
 

@@ -47,7 +47,7 @@ def _numbers(result: Result) -> dict[str, Any]:
         "samples": len(result.samples),
         "objects": evaluation.objects,
         "span": evaluation.span,
-        "rules": {name: under._asdict() for name, under in result.rules.items()},
+        "rules": {name: under.as_json() for name, under in result.rules.items()},
     } | (asdict(result.classic) if result.classic else {})
 
 

@@ -48,10 +48,10 @@ def class_results(samples: Samples, measured: Mapping[str, Assessment]) -> dict[
             "apcd": round(each.evaluation.apcd, 2),
             "change_points": each.evaluation.change_points,
             "rules": {
-                title: under._replace(pcd=round(under.pcd, 2), assured_range=round(under.assured_range, 2))._asdict()
+                title: under._replace(pcd=round(under.pcd, 2), assured_range=round(under.assured_range, 2)).as_json()
                 for title, under in each.rules.items()
             },
-            "failing_parts": [failure.words for failure in each.failures["braking"]],
+            "failing_parts": [failure.explanation.sentence for failure in each.failures["braking"]],
         }
         for name, each in measured.items()
     }

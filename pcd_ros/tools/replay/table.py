@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pcd_ros.envelope.table import TableEnvelope
 from pcd_ros.errors import InputError
 from pcd_ros.outputs.topics import ENVELOPE_RATE
 from pcd_ros.pipeline import SAME_TIME, Timer
@@ -16,7 +17,6 @@ from pcd_ros.recordings.tables import read_samples
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
-from pcd_ros.steps import EnvelopeStep
 from pcd_ros.timing import Timings
 from pcd_ros.tools.replay.job import Job
 from pcd_ros.tools.replay.outcome import Outcome
@@ -32,16 +32,16 @@ def replay_table(job: Job, outputs: BagWriter, timings: Timings, doing: str) -> 
         raise InputError(f"{job.path} has no rows between --start and --end")
     samples = samples[np.lexsort((samples.distance, samples.track, samples.time, samples.scored_at))]
     first, last = float(samples.time.min()), float(samples.scored_at[-1])
-    step = EnvelopeStep(job.settings, first, watch_inputs=False)
-    timeline = Timeline(job.settings, step.stage, (first, last), outputs)
+    table = TableEnvelope(job.settings, first)
+    timeline = Timeline(job.settings, table.stage, (first, last), outputs)
     released = 0
     for _, now in with_progress(Timer(ENVELOPE_RATE, first).due(last + 1 / ENVELOPE_RATE), last - first, doing):
         due = int(np.searchsorted(samples.scored_at, now + SAME_TIME, side="right"))
         if due > released:
-            timings.call("envelope", step.receive, QualityReport(now, samples[released:due], is_frame=True), now)
+            timings.call("envelope", table.add_report, QualityReport(now, samples[released:due]), now)
             released = due
         timeline.note_frame("", now)
-        timeline.add(now, timings.call("envelope", step.stage.update, now))
+        timeline.add(now, timings.call("envelope", table.stage.update, now))
         timings.end_frame("envelope")
     return Outcome(samples, timeline, skipped)
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import sys
 from array import array
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pcd_ros.causes import Explanation
 from pcd_ros.envelope.bearings import width
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.envelope.types import Envelope, Sector, Status
@@ -43,7 +43,8 @@ class Timeline:
         self._outputs = EnvelopeOutputs(stage, topics.absolute("envelope_node"), settings.base_frame)
         self._first, self._bag = first, bag
         self._top, self._estimates, self._facing = array("d"), array("d"), array("d")
-        self._reasons: list[str] = []
+        self._explanations: list[Explanation] = []
+        self._distinct: dict[Explanation, Explanation] = {}  # so that a long drive holds each only once
         self._frames: dict[str, float] = {}
         self._stamps: dict[str, array[float]] = {}
         self._coverage: list[tuple[float, tuple[Sector, ...]]] = []
@@ -53,14 +54,15 @@ class Timeline:
         """Record one tick."""
         for topic, message in self._outputs.messages(envelope, now):
             self.record(topic, now, message)
-        if len(self._reasons) % TICKS_PER_SECOND == 0:
+        if len(self._explanations) % TICKS_PER_SECOND == 0:
             self._coverage.append((now, self._outputs.coverage))
         speed = envelope.speed if envelope.speed_known else math.nan
         self._top.extend((now, envelope.regime, envelope.status, envelope.assured_range, envelope.max_speed, speed))
         for camera, stamp in self._frames.items():
             self._stamps[camera].append(stamp)
         self._facing.append(envelope.field_of_view[0] + width(envelope.field_of_view) / 2)
-        self._reasons.append(sys.intern(envelope.reason))
+        assert envelope.explanation
+        self._explanations.append(self._distinct.setdefault(envelope.explanation, envelope.explanation))
         for each in envelope.estimates:
             self._estimates.extend((each.status, each.pcd, each.assured_range, each.max_speed))
         if not self._latest or (self._latest.status, self._latest.regime) != (envelope.status, envelope.regime):
@@ -71,7 +73,7 @@ class Timeline:
     def note_frame(self, camera: str, stamp: float) -> None:
         """Tie a camera's clock to the recording's, so that the report can find the frames of an incident."""
         if camera not in self._stamps:
-            self._stamps[camera] = array("d", [math.nan] * len(self._reasons))
+            self._stamps[camera] = array("d", [math.nan] * len(self._explanations))
         self._frames[camera] = stamp
 
     def record(self, topic: str, now: float, message: Any) -> None:
@@ -81,7 +83,7 @@ class Timeline:
     def history(self) -> History:
         """All ticks so far, of which there must be one."""
         assert self._latest
-        ticks = len(self._reasons)
+        ticks = len(self._explanations)
         time, regime, top_status, top_range, top_speed, speed = np.array(self._top).reshape(ticks, -1).T
         status, pcd, assured_range, max_speed = np.moveaxis(np.array(self._estimates).reshape(ticks, -1, 4), 2, 0)
         return History(
@@ -97,7 +99,7 @@ class Timeline:
             top_speed=top_speed,
             speed=speed,
             facing=np.array(self._facing),
-            reason=np.array(self._reasons, object),
+            explanation=tuple(self._explanations),
             stamps={camera: np.array(stamps) for camera, stamps in self._stamps.items()},
             coverage=tuple(self._coverage),
             events=tuple(self._events),
@@ -125,7 +127,7 @@ def write_history(folder: Path, history: History) -> None:
         "assured_range": (history.top_range, 2),
         "max_speed": (history.top_speed, 2),
         "speed": (history.speed, 2),
-        "reason": (history.reason.astype(str), 0),
+        "reason": (np.array([each.sentence for each in history.explanation]), 0),
     }
     sectors = [sector for _, around in history.coverage for sector in around]
     all_around = {

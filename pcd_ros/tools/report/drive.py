@@ -12,8 +12,8 @@ from pcd_ros.metric.objects import TrackJoiner
 from pcd_ros.outputs.history import History
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
-from pcd_ros.tools.report.blind_spots import find_blind_spots
-from pcd_ros.tools.report.incidents import during_faults, find_incidents
+from pcd_ros.tools.report.blind_spots import find_blind_spots, limiting_failures
+from pcd_ros.tools.report.incidents import changes_by_tick, during_faults, find_incidents
 from pcd_ros.tools.report.parts import fails_braking
 from pcd_ros.tools.report.planner import planner_figures
 from pcd_ros.tools.report.text_table import duration
@@ -66,11 +66,11 @@ class Drive:
             now, soon = (onsets.searchsorted(samples.time[rows] + ahead, "right") for ahead in (0, UNCERTAIN_ONSET))
             regime[rows] = np.where(now == soon, now, -1)
         times = [duration(time - history.time[0]) for time in history.time[np.append(starts, -1)]]
-        causes = {each["time"]: each["cause"].partition(";")[0] for each in self.incidents if each["kind"] == "change"}
+        causes = changes_by_tick(history)
         counts = np.bincount(regime[regime >= 0])
         return {
             f"regime {history.regime[starts[at]]}, {times[at]} to {times[at + 1]}": Regime(
-                regime == at, causes.get(history.time[starts[at]], "")
+                regime == at, causes.get(starts[at], "")
             )
             for at in sorted(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_REGIMES)])
         }
@@ -81,5 +81,5 @@ class Drive:
         return {
             "planner": planner_figures(self.history),
             "incidents": self.incidents,
-            "blind_spots": find_blind_spots(self.usable, regimes, self.settings),
+            "blind_spots": find_blind_spots(self.usable, regimes, limiting_failures(self.history), self.settings),
         }

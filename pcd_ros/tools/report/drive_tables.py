@@ -9,7 +9,6 @@ from pcd_ros.tools.report.text_table import NONE, TextTable, duration, metres, p
 
 Summary = dict[str, Any]
 
-MOST_FAILING = 3  # of a class's failing parts, the shortest first; neighbouring bearings often fail together
 KINDS = {"fault": "Fault", "change": "Change", "drop": "Sharp drop"}
 
 
@@ -64,22 +63,20 @@ def culprits(incident: Summary) -> TextTable:
 
 
 def worse_parts(summary: Summary) -> list[str]:
-    """A sentence for each part that is significantly worse than its class, or under the braking rule."""
-    worse = [
-        f"{part['class']}, {part['part']}: {percent(part['good_share'])} of the frames of {part['objects']} objects "
-        f"meet the braking rule, against {percent(part['expected_share'])} for the class at the same distances."
-        for part in summary["blind_spots"]
-        if part["worse"]
-    ]
-    classes = summary["classes"].items()
-    return worse + [f"{name}: {words}." for name, each in classes for words in each["failing_parts"][:MOST_FAILING]]
+    """A sentence for each part that fails the braking rule, the one that leaves the shortest range first."""
+    by_class: dict[str, list[str]] = {}
+    for part in summary["blind_spots"]:
+        if part["worse"]:
+            where = f", {part['part']}" if part["by"] in ("camera", "conditions") else ""
+            by_class.setdefault(part["class"], []).append(f"{part['class']}{where}: {part['failure']}.")
+    return [sentence for sentences in by_class.values() for sentence in sentences]
 
 
 def blind_spots(parts: Sequence[Summary]) -> TextTable:
     """A row for each part of a class."""
     rows = [
         [
-            *(each["class"], each["part"], "worse" if each["worse"] else "", f"{each['objects']:,}"),
+            *(each["class"], each["part"], "fails" if each["worse"] else "", f"{each['objects']:,}"),
             *(
                 metres(each["pcd"], each["limited_by_evidence"]),
                 percent(each["good_share"]),

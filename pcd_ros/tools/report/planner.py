@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from pcd_ros.causes import summarised
 from pcd_ros.envelope.braking import STANDING
 from pcd_ros.outputs.history import History
 from pcd_ros.outputs.topics import ENVELOPE_RATE
 
 SHARP_DROP = 3.0  # m/s that the limit loses within a second
-_NUMBER = re.compile(r"(?<![\w/.])(\d+(?:\.\d+)?)(?![\w/])")  # not a digit in a topic's name
 
 
 def planner_figures(history: History) -> dict[str, Any]:
@@ -49,27 +47,11 @@ def runs_of(holds: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
 
 
-def alike(reasons: Iterable[str]) -> dict[str, list[str]]:
-    """Reasons that differ only in their numbers, under one text in which each number is the span that it covered.
-
-    So a reason is true of all the time that it stands for, and not only of its first moment.
-    """
-    groups: dict[tuple[str, ...], list[str]] = {}
-    for reason in dict.fromkeys(reasons):
-        groups.setdefault(tuple(_NUMBER.split(reason)[::2]), []).append(reason)
-    merged = {}
-    for words, members in groups.items():
-        columns = zip(*map(_NUMBER.findall, members), strict=True)
-        spans = [" to ".join(dict.fromkeys((min(each, key=float), max(each, key=float)))) for each in columns]
-        merged["".join(word + span for word, span in zip(words, [*spans, ""], strict=True))] = members
-    return merged
-
-
 def _limits(history: History) -> list[dict[str, Any]]:
     """The time under each limit, the longest first."""
-    groups = alike(history.reason)
-    group_of = {reason: at for at, members in enumerate(groups.values()) for reason in members}
-    group = np.fromiter(map(group_of.get, history.reason), int, len(history.reason))
+    groups = summarised(history.explanation)
+    group_of = {each: at for at, members in enumerate(groups.values()) for each in members}
+    group = np.fromiter(map(group_of.get, history.explanation), int, len(history.explanation))
     limits = [
         {
             "reason": text,

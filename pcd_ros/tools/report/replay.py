@@ -71,7 +71,7 @@ def replay_page(
         plans={name: view for name in measured if (view := plan_view(drive.history, name, spots))},
         parts={
             by: drive_tables.blind_spots(parts)
-            for by in ("size", "camera", "conditions", "bearing")
+            for by in ("distance", "size", "camera", "conditions", "bearing")
             if (parts := [part for part in spots if part["by"] == by])
         },
         rules=drive_tables.by_rule(summary["classes"]),

@@ -50,12 +50,17 @@ def test_the_page_leads_with_the_planner_and_its_timeline_leads_to_the_incidents
 
 def test_a_long_drive_gives_a_small_page_with_its_blind_spot_first(tmp_path):
     drive = long_drive(hours=0.5, drops=100)
-    drive = replace(drive, history=replace(drive.history, reason=drive.history.reason + NAME))
+    drive = replace(
+        drive,
+        history=replace(
+            drive.history, explanation=[replace(each, class_name=NAME) for each in drive.history.explanation]
+        ),
+    )
     (tmp_path / "report.html").write_text(page_of(drive, checks_left_out=["a covered camera is not noticed"]))
     assert (tmp_path / "report.html").stat().st_size < 1e6
     with opened(tmp_path / "report.html", width=380) as page:
         assert page.locator(".incident").count() == replay.MOST_INCIDENTS
-        assert "from 2.8 m tall" in page.locator("#worse li").first.inner_text()
+        assert "objects over 2 m tall" in page.locator("#worse li").first.inner_text()
         assert page.locator("svg.plan").count() == 2
         assert page.get_by_text("Regime 1, ").count() >= 2
         assert "a covered camera is not noticed" in page.inner_text("#left-out")

@@ -1,0 +1,36 @@
+"""Whether a detector has shown that it works at all."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+from pcd_ros.scoring.types import QualityReport
+
+UNPROVEN_FOR = 1.0  # s for which a detector that has found nothing yet may miss objects within its range
+
+
+class Proof:
+    """A detector that has found anything, of any class, is proven."""
+
+    def __init__(self) -> None:
+        self._has_found = False
+        self._first_miss, self._last_miss = math.inf, -math.inf  # the stamps of frames with a miss within the range
+
+    @property
+    def is_unproven(self) -> bool:
+        """Whether it has only missed."""
+        return not self._has_found and self._last_miss - self._first_miss >= UNPROVEN_FOR
+
+    def add_report(self, report: QualityReport, ranges: Mapping[str, float]) -> None:
+        """Take a report, given each class's present range."""
+        if self._has_found:
+            return
+        samples = report.samples
+        self._has_found = bool((samples.quality > 0).any())
+        for name, distance in ranges.items():
+            if len(times := samples.time[(samples.class_name == name) & (samples.distance < distance)]):
+                self._first_miss = min(self._first_miss, times.min())
+                self._last_miss = max(self._last_miss, times.max())
+            if 0 < report.missed_obstacle < distance:  # it has been missed for long enough already
+                self._first_miss, self._last_miss = -math.inf, math.inf
