@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from pcd_ros.msg import ImageHealth, QualityReport, SafetyEnvelope
 from rosbags.highlevel import AnyReader
-from support.bags import read, write_sqlite
+from support.bags import holds_all_of, read, write_sqlite
 from support.ros import Domain
 
 from pcd_ros.outputs import unpack
@@ -55,14 +55,6 @@ def test_a_summary_opens_as_a_replays():
     assert SUMMARY.items() <= summary.items()
     assert len(samples) == summary["samples"]
     assert set(samples.camera) == {camera["name"] for camera in cameras_of(summary)} == {"/camera/image_raw/compressed"}
-
-
-def holds_all_of(new, old):
-    if isinstance(old, list):
-        return len(new) == len(old) and all(map(holds_all_of, new, old))
-    if hasattr(old, "__msgtype__"):
-        return all(holds_all_of(getattr(new, name), getattr(old, name)) for name in old.__match_args__)
-    return np.array_equal(new, old, equal_nan=np.asarray(old).dtype.kind == "f")
 
 
 @pytest.mark.parametrize("form", ["as written", "as Humble records it, without definitions"])

@@ -94,3 +94,12 @@ def read(path, **window):
     """A bag's packets and warnings."""
     with Bag(path, **window) as bag:
         return list(bag.packets()), bag.warnings
+
+
+def holds_all_of(new, old):
+    """Whether a message has every field of an older one, with its value."""
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds_all_of, new, old))
+    if hasattr(old, "__msgtype__"):
+        return all(holds_all_of(getattr(new, name), getattr(old, name)) for name in old.__match_args__)
+    return np.array_equal(new, old, equal_nan=np.asarray(old).dtype.kind == "f")
