@@ -36,7 +36,7 @@ def clean(street):
 def assert_stands_in_for_labels(result, class_name="vehicle"):
     figures = result.figures(class_name)
     assert figures["coverage"] > 0.8
-    assert figures["mean_absolute_error"] < 0.14
+    assert figures["mean_absolute_error"] < 0.13
     assert figures["mean_signed_error"] < 0.02
     assert figures["median_distance_error"] < 0.5
     assert figures["tracks_per_object"] == 1
@@ -248,3 +248,16 @@ def test_missing_empty_and_senseless_data_give_finite_reports(street, seed, scal
 def test_a_camera_that_is_itself_late_counts_as_latency(street):
     late = street.changed((ImageHealth, Detections), lambda now, topic, data: [(now + 0.6, topic, data)])
     assert run(late).frames[5].detector_latency == pytest.approx(0.6, abs=0.11)
+
+
+@pytest.mark.parametrize("clock", [0.0, -5000.0], ids=["one clock", "a clock of its own"])
+def test_range_data_that_comes_before_any_image_leaves_the_samples_at_the_images_stamps(street, clock):
+    def shifted(now, topic, cloud):
+        return [(now, topic, replace(cloud, stamp=cloud.stamp + clock))]
+
+    late = street.without(Role.IMAGE, Role.DETECTIONS, between=(0, 1))
+    result = run(late.without(Role.RADAR, Role.MOTION).changed(Cloud, shifted))
+    assert len(result.samples) > 20
+    assert set(result.samples.time) <= {data.stamp for *_, data in late.events if isinstance(data, ImageHealth)}
+    assert len({report.epoch for report in result.reports}) == 1
+    assert any(report.reach for report in result.reports if not report.stamp)  # the world needs no camera
