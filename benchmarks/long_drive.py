@@ -11,13 +11,13 @@ from pcd_ros.envelope.types import Sector, Status
 from pcd_ros.outputs.history import History
 from pcd_ros.settings import Settings
 from pcd_ros.tools.replay.summary import assessments, class_results
-from pcd_ros.tools.report.drive import Drive
+from pcd_ros.tools.report.drive import ReplayedDrive
 from pcd_ros.tools.report.replay import replay_page
 
 CLASSES = ("vehicle", "pedestrian")
 
 
-def long_drive(hours: float, drops: int) -> Drive:
+def long_drive(hours: float, drops: int) -> ReplayedDrive:
     """An object a second, of which the tall ones are missed. The range drops for 3 s at equal intervals."""
     settings, ticks = Settings(), round(hours * 36_000)
     samples = detected(traffic(ticks // 10, classes=CLASSES), 0)
@@ -53,10 +53,10 @@ def long_drive(hours: float, drops: int) -> Drive:
         events=(),
         last=None,
     )
-    return Drive(settings, samples, history)
+    return ReplayedDrive(settings, samples, history)
 
 
-def page_of(drive: Drive, **more: object) -> str:
+def page_of(drive: ReplayedDrive, **more: object) -> str:
     """The findings and the page, with no pictures."""
     measured = assessments(drive.samples, drive.settings)
     summary = {"input": "generated", "start": drive.history.time[0], "end": drive.history.time[-1]}

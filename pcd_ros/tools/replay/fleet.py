@@ -24,7 +24,7 @@ CONNECT_TIMEOUT = 10  # s
 
 
 @dataclass(frozen=True)
-class Drive:
+class FleetDrive:
     """How one job of a fleet ended."""
 
     job: Job
@@ -55,9 +55,9 @@ def folders_for(paths: Sequence[Path], out: Path) -> list[Path]:
         depth |= {path: depth[path] + 1 for path in clashes}
 
 
-def replay_fleet(jobs: Sequence[Job], scheduler: str | None = None, workers: int | None = None) -> list[Drive]:
+def replay_fleet(jobs: Sequence[Job], scheduler: str | None = None, workers: int | None = None) -> list[FleetDrive]:
     """Run the jobs that are not finished yet, on local processes or on the cluster at `scheduler`."""
-    drives = {job.out: Drive(job, summary, reused=True) for job in jobs if (summary := _finished(job))}
+    drives = {job.out: FleetDrive(job, summary, reused=True) for job in jobs if (summary := _finished(job))}
     if waiting := [job for job in jobs if job.out not in drives]:
         cores = len(os.sched_getaffinity(0))
         workers = min(workers or cores, len(waiting))
@@ -79,13 +79,13 @@ def _finished(job: Job) -> dict[str, Any] | None:
     return summary if summary.get("provenance", {}).get("fingerprint") == job.fingerprint() else None
 
 
-def _ended(job: Job, future: Any) -> Drive:
+def _ended(job: Job, future: Any) -> FleetDrive:
     try:
-        return Drive(job, future.result())
+        return FleetDrive(job, future.result())
     except (InputError, OSError) as error:
-        return Drive(job, error=one_line(error))
+        return FleetDrive(job, error=one_line(error))
     except Exception as error:  # a drive that kills its workers, or a fault of ours, must not lose the other drives
-        return Drive(job, error=f"{job.path}: {type(error).__name__}: {one_line(error)}")
+        return FleetDrive(job, error=f"{job.path}: {type(error).__name__}: {one_line(error)}")
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from pcd_ros.envelope import profile
 from pcd_ros.recordings.results import staged
 from pcd_ros.recordings.tables import read_samples, write_samples
 from pcd_ros.samples import Samples
-from pcd_ros.tools.replay.fleet import Drive
+from pcd_ros.tools.replay.fleet import FleetDrive
 from pcd_ros.tools.replay.folder import (
     EVIDENCE,
     FLEET_OUTPUTS,
@@ -28,7 +28,7 @@ from pcd_ros.tools.replay.summary import assessments, class_results
 from pcd_ros.tools.report.fleet import fleet_page
 
 
-def pool(drives: Sequence[Drive], out: Path) -> dict[str, Any]:
+def pool(drives: Sequence[FleetDrive], out: Path) -> dict[str, Any]:
     """Write the fleet's pooled samples, summary and page, and return the summary."""
     parts = {drive.name: read_samples(drive.job.out / SAMPLES) for drive in drives if drive.summary}
     samples = _with_distinct_tracks(list(parts.values()))
@@ -50,7 +50,7 @@ def pool(drives: Sequence[Drive], out: Path) -> dict[str, Any]:
     return summary
 
 
-def save_pooled_profile(drives: Sequence[Drive], path: Path) -> None:
+def save_pooled_profile(drives: Sequence[FleetDrive], path: Path) -> None:
     """Save the evidence of all finished drives, added to the profile that they started from."""
     files = [each.job.out / EVIDENCE for each in drives if each.summary]
     if start := drives[0].job.settings.envelope.profile:
@@ -68,7 +68,7 @@ def _with_distinct_tracks(parts: Sequence[Samples]) -> Samples:
     return Samples.join(renumbered)
 
 
-def _entry(drive: Drive) -> dict[str, Any]:
+def _entry(drive: FleetDrive) -> dict[str, Any]:
     entry = {"name": drive.name, "input": str(drive.job.path), "error": drive.error, "reused": drive.reused}
     if drive.summary:
         entry |= {key: drive.summary[key] for key in ("start", "end", "classes", "checks", "warnings", "planner")}

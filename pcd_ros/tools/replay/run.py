@@ -24,7 +24,7 @@ from pcd_ros.tools.replay.summary import assessments, summarise
 from pcd_ros.tools.replay.table import replay_table
 from pcd_ros.tools.replay.text import agreement
 from pcd_ros.tools.replay.timeline import write_history
-from pcd_ros.tools.report.drive import Drive
+from pcd_ros.tools.report.drive import ReplayedDrive
 from pcd_ros.tools.report.replay import replay_page
 
 
@@ -49,7 +49,7 @@ def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> 
             summary |= outcome.agreement
         if checks:
             write_junit(checks, folder / "checks.xml")
-        drive = Drive(job.settings, outcome.samples, history)
+        drive = ReplayedDrive(job.settings, outcome.samples, history)
         summary |= drive.findings()
         paint = partial(overlays_at, summary, outcome.samples, folder / "envelope")
         page = replay_page(summary, drive, measured, paint, outcome.labelled, agreement(summary))

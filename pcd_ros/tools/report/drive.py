@@ -30,7 +30,7 @@ class Regime(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Drive:
+class ReplayedDrive:
     """The samples are on their cameras' clocks and the history on the recording's."""
 
     settings: Settings

@@ -65,13 +65,13 @@ def changes_by_tick(history: History) -> dict[int, str]:
 
 def during_faults(samples: Samples, incidents: Iterable[dict[str, Any]]) -> np.ndarray:
     """(N,) bool: the samples of frames that may be blank, or whose reference boxes may be askew."""
-    spoilt, by_time = np.zeros(len(samples), bool), np.argsort(samples.time)
+    is_faulty, by_time = np.zeros(len(samples), bool), np.argsort(samples.time)
     times = samples.time[by_time]
     for fault in (each for each in incidents if each["kind"] == "fault"):
         first, last = fault["stamps"]
         rows = by_time[times.searchsorted(first - NOTICED_WITHIN) : times.searchsorted(last)]
-        spoilt[rows] |= np.isin(samples.camera[rows], fault["cameras"]) if fault["cameras"] else True
-    return spoilt
+        is_faulty[rows] |= np.isin(samples.camera[rows], fault["cameras"]) if fault["cameras"] else True
+    return is_faulty
 
 
 def _faults(history: History) -> Iterator[_Onset]:

@@ -17,7 +17,7 @@ from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
 from pcd_ros.tools.report import drive_tables, quality_charts
-from pcd_ros.tools.report.drive import Drive
+from pcd_ros.tools.report.drive import ReplayedDrive
 from pcd_ros.tools.report.page import render
 from pcd_ros.tools.report.plan_view import plan_view
 from pcd_ros.tools.report.text_table import TextTable, checks_table, duration
@@ -34,7 +34,7 @@ Painter = Callable[[Collection[FrameName]], Iterator[tuple[FrameName, np.ndarray
 
 def replay_page(
     summary: dict[str, Any],
-    drive: Drive,
+    drive: ReplayedDrive,
     measured: Mapping[str, Assessment],
     paint: Painter,
     labelled: Samples | None = None,
@@ -95,7 +95,7 @@ def _frames_of(incident: dict[str, Any]) -> list[FrameName]:
     return [(frame["camera"], frame["stamp"]) for frame in incident["frames"]]
 
 
-def _other_frames(drive: Drive) -> list[FrameName]:
+def _other_frames(drive: ReplayedDrive) -> list[FrameName]:
     """Of each equal part of the samples, the frame with most objects, of which a failed one counts double."""
     samples, frames = drive.samples, []
     for rows in np.array_split(np.argsort(samples.time, kind="stable"), OTHER_FRAMES):
@@ -113,7 +113,7 @@ def _picture(name: FrameName, bgr: np.ndarray) -> dict[str, Any]:
     return {"jpeg": jpeg, "width": bgr.shape[1], "height": bgr.shape[0], "caption": "{}, stamp {:.3f}".format(*name)}
 
 
-def _of_class(name: str, drive: Drive, whole: Evaluation, labelled: Samples | None) -> dict[str, Any]:
+def _of_class(name: str, drive: ReplayedDrive, whole: Evaluation, labelled: Samples | None) -> dict[str, Any]:
     """A curve for each regime, since one through all of them would describe none."""
     braking, in_class = drive.settings.rules_of(name)["braking"], drive.usable.class_name == name
     parts = {
