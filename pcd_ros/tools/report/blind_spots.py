@@ -19,6 +19,8 @@ from pcd_ros.tools.report.parts import band_name, bearings_name
 
 CELL = 10.0  # m of distance within which objects are expected to be found equally well
 
+Entry = tuple[dict[str, Any], Failure | None]
+
 
 def find_blind_spots(
     samples: Samples, regimes: Mapping[str, np.ndarray], limiting: Mapping[str, list[Failure]], settings: Settings
@@ -27,7 +29,7 @@ def find_blind_spots(
 
     `regimes` has the rows of each by name, and `limiting` each class's failures that limited a range during the drive.
     """
-    found: list[dict[str, Any]] = []
+    found: list[Entry] = []
     for name in settings.classes:
         rows = samples.class_name == name
         of_class = _OfClass(samples[rows], settings.rules_of(name)["braking"])
@@ -37,9 +39,8 @@ def find_blind_spots(
             of_class.groups("camera", cameras),
             of_class.groups("conditions", {title: each[rows] for title, each in regimes.items()}),
         )
-        found += [{"class": name} | each for each in entries]
-    # Where a band of distance fails, so does every part that was met in it.
-    return sorted(found, key=lambda each: (each["holds_to"] if each["worse"] else np.inf, each["by"] != "distance"))
+        found += [({"class": name} | entry, failure) for entry, failure in entries]
+    return [entry | _verdict(failure) for entry, failure in sorted(found, key=lambda pair: _gravity(pair[1]))]
 
 
 def limiting_failures(history: History) -> dict[str, list[Failure]]:
@@ -71,11 +72,11 @@ class _OfClass:
     def _thresholds(self) -> tuple[float, float]:
         return self._rule.quality, self._rule.probability
 
-    def parts(self, limiting: list[Failure]) -> Iterator[dict[str, Any]]:
+    def parts(self, limiting: list[Failure]) -> Iterator[Entry]:
         """Each sector and size that has samples or fails, and the band of distance that fails first."""
         samples = self._samples
         failing: dict[Part, Failure] = {}
-        for failure in sorted([*limiting, *self._failures], key=lambda each: each.holds_to):
+        for failure in sorted([*self._failures, *limiting], key=_gravity):
             if failure.part.kind != "distance" or not any(part.kind == "distance" for part in failing):
                 failing.setdefault(failure.part, failure)
         rows_of = rows_by_part(samples.bearing, samples.height)
@@ -84,16 +85,16 @@ class _OfClass:
             if part.kind == "distance":
                 rows = np.flatnonzero((samples.distance >= part.low) & (samples.distance <= part.high))
             names = {"by": part.kind, "part": _name(part), "bearings": part.bearings}
-            yield names | self._figures(rows) | _verdict(failing.get(part))
+            yield names | self._figures(rows), failing.get(part)
 
-    def groups(self, by: str, groups: Mapping[str, np.ndarray]) -> Iterator[dict[str, Any]]:
+    def groups(self, by: str, groups: Mapping[str, np.ndarray]) -> Iterator[Entry]:
         """Each is tested as a whole, and only as far as the class is, so that far objects alone do not condemn it."""
         for name, rows in groups.items():
             if rows.any() and not rows.all():
                 failures = _parts(self._samples[rows]).failures_to(*self._thresholds, self._tested_to)
                 failure = next((each for each in failures if each.part.kind == "distance"), None)
                 names = {"by": by, "part": name, "bearings": None}
-                yield names | self._figures(np.flatnonzero(rows)) | _verdict(failure)
+                yield names | self._figures(np.flatnonzero(rows)), failure
 
     def _figures(self, rows: np.ndarray) -> dict[str, Any]:
         """They describe a part beside its class at the same distances, and decide nothing."""
@@ -126,6 +127,11 @@ def _name(part: Part) -> str:
     if part.kind == "size":
         return f"{band_name(part.low, part.high)} tall"
     return f"{band_name(round(part.low), round(part.high))} away"
+
+
+def _gravity(failure: Failure | None) -> tuple[float, ...]:
+    """The envelope's order: the shortest range, then the poorest share, and then the whole before its parts."""
+    return (failure.holds_to, failure.share, failure.part.kind != "distance") if failure else (np.inf,)
 
 
 def _verdict(failure: Failure | None) -> dict[str, Any]:

@@ -64,12 +64,12 @@ def culprits(incident: Summary) -> TextTable:
 
 def worse_parts(summary: Summary) -> list[str]:
     """A sentence for each part that fails the braking rule, the one that leaves the shortest range first."""
-    by_class: dict[str, list[str]] = {}
+    sentences = []
     for part in summary["blind_spots"]:
         if part["worse"]:
             where = f", {part['part']}" if part["by"] in ("camera", "conditions") else ""
-            by_class.setdefault(part["class"], []).append(f"{part['class']}{where}: {part['failure']}.")
-    return [sentence for sentences in by_class.values() for sentence in sentences]
+            sentences.append(f"{part['class']}{where}: {part['failure']}.")
+    return sentences
 
 
 def blind_spots(parts: Sequence[Summary]) -> TextTable:
