@@ -19,7 +19,7 @@ def main() -> None:
     print("| Scenario | Check | Result | Measured |\n|---|---|---|---|")
     for name in args.names:
         scenario = load_scenario(name)
-        if not scenario.expectations:
+        if not any(each.on_envelope for each in scenario.expectations.values()):
             continue
         if args.scripted:
             scenario = scenario.scripted()

@@ -22,10 +22,15 @@ def register(commands: Any) -> None:
     parser.add_argument("source", metavar="INPUT", help="a built-in scenario, a scenario's YAML file, or a bag")
     parser.add_argument("--live", action="store_true", help="play to nodes on the DDS domain instead of replaying")
     options.add_settings(parser)
-    scripted = "take a scenario's detections from its labels, to try the rest of the chain quickly"
-    parser.add_argument("--scripted", action="store_true", help=scripted)
+    add_scripted_option(parser)
     add_bench_options(parser)
     parser.set_defaults(run=run)
+
+
+def add_scripted_option(parser: argparse.ArgumentParser) -> None:
+    """--scripted, which `scenario_of` reads."""
+    scripted = "take a scenario's detections from its labels, to try the rest of the chain quickly"
+    parser.add_argument("--scripted", action="store_true", help=scripted)
 
 
 def add_bench_options(parser: argparse.ArgumentParser) -> None:
@@ -38,23 +43,31 @@ def add_bench_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from pcd_ros.simulation.scenario import is_scenario, load_scenario
+    from pcd_ros.simulation.scenario import is_scenario
 
     if args.junit:
         require_writable(Path(args.junit))
     if args.live and (args.model or args.profile):
         raise InputError("--model and --profile cannot reach live nodes; give them to `pcd run`")
-    scenario = load_scenario(args.source, args.seed) if is_scenario(args.source) else None
+    scenario = scenario_of(args) if is_scenario(args.source) else None
     if (args.seed is not None or args.scripted) and not scenario:
         raise InputError(f"{'--scripted' if args.scripted else '--seed'} applies to a scenario, not to a bag")
-    if scenario and args.scripted:
-        scenario = scenario.scripted()
-    if scenario and scenario.detector and args.model:
-        raise InputError(f"--model would not be run: {args.source} gets its detections from the labels")
     settings = scenario.settings(options.settings(args)) if scenario else options.settings(args)
     if not (settings.expectations or args.live):
         raise InputError(f"there is nothing to check: neither {args.source} nor a --config states expectations")
     return check_scenario(scenario, settings, args) if scenario else _check_bag(Path(args.source), settings, args)
+
+
+def scenario_of(args: argparse.Namespace) -> Scenario:
+    """The scenario that the source, --seed and --scripted name."""
+    from pcd_ros.simulation.scenario import load_scenario
+
+    scenario = load_scenario(args.source, args.seed)
+    if args.scripted:
+        scenario = scenario.scripted()
+    if scenario.detector and args.model:
+        raise InputError(f"--model would not be run: {args.source} gets its detections from the labels")
+    return scenario
 
 
 def check_scenario(scenario: Scenario, settings: Settings, args: argparse.Namespace) -> int:

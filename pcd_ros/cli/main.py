@@ -24,6 +24,7 @@ COMMANDS = (
     "play",
     "simulate",
     "check",
+    "drive",
     "import_",
     "doctor",
     "model",

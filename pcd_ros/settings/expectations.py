@@ -1,4 +1,4 @@
-"""One expectation on the envelope."""
+"""One expectation on the envelope, on its messages, or on a vehicle that obeys it."""
 
 from __future__ import annotations
 
@@ -38,13 +38,20 @@ class Expectation(Group):
     """Live only: seconds from an image to its samples, at the 95th percentile. 0 sets no limit."""
     min_delivered: float = Field(0.0, ge=0, le=1)
     """Live only: the share of images, and of envelopes, that must arrive."""
+    no_collision: bool = False
+    """`pcd drive` only: the vehicle hits nothing."""
+    least_gap: float = Field(0.0, ge=0)
+    """`pcd drive` only: it comes no nearer than this many metres to anything in its path."""
+    longest_time: float = Field(0.0, ge=0)
+    """`pcd drive` only: it covers the scenario's `length` in at most this many seconds. 0 sets no limit."""
 
     @model_validator(mode="after")
     def _can_be_judged(self) -> Expectation:
-        if self.on_envelope == bool(self.max_latency or self.min_delivered):
-            raise ValueError("state either at_least, below or status, or else max_latency or min_delivered")
+        if sum((self.on_envelope, self.on_vehicle, bool(self.max_latency or self.min_delivered))) != 1:
+            kinds = "or else max_latency or min_delivered, or else no_collision, least_gap or longest_time"
+            raise ValueError(f"state either at_least, below or status, {kinds}")
         if not self.on_envelope and (self.after or self.start or self.end or self.within):
-            raise ValueError("max_latency and min_delivered hold for the whole run, and take no times")
+            raise ValueError("only at_least, below and status take times; the others hold for the whole run")
         if 0 < self.below <= self.at_least:
             raise ValueError("below must be more than at_least")
         if self.after and self.start:
@@ -61,6 +68,11 @@ class Expectation(Group):
     def on_envelope(self) -> bool:
         """Whether this is about what the envelope says, and not about how messages travel."""
         return bool(self.at_least or self.below or self.status)
+
+    @property
+    def on_vehicle(self) -> bool:
+        """Whether this is about what becomes of a vehicle in closed loop."""
+        return bool(self.no_collision or self.least_gap or self.longest_time)
 
     def timed(self, events: dict[str, Fault]) -> Expectation:
         """The same expectation with the times of the event that it names."""

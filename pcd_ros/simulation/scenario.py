@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections import Counter
 from dataclasses import astuple
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -39,6 +40,7 @@ class Scenario(Group):
     duration: float = Field(30.0, ge=0.1, le=86_400)
     length: float | None = Field(None, gt=0, le=100_000)  # of the route; `duration` is then the time allowed
     seed: int = Field(0, ge=0)
+    profile: str = ""  # to start from unless the settings name one; in a file, relative to that file
     speed: tuple[tuple[NonNegativeFloat, float], ...] = Field(((0.0, 12.0),), min_length=1)
     slope: float = Field(0.0, ge=-0.1, le=0.1)  # the road's grade 50 m ahead, against the vehicle's own
     side_slope: float = Field(0.0, ge=-0.2, le=0.2)  # the ground's grade 10 m to either side, rising outwards
@@ -205,6 +207,8 @@ class Scenario(Group):
             update["base_frame"] = self.vehicle.frame
         if self.vehicle.front and "bumper_offset" not in base.envelope.model_fields_set:
             update["envelope"] = base.envelope.model_copy(update={"bumper_offset": self.vehicle.front})
+        if self.profile and not base.envelope.profile:
+            update["envelope"] = update.get("envelope", base.envelope).model_copy(update={"profile": self.profile})
         if self.detector:
             cameras = [self.topics_of(name) for name in self.ring]
             topics = {key: tuple(getattr(each, key) for each in cameras) for key in ("image", "detections")}
@@ -234,13 +238,39 @@ def is_scenario(name_or_path: str) -> bool:
 
 
 def load_scenario(name_or_path: str | Path, seed: int | None = None) -> Scenario:
-    """A built-in scenario or a YAML file, with `seed` in place of its own."""
-    names = built_in_names()
-    path = BUILT_IN / f"{name_or_path}.yaml" if name_or_path in names else Path(name_or_path)
-    if not path.is_file():
-        raise InputError(f"{name_or_path} is neither a file nor a built-in scenario ({', '.join(names)})")
-    tree = read_yaml(path) | ({} if seed is None else {"seed": seed})
+    """A built-in scenario or a YAML file, or several joined by +, with `seed` in place of its own."""
+    parts = [str(name_or_path)] if Path(name_or_path).is_file() else str(name_or_path).split("+")
+    tree = _read_scenarios(parts, Path(), ()) | ({} if seed is None else {"seed": seed})
     try:
         return validated(Scenario, tree)
     except InputError as error:
         raise InputError(f"{name_or_path}: {error}") from None
+
+
+def _read_scenarios(names_or_paths: list[str], folder: Path, extended_by: tuple[Path, ...]) -> dict[Any, Any]:
+    """Each one's keys over those of the ones before."""
+    return reduce(_merged, (_read_scenario(each, folder, extended_by) for each in names_or_paths), {})
+
+
+def _read_scenario(name_or_path: str, folder: Path, extended_by: tuple[Path, ...]) -> dict[Any, Any]:
+    """A file's keys over those of the scenarios that it `extends`. Its paths start from its own folder."""
+    shipped = {path.stem: path for path in BUILT_IN.rglob("*.yaml")}  # with the parts, which are no drives themselves
+    path = shipped.get(name_or_path, folder / name_or_path)
+    if not path.is_file():
+        raise InputError(f"{path} is neither a file nor a built-in scenario ({', '.join(built_in_names())})")
+    if path.resolve() in extended_by:
+        raise InputError(f"{path} extends itself")
+    own = read_yaml(path)
+    extends = own.pop("extends", [])
+    bases = [str(each) for each in (extends if isinstance(extends, list) else [extends])]
+    tree = _read_scenarios(bases, path.parent, (*extended_by, path.resolve()))
+    if own.get("profile"):
+        own["profile"] = str(path.parent / str(own["profile"]))
+    return _merged(tree, own)
+
+
+def _merged(base: Any, own: Any) -> Any:
+    """Groups are merged key by key. Any other value, a list too, replaces the one before."""
+    if not (isinstance(base, dict) and isinstance(own, dict)):
+        return own
+    return base | {key: _merged(base.get(key), value) for key, value in own.items()}

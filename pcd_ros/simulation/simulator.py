@@ -66,6 +66,7 @@ class Simulator:
         body = scenario.vehicle
         self._outline = Outline(body.front or settings.envelope.bumper_offset, body.rear, body.width)
         self.cameras = tuple(map(scenario.topics_of, scenario.ring))
+        self.classes = sorted(set(self._world.roster.class_name.tolist()) - {""})  # of the drive's road users
         self.lenses = {each.name: view.optics for each, view in zip(self.cameras, self._views.values(), strict=True)}
 
         every = sources_of(scenario, raw_images=sketch)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pcd_ros.envelope.types import Envelope, Sector
 from pcd_ros.errors import InputError
 from pcd_ros.settings import Settings
+from pcd_ros.tools.checks.journey import judge_drive
 from pcd_ros.tools.checks.result import Result
 from pcd_ros.tools.checks.transport import Transport, judge_transport
 from pcd_ros.tools.checks.watch import Watch
@@ -19,6 +21,7 @@ class Judge:
         self._expectations = settings.expectations
         self._watches = {}
         self._latest = 0.0
+        self._drive: Mapping[str, Any] | None = None
         for name, expectation in settings.expectations.items():
             if expectation.class_name not in ("", *settings.classes):
                 known = ", ".join(settings.classes)
@@ -35,10 +38,19 @@ class Judge:
         for watch in self._watches.values():
             watch.add(elapsed, envelope, coverage)
 
+    def add_drive(self, figures: Mapping[str, Any]) -> None:
+        """Take in what became of the vehicle, as `drive` in a summary has it."""
+        self._drive = figures
+
     def results(self, transport: Transport | None = None) -> list[Result]:
         """The verdicts, once the run is over. A live run brings its `transport`."""
         duration = transport.duration if transport else self._latest
-        return [
-            self._watches[name].result(duration) if name in self._watches else judge_transport(name, each, transport)
-            for name, each in self._expectations.items()
-        ]
+        results = []
+        for name, expectation in self._expectations.items():
+            if expectation.on_envelope:
+                results.append(self._watches[name].result(duration))
+            elif expectation.on_vehicle:
+                results.append(judge_drive(name, expectation, self._drive))
+            else:
+                results.append(judge_transport(name, expectation, transport))
+        return results

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, LocalCluster, as_completed
+from distributed import as_completed
 from tqdm import tqdm
 
 from pcd_ros.errors import InputError, one_line
 from pcd_ros.steps import load_quality_stage
+from pcd_ros.tools.cluster import client_of
 from pcd_ros.tools.replay.folder import FLEET_OUTPUTS, OUTPUTS, read_summary
 from pcd_ros.tools.replay.job import Job
 from pcd_ros.tools.replay.run import replay
-
-CONNECT_TIMEOUT = 10  # s
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,7 @@ def replay_fleet(jobs: Sequence[Job], scheduler: str | None = None, workers: int
         share = 1 if scheduler else max(cores // workers, 1)
         if not scheduler and not all(job.is_table for job in waiting):
             load_quality_stage()  # or each worker would compile its kernels
-        with _client(scheduler, workers) as client:
+        with client_of(scheduler, workers) as client:
             futures = {client.submit(replay, replace(job, cores=share), pure=False): job for job in waiting}
             for future in tqdm(as_completed(futures, loop=client.loop), "Replaying", len(futures), unit="drive"):
                 drives[futures[future].out] = _ended(futures[future], future)
@@ -86,21 +83,3 @@ def _ended(job: Job, future: Any) -> FleetDrive:
         return FleetDrive(job, error=one_line(error))
     except Exception as error:  # a drive that kills its workers, or a fault of ours, must not lose the other drives
         return FleetDrive(job, error=f"{job.path}: {type(error).__name__}: {one_line(error)}")
-
-
-@contextmanager
-def _client(scheduler: str | None, workers: int) -> Iterator[Client]:
-    with ExitStack() as stack:
-        if not scheduler:
-            # On loopback and with no dashboard: a Dask port runs whatever is sent to it.
-            private = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": _NO_HTTP}
-            cluster = LocalCluster(None, workers, 1, memory_limit=None, silence_logs=logging.ERROR, **private)
-            scheduler = stack.enter_context(cluster).scheduler_address
-        try:
-            client = Client(scheduler, timeout=CONNECT_TIMEOUT, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise InputError(f"no Dask scheduler at {scheduler}: {one_line(error)}") from None
-        yield stack.enter_context(client)
-
-
-_NO_HTTP = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}

@@ -36,7 +36,8 @@ def images_at(
     settings = settings_of(summary)
     wanted = {camera: _Stamps(stamp for each, stamp in frames if each == camera) for camera in sorted(dict(frames))}
     # A fault depends on what came before it, so the drive has to be gone through from its beginning.
-    if any(fault.kind in (*IMAGE_KINDS, "clock_jump") for fault in settings.faults.values()):
+    # A closed loop kept its pictures with their faults in them.
+    if "drive" not in summary and any(fault.kind in (*IMAGE_KINDS, "clock_jump") for fault in settings.faults.values()):
         roles = {topic: Role(role) for topic, role in summary["topics"].items() if topic in bag.topics}
         topics = [(each["image"], each["camera_info"], each["detections"]) for each in cameras_of(summary)]
         packets = inject(bag.packets(roles), settings, roles, [CameraTopics(*each) for each in topics])

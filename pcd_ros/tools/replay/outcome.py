@@ -11,6 +11,15 @@ from pcd_ros.tools.replay.timeline import Timeline
 
 
 @dataclass(frozen=True)
+class ClosedLoop:
+    """What a drive under the limit adds to a replay."""
+
+    figures: dict[str, Any]  # `drive` in the summary
+    section: dict[str, Any]  # the context of its part of the page
+    pictures: str  # the name of the bag of its images in the output folder; empty if none was kept
+
+
+@dataclass(frozen=True)
 class Outcome:
     """The stages' results, before they become files."""
 
@@ -24,3 +33,4 @@ class Outcome:
     cameras: tuple[CameraTopics, ...] = ()  # each with the topic that its detections are on
     labelled: Samples | None = None  # with labels: a sample for each scorable one
     agreement: dict[str, Any] = field(default_factory=dict)  # with labels: what they add to the summary
+    closed_loop: ClosedLoop | None = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from pcd_ros.errors import InputError
 from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.recordings.results import staged
 from pcd_ros.recordings.tables import write_samples
+from pcd_ros.samples import Samples
 from pcd_ros.timing import Timings
 from pcd_ros.tools.checks.outputs import write_junit
 from pcd_ros.tools.replay import detection_cache
@@ -25,19 +27,31 @@ from pcd_ros.tools.replay.table import replay_table
 from pcd_ros.tools.replay.text import agreement
 from pcd_ros.tools.replay.timeline import write_history
 from pcd_ros.tools.report.drive import ReplayedDrive
-from pcd_ros.tools.report.replay import replay_page
+from pcd_ros.tools.report.replay import Painter, replay_page
 
 
 def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> dict[str, Any]:
     """Replay one input and return its summary. Earlier results in `job.out` are replaced only on success."""
-    _refuse_to_lose_input(job, profile_to)
+    if not job.path.exists():
+        raise InputError(f"{job.path} does not exist")
     if job.labels and job.is_table:
         raise InputError(f"{job.path} is a sample table, and labels need the images of a bag")
     if profile_to:
         require_replaceable(profile_to)
+    return write_folder(job, partial(_run, job, progress), profile_to=profile_to)
+
+
+def write_folder(
+    job: Job, run: Callable[[Path, Timings], Outcome], also: tuple[str, ...] = (), profile_to: Path | None = None
+) -> dict[str, Any]:
+    """Call `run` with the folder that will become `job.out`, add the results to it, and return the summary.
+
+    `also` names what `run` may write there besides the bag of outputs.
+    """
+    _refuse_to_lose_input(job, profile_to)
     fingerprint, timings = job.fingerprint(), Timings()
-    with staged(job.out, OUTPUTS + OPTIONAL_OUTPUTS) as folder:
-        outcome = _run(job, folder, timings, progress)
+    with staged(job.out, OUTPUTS + OPTIONAL_OUTPUTS + also) as folder:
+        outcome = run(folder, timings)
         history, checks = outcome.timeline.history(), outcome.timeline.judge.results()
         measured = assessments(outcome.samples, job.settings, not job.is_table)
         summary = summarise(job, outcome, history, measured, checks, timings, fingerprint)
@@ -51,8 +65,11 @@ def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> 
             write_junit(checks, folder / "checks.xml")
         drive = ReplayedDrive(job.settings, outcome.samples, history)
         summary |= drive.findings()
-        paint = partial(overlays_at, summary, outcome.samples, folder / "envelope")
-        page = replay_page(summary, drive, measured, paint, outcome.labelled, agreement(summary))
+        paint: Painter = partial(overlays_at, summary, outcome.samples, folder / "envelope")
+        if loop := outcome.closed_loop:
+            summary["drive"] = loop.figures
+            paint = _pictures_of_a_drive(summary, outcome.samples, folder, job.out, loop.pictures)
+        page = replay_page(summary, drive, measured, paint, outcome.labelled, agreement(summary), loop and loop.section)
         (folder / REPORT).write_text(page, encoding="utf-8")
         summary["warnings"] += move_aside(job.out, OUTPUTS + OPTIONAL_OUTPUTS)
         write_summary(folder, summary)
@@ -61,7 +78,15 @@ def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> 
     return summary
 
 
-def _run(job: Job, folder: Path, timings: Timings, progress: bool) -> Outcome:
+def _pictures_of_a_drive(summary: dict[str, Any], samples: Samples, folder: Path, out: Path, bag: str) -> Painter:
+    """A closed loop has no input to read again. The bag of its images, if it kept one, stands in for that."""
+    if not bag:
+        return lambda frames: iter(())
+    summary["input_path"] = str((out / bag).absolute())
+    return partial(overlays_at, summary | {"input_path": folder / bag}, samples, folder / "envelope")
+
+
+def _run(job: Job, progress: bool, folder: Path, timings: Timings) -> Outcome:
     doing = "Replaying" if progress else ""
     with BagWriter(folder / "envelope") as outputs:
         if job.is_table:
@@ -72,8 +97,6 @@ def _run(job: Job, folder: Path, timings: Timings, progress: bool) -> Outcome:
 
 
 def _refuse_to_lose_input(job: Job, profile_to: Path | None) -> None:
-    if not job.path.exists():
-        raise InputError(f"{job.path} does not exist")
     replaced = {(job.out / name).resolve() for name in OUTPUTS + OPTIONAL_OUTPUTS}
     for path in map(Path, filter(None, (job.path, *job.labels, job.settings.envelope.profile, profile_to))):
         if replaced & {path.resolve(), *path.resolve().parents}:

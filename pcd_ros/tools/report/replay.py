@@ -39,6 +39,7 @@ def replay_page(
     paint: Painter,
     labelled: Samples | None = None,
     agreement: Mapping[str, TextTable] | None = None,
+    closed_loop: Mapping[str, Any] | None = None,
 ) -> str:
     """report.html. `measured` is the metric of each class's samples; `agreement` holds them against the labels."""
     incidents, start = summary["incidents"], summary["start"]
@@ -57,6 +58,7 @@ def replay_page(
     return render(
         "replay.html",
         summary=summary,
+        closed_loop=closed_loop,
         headline=drive_tables.headline(summary["planner"]),
         timeline=timeline,
         limits=drive_tables.limits(summary["planner"], MOST_LIMITS),
