@@ -19,7 +19,7 @@ def register(commands: Any) -> None:
         type=Path,
         default=Path("pcd-doctor"),
         metavar="DIR",
-        help="for the starting settings file and the calibration picture (default: %(default)s)",
+        help="for the starting settings, the calibration picture and the sensors as a scenario (default: %(default)s)",
     )
     parser.add_argument("--start", type=float, default=0.0, metavar="S", help="begin this many seconds into the bag")
     parser.add_argument(

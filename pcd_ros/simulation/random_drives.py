@@ -8,7 +8,7 @@ import numpy as np
 
 from pcd_ros.simulation.hazards import hazard
 from pcd_ros.simulation.road import TIGHTEST_BEND, Bend
-from pcd_ros.simulation.scenario import Scenario
+from pcd_ros.simulation.scenario import Scenario, plain
 
 _SPEEDS = (8.0, 15.0)  # m/s that the driver wants
 _CAMERA = {"width": 640, "height": 360}
@@ -51,7 +51,7 @@ def draw(seed: int, length: float = 1000.0) -> Scenario:
         **_troubles(detector, length / speed),
         "actors": [actor for x in _hazard_places(path, length, bends) for actor in hazard(path, x, speed)],
     }
-    return Scenario.model_validate(_plain(tree))
+    return Scenario.model_validate(plain(tree, 2))
 
 
 def _bends(random: np.random.Generator, length: float) -> list[Bend]:
@@ -118,13 +118,3 @@ def _failure(random: np.random.Generator) -> dict[str, Any]:
         {"kind": "ghosts", "rate": random.uniform(0.1, 1), "seconds": random.uniform(0.2, 1)},
     ]
     return failures[random.integers(len(failures))]
-
-
-def _plain(value: Any) -> Any:
-    """As it is to stand in a file: no NumPy types, and two decimals."""
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_plain(each) for each in value]
-    value = value.item() if isinstance(value, np.generic) else value
-    return round(value, 2) if isinstance(value, float) else value

@@ -9,6 +9,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field, NonNegativeFloat, field_validator, model_validator
 from ruamel.yaml import YAML
 
@@ -20,10 +21,11 @@ from pcd_ros.settings.expectations import Expectation
 from pcd_ros.settings.faults import WEATHER_KINDS, Fault, camera_named
 from pcd_ros.settings.file import read_yaml, validated
 from pcd_ros.settings.group import Group
+from pcd_ros.settings.inputs import InputSettings
 from pcd_ros.simulation.actors import ActorSpec, Traffic, require_known
 from pcd_ros.simulation.failures import DetectorSpec
 from pcd_ros.simulation.road import TIGHTEST_BEND, Bend, Road, require_open_course
-from pcd_ros.simulation.sensor_specs import CameraSpec, LidarSpec, Mounted, RadarSpec, VehicleSpec
+from pcd_ros.simulation.sensor_specs import LOWEST_MOUNT, CameraSpec, LidarSpec, Mounted, RadarSpec, VehicleSpec
 
 BUILT_IN = Path(__file__).parent / "scenarios"
 TRUTH_TOPIC, ODOMETRY_FRAME = "/truth/objects", "odom"
@@ -31,7 +33,6 @@ TRUTH_TOPIC, ODOMETRY_FRAME = "/truth/objects", "odom"
 SensorName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$")]  # it becomes part of topics and frames
 
 _LEAST_PACE = 2.0  # m/s; a drive along a route is given the time for this, and a minute more
-_LOWEST_MOUNT = 0.1  # m above the ground
 
 
 class Scenario(Group):
@@ -128,7 +129,7 @@ class Scenario(Group):
             if twice := [name for name, count in Counter(names).items() if count > 1]:
                 raise ValueError(f"the {kind} {twice[0]} is used twice; give each sensor its own")
         for frame, sensor in mounts:
-            if sensor.place_on(self.vehicle)[2] < _LOWEST_MOUNT:
+            if sensor.place_on(self.vehicle)[2] < LOWEST_MOUNT:
                 raise ValueError(f"{frame} is not above the ground; check its position and vehicle.origin_height")
         return self
 
@@ -197,7 +198,7 @@ class Scenario(Group):
         ]
 
     def settings(self, base: Settings) -> Settings:
-        """`base` with this scenario's expectations, and with the topics of its scripted detector.
+        """`base` with this scenario's expectations, and with what it says of the vehicle and its topics.
 
         The expectations' times are spelt out, since the scenario's faults are in the data.
         """
@@ -209,20 +210,46 @@ class Scenario(Group):
             update["envelope"] = base.envelope.model_copy(update={"bumper_offset": self.vehicle.front})
         if self.profile and not base.envelope.profile:
             update["envelope"] = update.get("envelope", base.envelope).model_copy(update={"profile": self.profile})
-        if self.detector:
-            cameras = [self.topics_of(name) for name in self.ring]
-            topics = {key: tuple(getattr(each, key) for each in cameras) for key in ("image", "detections")}
-            update["inputs"] = base.inputs.model_copy(update=topics)
+        if inputs := self._inputs(base.inputs):
+            update["inputs"] = base.inputs.model_copy(update=inputs)
         return base.model_copy(update=update)
+
+    def _inputs(self, base: InputSettings) -> dict[str, Any]:
+        """What the chain could not be sure to find by itself."""
+        cameras, inputs = [self.topics_of(name) for name in self.ring], dict[str, Any]()
+        own_names = any(spec.topic or spec.info_topic for spec in self.ring.values())
+        if self.detector or (own_names and not base.image):
+            keys = ["image", *(["camera_info"] if own_names else []), *(["detections"] if self.detector else [])]
+            inputs |= {key: tuple(getattr(each, key) for each in cameras) for key in keys}
+        if self.lidars and not base.lidar:
+            inputs["lidar"] = tuple(self.lidar_topic(name) for name, spec in self.lidars.items() if spec.rate)
+        if any(spec.lens() for spec in self.ring.values()):
+            inputs["image_geometry"] = "raw"
+        return inputs
 
 
 def write_scenario(scenario: Scenario, path: Path) -> None:
     """Write the file that gives this scenario again. It holds only the keys that were given."""
-    yaml, text = YAML(typ="safe", pure=True), io.BytesIO()
+    write_whole(path, scenario_text(scenario.model_dump(mode="json", exclude_unset=True)).encode())
+
+
+def scenario_text(keys: dict[str, Any]) -> str:
+    """The keys of a scenario as YAML, in their order."""
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.width = 120
-    yaml.dump(scenario.model_dump(mode="json", exclude_unset=True), text)
-    write_whole(path, text.getvalue())
+    yaml.dump(keys, text)
+    return text.getvalue()
+
+
+def plain(value: Any, decimals: int) -> Any:
+    """Keys or a value as they are to stand in a file: rounded, and without NumPy's types."""
+    if isinstance(value, dict):
+        return {key: plain(each, decimals) for key, each in value.items()}
+    if isinstance(value, list):
+        return [plain(each, decimals) for each in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return round(value, decimals) + 0.0 if isinstance(value, float) else value
 
 
 def built_in_names() -> list[str]:

@@ -14,11 +14,10 @@ from pcd_ros.simulation.optics import Optics
 from pcd_ros.simulation.road import Road
 from pcd_ros.simulation.scenario import ODOMETRY_FRAME, Scenario
 from pcd_ros.simulation.scene import Scene
-from pcd_ros.simulation.sensor_specs import CameraSpec, VehicleSpec
+from pcd_ros.simulation.sensor_specs import OPTICAL_AXES, CameraSpec, VehicleSpec
 
 _JPEG_QUALITY = 92
 _FLOAT32 = 7  # PointField's code
-OPTICAL_AXES = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])  # right, down and forward as columns
 _COEFFICIENTS = {"rational_polynomial": 8, "plumb_bob": 5}  # that CameraInfo has at least; the other models have four
 _RETURN_FIELDS = ("range", "azimuth", "elevation", "doppler_velocity", "amplitude")
 

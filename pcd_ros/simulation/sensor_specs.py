@@ -17,10 +17,13 @@ Angle = Annotated[float, Field(ge=-180, le=180)]
 Position = tuple[
     Annotated[float, Field(ge=-30, le=30)], Annotated[float, Field(ge=-4, le=4)], Annotated[float, Field(ge=-5, le=5)]
 ]
-Topic = Annotated[str, Field(pattern=r"^(/[A-Za-z_][A-Za-z0-9_]*)+$")]
+TOPIC_PATTERN = r"^(/[A-Za-z_][A-Za-z0-9_]*)+$"
+Topic = Annotated[str, Field(pattern=TOPIC_PATTERN)]
 Frame = Annotated[str, Field(min_length=1)]
 Focal = Annotated[float, Field(ge=10, le=100_000)]
 
+OPTICAL_AXES = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])  # of a camera: right, down and forward as columns
+LOWEST_MOUNT = 0.1  # m above the ground
 _CABIN = (1.0, 0.8, 1.45)  # m from the origin to a camera at the front or rear, at a side, and above the ground
 
 

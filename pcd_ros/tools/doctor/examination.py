@@ -18,6 +18,7 @@ from pcd_ros.tools.doctor.model import check_model
 from pcd_ros.tools.doctor.picture import draw_calibration
 from pcd_ros.tools.doctor.streams import check_messages, check_rates, check_stages
 from pcd_ros.tools.doctor.survey import RANGE_ROLES, Survey
+from pcd_ros.tools.doctor.vehicle import Description, describe_vehicle
 
 _MOST_HELD = 1e9  # bytes: five seconds of a raw 1080p camera
 
@@ -63,6 +64,7 @@ class Examination:
     choices: Choices
     base_frame: str
     picture: np.ndarray | None  # BGR
+    vehicle: Description | None
 
 
 def examine(source: Source, settings: Settings) -> Examination:
@@ -90,7 +92,7 @@ def examine(source: Source, settings: Settings) -> Examination:
         *calibration,
     ]
     findings += [*check_stages(survey, findings), *check_model(settings, survey)]
-    return Examination(findings, choices, base_frame, picture)
+    return Examination(findings, choices, base_frame, picture, describe_vehicle(survey, base_frame))
 
 
 def _held(heard: Iterable[Packet]) -> tuple[Iterable[Packet], list[Finding]]:

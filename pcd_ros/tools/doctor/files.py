@@ -1,4 +1,4 @@
-"""The starting settings file and the picture. Neither ever replaces a file."""
+"""The starting settings file, the picture and the vehicle for the simulator. None ever replaces a file."""
 
 import io
 from itertools import count
@@ -13,7 +13,9 @@ from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.settings.file import ROS_SECTION, parameters_of
 from pcd_ros.settings.inputs import PER_CAMERA, UNUSED
+from pcd_ros.simulation.scenario import scenario_text
 from pcd_ros.tools.doctor.examination import Examination
+from pcd_ros.tools.doctor.vehicle import Description
 from pcd_ros.tools.report.text_table import printable
 
 
@@ -22,7 +24,18 @@ def write_files(examination: Examination, settings: Settings, out: Path) -> list
     paths = [_write_new(out / "settings.yaml", _settings_text(examination, settings).encode())]
     if examination.picture is not None:
         paths.append(_write_new(out / "calibration.png", cv2.imencode(".png", examination.picture)[1].tobytes()))
+    if examination.vehicle:
+        paths.append(_write_new(out / "sensors.yaml", _vehicle_text(examination.vehicle).encode()))
     return paths
+
+
+def _vehicle_text(vehicle: Description) -> str:
+    lines = [
+        "Written by pcd doctor: this vehicle for the simulator. A scenario takes it with `extends: sensors.yaml`.",
+        "Add its footprint as vehicle.front, rear and width, which no message tells.",
+        *vehicle.remarks,
+    ]
+    return "".join(printable(f"# {line}") + "\n" for line in lines) + scenario_text(vehicle.keys)
 
 
 def _settings_text(examination: Examination, settings: Settings) -> str:

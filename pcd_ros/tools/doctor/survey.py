@@ -34,6 +34,7 @@ class Stream:
     received: list[float] = field(default_factory=list)  # s, for every message
     size: int = 0  # bytes in the largest message
     recent: deque[Event] = field(default_factory=lambda: deque(maxlen=_RECENT))  # the latest usable ones
+    last: Packet | None = None
     blank: int = 0  # images
     repeated: int = 0  # images
 
@@ -94,6 +95,7 @@ class Survey:
     def _count(self, packet: Packet) -> Packet:
         stream = self.streams[packet.topic]
         stream.received.append(packet.time)
+        stream.last = packet
         stream.size = max(stream.size, len(packet.raw))
         return packet
 

@@ -176,7 +176,7 @@ def test_no_file_is_replaced_and_none_is_written_twice(doctor, tmp_path):
     for _ in range(2):
         assert "settings-2.yaml" in doctor(street())[1]
     assert (tmp_path / "out" / "settings.yaml").read_text() == "mine"
-    assert len(list((tmp_path / "out").iterdir())) == 3
+    assert len(list((tmp_path / "out").iterdir())) == 4
 
 
 def test_names_stay_text(doctor, tmp_path):
