@@ -13,6 +13,8 @@ from pcd_ros.simulation import scenery
 from pcd_ros.simulation.road import HILL_HEIGHT, Road
 
 Singles = Annotated[np.ndarray, array_of(np.float32, 2)]
+Row = Annotated[np.ndarray, array_of(np.float32)]
+Greys = Annotated[np.ndarray, array_of(np.uint8, 2)]
 _BINS = 4096  # of bearing; the rays in one meet the same piece of a row
 _ON_A_ROW = 1e-3  # m
 
@@ -25,6 +27,11 @@ class Backdrop:
     x: np.ndarray  # m along the road from the vehicle
     texel_row: np.ndarray  # into `scenery.texture()`
     on_ground: np.ndarray
+
+    def solid(self, travelled: float) -> tuple[np.ndarray, np.ndarray]:
+        """For (N,) rays: `t`, but FAR where they pass through the leaves, and the grey level of what they meet."""
+        shift = travelled % scenery.PERIOD
+        return _look_up(self.t, self.x, self.texel_row, scenery.greys(), shift, scenery.ALONG, scenery.FAR)
 
 
 def backdrop(origin: np.ndarray, rays: np.ndarray, road: Road, travelled: float) -> Backdrop:
@@ -117,6 +124,17 @@ def _first_row(pieces: Matrix, rows: Floats, origin: Floats, dx: float, dy: floa
             if piece == way // 4 and abs(across - rows[way // 2 % 2]) < _ON_A_ROW:
                 first, least = way, t
     return first
+
+
+@kernel
+def _look_up(
+    t: Row, x: Row, texel_row: Row, greys: Greys, shift: float, per_metre: int, far: float
+) -> tuple[np.ndarray, np.ndarray]:
+    limits, grey = np.empty(len(t), np.float32), np.empty(len(t), np.uint8)
+    for ray in range(len(t)):
+        grey[ray] = greys[int(texel_row[ray]), int((x[ray] + shift) * per_metre) & (greys.shape[1] - 1)]
+        limits[ray] = t[ray] if grey[ray] else far
+    return limits, grey
 
 
 @kernel

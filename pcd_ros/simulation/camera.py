@@ -10,7 +10,7 @@ import numpy as np
 
 from pcd_ros.simulation import materials, scenery
 from pcd_ros.simulation.backdrop import Backdrop, FixedRays, RoadMap
-from pcd_ros.simulation.image_weather import add_sensor_noise, apply_weather, headlight_share
+from pcd_ros.simulation.image_weather import add_noise, apply_weather, headlight_share, sensor_noise
 from pcd_ros.simulation.layout import LANE
 from pcd_ros.simulation.optics import Optics
 from pcd_ros.simulation.roadside import POLE_SPACING
@@ -43,7 +43,7 @@ class Renderer:
 
     def render(self, scene: Scene, random: np.random.Generator) -> np.ndarray:
         """(H, W, 3) uint8 BGR."""
-        return add_sensor_noise(self.draw(scene, random), scene.weather, random)
+        return add_noise(self.draw(scene, random), sensor_noise(scene.weather), random)
 
     def draw(self, scene: Scene, random: np.random.Generator) -> np.ndarray:
         """The same before the sensor's noise."""

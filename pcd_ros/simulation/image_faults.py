@@ -18,7 +18,7 @@ from pcd_ros.sensors.video import is_video
 from pcd_ros.settings import Settings
 from pcd_ros.settings.faults import Fault
 from pcd_ros.simulation import sensor_messages
-from pcd_ros.simulation.image_weather import add_noise, add_sensor_noise, apply_weather, headlight_share
+from pcd_ros.simulation.image_weather import add_noise, apply_weather, headlight_share, sensor_noise
 from pcd_ros.simulation.lidar_depth import LidarDepth
 from pcd_ros.simulation.scenery import noise
 from pcd_ros.simulation.weather import CLEAR, Weather
@@ -71,7 +71,8 @@ class ImageFaults:
             if weather != CLEAR:
                 depth = self._depth.of(frame, received, self._camera_of(frame))
                 bgr = apply_weather(bgr, depth, weather, self._random, headlights=headlight_share(self._yaw(frame)))
-                bgr = add_sensor_noise(bgr, weather, self._random, by_day=0)
+            if weather.daylight < 1:  # the picture has the noise of the day already
+                bgr = add_noise(bgr, sensor_noise(weather, by_day=0), self._random)
             for fault in active:
                 if fault.kind == "knocked":
                     bgr = _turned(bgr, self._camera_of(frame), fault)

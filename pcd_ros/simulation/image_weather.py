@@ -16,7 +16,7 @@ _MOONLIGHT = 0.05  # of the day's grey levels, after the camera has opened up
 _HEADLIGHT_REACH = 15.0  # m at which dipped beams give half of their light
 _BEAM_EDGE = (15.0, 70.0)  # degrees from straight ahead between which a camera loses sight of the beams
 _LAMP_HEADROOM = 4.0  # lamps are this much brighter than white, so they shine farther through fog
-_DAY_NOISE, _NIGHT_NOISE = 1.6, 7.0  # grey levels
+DAY_NOISE, _NIGHT_NOISE = 1.6, 7.0  # grey levels
 _OVERCAST = 0.78  # of the light is left under rain clouds
 _REFERENCE_WIDTH = 960  # px; sizes in pixels below are for a picture this wide
 _WET_GLASS_BLUR = 1.3  # px in heavy rain
@@ -54,12 +54,9 @@ def apply_weather(
     return bgr
 
 
-def add_sensor_noise(
-    bgr: np.ndarray, weather: Weather, random: np.random.Generator, by_day: float = _DAY_NOISE
-) -> np.ndarray:
-    """Noise that grows with the darkness. A recorded picture has that of the day already."""
-    sigma = math.hypot(by_day, _NIGHT_NOISE * (1 - weather.daylight))
-    return add_noise(bgr, sigma, random) if sigma else bgr
+def sensor_noise(weather: Weather, by_day: float = DAY_NOISE) -> float:
+    """Grey levels, which grow with the darkness."""
+    return math.hypot(by_day, _NIGHT_NOISE * (1 - weather.daylight))
 
 
 def headlight_share(yaw: float) -> float:

@@ -44,7 +44,7 @@ class Radar:
     def scan(self, scene: Scene, random: np.random.Generator) -> np.ndarray:
         """(N, 5) range, azimuth, elevation, Doppler speed (receding positive, own motion included) and amplitude."""
         backdrop = self._beams.backdrop(scene.travelled)
-        hits = scene.cast(self.position, self._beams.rays, backdrop, len(_ELEVATIONS))
+        hits = scene.cast(self.position, self._beams.rays, backdrop.solid(scene.travelled)[0], len(_ELEVATIONS))
         seen = np.flatnonzero((hits.t < scenery.FAR) & ((hits.body != SCENERY) | ~backdrop.on_ground))
         seen = random.permutation(seen)
         azimuth = np.arctan2(self._own[1, seen], self._own[0, seen])

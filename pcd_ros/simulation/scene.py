@@ -9,7 +9,6 @@ import numpy as np
 
 from pcd_ros.simulation import materials, scenery
 from pcd_ros.simulation.actors import Actor
-from pcd_ros.simulation.backdrop import Backdrop
 from pcd_ros.simulation.figures import Figures, footprint, shape_of
 from pcd_ros.simulation.movement import Movement, Poses
 from pcd_ros.simulation.population import populate
@@ -34,6 +33,7 @@ class Roster:
         self.kind = np.array([actor.kind for actor in actors], str)
         self.class_name = np.array([actor.class_name for actor in actors], str)
         self.is_road_user, self.is_vehicle = self.class_name != "", self.class_name == "vehicle"
+        self.is_hedge = self.kind == "hedge"
         self.scale = np.array([actor.scale for actor in actors])
         self.height = self.scale * [shape_of(actor.kind).high[2] for actor in actors]
         self.footprint = self.scale[:, None] * np.reshape([footprint(actor.kind) for actor in actors], (-1, 3))
@@ -123,19 +123,8 @@ class Scene:
         """(N, 3) m/s over the ground of the bodies with these indices, or of the SCENERY."""
         return np.vstack([self.bodies.velocity, np.zeros(3)])[owner]
 
-    def texels(self, backdrop: Backdrop) -> np.ndarray:
-        """(N, 4) blue, green, red and opacity of the scenery where rays meet it."""
-        texture = scenery.texture()
-        column = ((backdrop.x + np.float32(self.travelled % scenery.PERIOD)) * scenery.ALONG).astype(np.int32)
-        index = backdrop.texel_row.astype(np.int32) * scenery.COLUMNS + (column & (scenery.COLUMNS - 1))
-        return texture.view(np.uint32).ravel().take(index).view(np.uint8).reshape(-1, 4)
-
-    def cast(self, origin: np.ndarray, rays: np.ndarray, backdrop: Backdrop, bundle: int) -> Hits:
-        """Follow (3, N) float32 rays, whose `backdrop` is known, to the first thing in their way, or to scenery.FAR.
-
-        Each `bundle` of them has about one bearing.
-        """
-        limits = np.where(self.texels(backdrop)[:, 3] > 0, backdrop.t, np.float32(scenery.FAR))
+    def cast(self, origin: np.ndarray, rays: np.ndarray, limits: np.ndarray, bundle: int) -> Hits:
+        """Follow (3, N) float32 rays to the first body before (N,) `limits`. Each `bundle` has about one bearing."""
         return self.bodies.roster.figures.bank.cast(self.bodies.placed, origin, rays, limits, bundle)
 
 
@@ -185,10 +174,11 @@ class World:
         position = np.empty((len(tracks), 3))
         position[:, 0], position[:, 1] = x, y = level.real, level.imag
         position[:, 2] = bend * x * x + bank * y * y
-        tilt = _turns(1, -np.arctan(2 * x * bend)) if bend else np.eye(3)
+        rotation = _turns(2, heading + turned)
+        if bend:
+            rotation = _turns(1, -np.arctan(2 * x * bend)) @ rotation
         if bank:  # people and poles stay upright
-            tilt = _turns(0, np.arctan(2 * y * bank) * roster.is_vehicle[tracks]) @ tilt
-        rotation = tilt @ _turns(2, heading + turned)
+            rotation = _turns(0, np.arctan(2 * y * bank) * roster.is_vehicle[tracks]) @ rotation
 
         # Actors keep abreast of a point on the vehicle's lane, so on a bend the outer ones are faster.
         gain = -self.road.curvature(place.real) * place.imag * np.cos(heading)

@@ -28,6 +28,12 @@ def texture() -> np.ndarray:
     return np.vstack([_ground(random), _row(random, 0.75), _row(random, 1.05)]).clip(0, 255).astype(np.uint8)
 
 
+@cache
+def greys() -> np.ndarray:
+    """(rows, columns) uint8: the texture's green, and 0 where it is open. It is small enough to stay in the cache."""
+    return np.where(texture()[..., 3] > 0, np.maximum(texture()[..., 1], 1), 0)
+
+
 def noise(random: np.random.Generator, shape: tuple[int, int], *cells: tuple[float, float]) -> np.ndarray:
     """Smooth noise of about unit variance that repeats sideways, summed over (rows, columns) sizes of cell."""
     total = np.zeros(shape, np.float32)

@@ -26,6 +26,7 @@ from pcd_ros.simulation.scene import World
 from pcd_ros.simulation.situation import Outline, Situation
 from pcd_ros.simulation.sources import RAW_IMAGE, Source, sources_of
 from pcd_ros.simulation.trace import Trace, VehicleState
+from pcd_ros.simulation.unsent import Unsent
 from pcd_ros.simulation.view import View
 
 EPOCH = 1_700_000_000.0  # the first stamp; an ordinary date, since 0 means "no stamp" in ROS
@@ -54,7 +55,8 @@ class Simulator:
     ) -> None:
         """Only the messages of these `roles` are made, and they are the same as among all the others.
 
-        `settings` gives the bumper and further faults. A `sketch` has pictures that serve for their statistics alone.
+        `settings` gives the bumper and further faults. A `sketch` is for a chain in the same process with the scripted
+        detector: its pictures serve for their statistics alone, and nothing is compressed or serialised.
         No measurement begins from the time `end` on.
         """
         settings = settings or Settings()
@@ -62,7 +64,7 @@ class Simulator:
         self._world = World(scenario, self._trace)
         self._views = {name: View(scenario, name, self._world.roster, sketch) for name in scenario.ring}
         self._detectors = {name: view.detector() for name, view in self._views.items()}
-        self._end = end
+        self._end, self._packet_of = end, Unsent.of if sketch else Packet.of
         body = scenario.vehicle
         self._outline = Outline(body.front or settings.envelope.bumper_offset, body.rear, body.width)
         self.cameras = tuple(map(scenario.topics_of, scenario.ring))
@@ -107,7 +109,7 @@ class Simulator:
             due = heapq.heappop(self._due)
             source = self._sources[due.source]
             message = self._message(source, source.time_of(due.number), self._randoms[due.source])
-            packet = Packet.of(source.topic, due.arrives, message)
+            packet = self._packet_of(source.topic, due.arrives, message)
             self._injector.observe(packet)
             packets += self._injector.take(packet)
             self._schedule(due.source, due.number + 1)

@@ -8,13 +8,14 @@ import numpy as np
 
 from pcd_ros.sensors.image_health import ROWS
 from pcd_ros.simulation.camera import Renderer
-from pcd_ros.simulation.image_weather import add_sensor_noise
+from pcd_ros.simulation.image_weather import DAY_NOISE, add_noise, sensor_noise
 from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.scene import Scene
 from pcd_ros.simulation.weather import Weather
 
 _HOLD = 0.5  # s for which one drawing serves
 _SMALLEST = 0.025  # rad; a body that looks lower than this is not drawn
+_JPEG_NOISE = 0.5  # grey levels that a JPEG keeps of the day's noise; a profile made from a bag must suit a sketch
 _NOTICEABLE = (0.002, 0.05, 0.05)  # changes of extinction in 1/m, wetness and daylight that need a new drawing
 
 
@@ -26,6 +27,7 @@ class Sketcher:
 
     def __init__(self, scenario: Scenario, name: str = "") -> None:
         self._height = scenario.ring[name].height
+        self._day_noise = _JPEG_NOISE if scenario.ring[name].encoding == "jpeg" else DAY_NOISE
         self._row_step = max(self._height // ROWS, 1)
         self._renderer = Renderer(scenario, name, self._row_step)
         self._drawn, self._weather, self._drawing = -math.inf, Weather(), np.empty(0, np.uint8)
@@ -38,4 +40,5 @@ class Sketcher:
                 scene.without(scene.bodies.size[:, 2] < _SMALLEST * scene.bodies.distance), random
             )
             self._drawn, self._weather = scene.time, scene.weather
-        return add_sensor_noise(self._drawing, scene.weather, random).repeat(self._row_step, axis=0)[: self._height]
+        noise = sensor_noise(scene.weather, self._day_noise)
+        return add_noise(self._drawing, noise, random).repeat(self._row_step, axis=0)[: self._height]

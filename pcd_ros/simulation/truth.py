@@ -40,7 +40,7 @@ def probes_in_sight(scene: Scene, optics: Optics, rows: np.ndarray, boxes: np.nd
     if not len(rows):
         return np.zeros(0, np.int64)
     rays = _probes(optics, boxes)
-    behind = backdrop(optics.position, rays, scene.road, scene.travelled)
+    behind = backdrop(optics.position, rays, scene.road, scene.travelled).solid(scene.travelled)[0]
     first = scene.cast(optics.position, rays, behind, len(_ACROSS)).body
     return (first.reshape(len(rows), -1) == rows[:, None]).sum(axis=1)
 
