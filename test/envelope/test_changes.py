@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support.envelope import Vehicle, joined, ranges, traffic, true_pcd
 
-from pcd_ros.envelope.limits.limit import EASING
+from pcd_ros.envelope.limits.easing import EASING
 from pcd_ros.envelope.types import Status
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
