@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pcd_ros.cli import check, options
 from pcd_ros.errors import InputError
 from pcd_ros.files import require_writable
+
+if TYPE_CHECKING:
+    from pcd_ros.simulation.scenario import Scenario
+    from pcd_ros.tools.replay.job import Job
 
 PROFILE = "profile.yaml"
 
@@ -21,6 +26,11 @@ def register(commands: Any) -> None:
     options.add_settings(parser)
     making = f"first drive along a busy street in the same weather, and start from that as DIR/{PROFILE}"
     parser.add_argument("--make-profile", action="store_true", help=making)
+    live = "be a node that follows your planner's commands, and judge the nodes on the DDS domain"
+    parser.add_argument("--live", action="store_true", help=live)
+    command = "with --live: a Twist, TwistStamped or Control (default: /cmd_vel or /control/command/control_cmd)"
+    parser.add_argument("--command", dest="command_topic", type=options.namespace, metavar="TOPIC", help=command)
+    parser.add_argument("--use-sim-time", action="store_true", help="with --live: follow /clock, not real time")
     check.add_scripted_option(parser)
     check.add_bench_options(parser)
     parser.set_defaults(run=run)
@@ -42,6 +52,10 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{args.source} is not a scenario; a recording cannot be driven, only replayed")
     if args.make_profile and args.profile:
         raise InputError("give --make-profile or --profile, not both")
+    if args.live and (args.ignore_limit or args.make_profile):
+        raise InputError("--ignore-limit and --make-profile do not go with --live, where your own nodes drive")
+    if not args.live and (args.command_topic or args.use_sim_time):
+        raise InputError("--command and --use-sim-time need --live")
     if args.junit:
         require_writable(Path(args.junit))
     require_folder(args.out)
@@ -51,9 +65,19 @@ def run(args: argparse.Namespace) -> int:
     if args.make_profile:
         make_profile(scenario, settings, args.out / PROFILE, progress=True)
         settings = with_profile(settings, args.out / PROFILE)
-    summary = drive(scenario, Job(Path(args.source), args.out, settings), not args.ignore_limit, progress=True)
+    job = Job(Path(args.source), args.out, settings)
+    summary = _live(scenario, job, args) if args.live else drive(scenario, job, not args.ignore_limit, progress=True)
     print(drive_text(summary), f"Report: {args.out / 'report.html'}", sep="\n")
     results = [Result(**each) for each in summary["checks"]]
     if args.junit:
         write_junit(results, Path(args.junit))
     return exit_status(results)
+
+
+def _live(scenario: Scenario, job: Job, args: argparse.Namespace) -> dict[str, Any]:
+    from pcd_ros.nodes.simulator_node import Hookup, drive_live
+    from pcd_ros.tools.drive.run import OUTPUTS, checked
+    from pcd_ros.tools.replay.run import write_folder
+
+    job, hookup = checked(scenario, job), Hookup(args.namespace, args.command_topic or "", args.use_sim_time, args.wait)
+    return write_folder(job, partial(drive_live, scenario, job.settings, hookup), OUTPUTS)

@@ -59,6 +59,12 @@ def run_bench(bag: Bag, settings: Settings, namespace: str, patience: float) -> 
     return judge.results(bench.transport), bench.transport
 
 
+def chain_is_listening(node: Any, image_topic: str) -> bool:
+    """Whether the nodes in this node's namespace are there, and have found a camera."""
+    answering = all(node.count_publishers(topic) for topic in (topics.IMAGE_HEALTH, topics.SAMPLES, topics.ENVELOPE))
+    return answering and node.count_subscribers(image_topic) > 0
+
+
 class _Bench:
     """Times everything on this machine's steady clock, so the nodes' computer needs no clock in step with it."""
 
@@ -77,8 +83,7 @@ class _Bench:
         """Return when a chain is listening. If none comes the run goes ahead, and its checks fail."""
         deadline = time.monotonic() + patience
         while time.monotonic() < deadline:
-            answering = all(self._node.count_publishers(topic) for topic in (topics.IMAGE_HEALTH, topics.SAMPLES))
-            if answering and self._heard_envelope and self._node.count_subscribers(self._image_topic):
+            if self._heard_envelope and chain_is_listening(self._node, self._image_topic):
                 time.sleep(DISCOVERY_TIME)
                 return
             time.sleep(_POLL)

@@ -68,15 +68,20 @@ class Player:
             while True:
                 now = time.monotonic()
                 if now >= self._next_clock:
-                    self._tell_time(origin[0] + (min(now, due) - origin[1]) * rate)
+                    self.tell_time(origin[0] + (min(now, due) - origin[1]) * rate)
                     self._next_clock = now + CLOCK_PERIOD
                 if now >= due:
                     break
                 time.sleep(min(due, self._next_clock) - now)
-            if packet.topic in self._publishers:
-                self._publishers[packet.topic].publish(packet.raw_as(installed(packet.type_name)))
+            self.send(packet)
 
-    def _tell_time(self, seconds: float) -> None:
+    def send(self, packet: Packet) -> None:
+        """Publish a packet now."""
+        if packet.topic in self._publishers:
+            self._publishers[packet.topic].publish(packet.raw_as(installed(packet.type_name)))
+
+    def tell_time(self, seconds: float) -> None:
+        """Publish /clock."""
         self._clock.publish(serialize(build(CLOCK_TYPE, clock=time_of(seconds))))
 
 

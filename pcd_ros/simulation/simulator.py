@@ -52,13 +52,15 @@ class Simulator:
         roles: Collection[Role] | None = None,
         sketch: bool = False,
         end: float = math.inf,
+        epoch: float = EPOCH,
     ) -> None:
         """Only the messages of these `roles` are made, and they are the same as among all the others.
 
         `settings` gives the bumper and further faults. A `sketch` is for a chain in the same process with the scripted
         detector: its pictures serve for their statistics alone, and nothing is compressed or serialised.
-        No measurement begins from the time `end` on.
+        No measurement begins from the time `end` on. `epoch` is the stamp of time 0.
         """
+        self._epoch = epoch
         settings = settings or Settings()
         self._scenario, self._trace = scenario, Trace()
         self._world = World(scenario, self._trace)
@@ -77,7 +79,7 @@ class Simulator:
         self.topics = {source.topic: source.type_name for source in every if source.role in wanted}
         faults = {name: fault for name, fault in scenario.faults.items() if fault.kind != "invisible"} | settings.faults
         all_roles = {source.topic: source.role for source in every}
-        self._injector = Injector(settings.model_copy(update={"faults": faults}), all_roles, self.cameras, EPOCH)
+        self._injector = Injector(settings.model_copy(update={"faults": faults}), all_roles, self.cameras, self._epoch)
         self._needs_depth = Role.IMAGE in wanted and any(fault.kind in WEATHER_KINDS for fault in faults.values())
         if faults:
             wanted.add(Role.CAMERA_INFO)
@@ -104,7 +106,7 @@ class Simulator:
         self._trace.add(state)
         if self._needs_depth and len(self._trace.states) == 1:
             self._show_first_sweeps()
-        now, packets = EPOCH + state.time + _SAME_TIME, []
+        now, packets = self._epoch + state.time + _SAME_TIME, []
         while self._due and self._due[0].arrives <= now:
             due = heapq.heappop(self._due)
             source = self._sources[due.source]
@@ -127,7 +129,7 @@ class Simulator:
         now, frames = self._trace.states[-1].time + _SAME_TIME, []
         for index, (source, detector) in enumerate(self._answering):
             while (time := source.time_of(self._answered[index])) <= now:
-                frames.append((source.topic, detector.detect(self._world.at(time), EPOCH + time)))
+                frames.append((source.topic, detector.detect(self._world.at(time), self._epoch + time)))
                 self._answered[index] += 1
         return sorted(frames, key=lambda frame: frame[1].stamp)
 
@@ -148,18 +150,18 @@ class Simulator:
     def _schedule(self, index: int, number: int) -> None:
         source = self._sources[index]
         if source.measures(number, self._end):
-            heapq.heappush(self._due, _Due(EPOCH + source.time_of(number) + source.takes, index, number))
+            heapq.heappush(self._due, _Due(self._epoch + source.time_of(number) + source.takes, index, number))
 
     def _show_first_sweeps(self) -> None:
         """Fog on the first picture needs a depth, which a LiDAR that had been running would have given."""
         for source in self._sources:
             if source.role is Role.LIDAR:
                 message = self._message(source, -source.takes, np.random.default_rng(0))
-                self._injector.observe(Packet.of(source.topic, EPOCH, message))
+                self._injector.observe(Packet.of(source.topic, self._epoch, message))
 
     def _message(self, source: Source, time: float, random: np.random.Generator) -> Any:
         scenario, world, name = self._scenario, self._world, source.name
-        stamp, state = EPOCH + time, self._trace.at(time)
+        stamp, state = self._epoch + time, self._trace.at(time)
         match source.role:
             case Role.TF_STATIC:
                 return sensor_messages.mounts_tf(stamp, scenario)
@@ -189,7 +191,7 @@ class Simulator:
             lidar.spec.sweep_time if lidar.spec.stamp == "end" else 0.0,
         )
         points[:, 4:] -= late
-        return sensor_messages.cloud(header(EPOCH + start + late, self._scenario.lidar_frame(name)), points)
+        return sensor_messages.cloud(header(self._epoch + start + late, self._scenario.lidar_frame(name)), points)
 
     @cached_property
     def _lidars(self) -> dict[str, Lidar]:

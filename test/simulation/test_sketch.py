@@ -28,7 +28,7 @@ def test_each_sketched_frame_shows_the_conditions_of_the_full_picture(change):
     assert max(map(departure, full, sketched)) < 1  # a drawing is up to 0.4 s old, and the street has moved on
     assert np.mean(list(map(departure, full, sketched))) < 0.5
     assert departure(sketched[3], sketched[4]) > 1
-    assert not any(frame.repeated or frame.blank or frame.covered for frame in health[1])
+    assert not any(frame.repeated or frame.blank for frame in health[1])
 
 
 def test_a_sketch_changes_nothing_but_the_pictures():

@@ -40,7 +40,7 @@ class Judge:
 
     def add_drive(self, figures: Mapping[str, Any]) -> None:
         """Take in what became of the vehicle, as `drive` in a summary has it."""
-        self._drive = figures
+        self._drive, self._latest = figures, max(self._latest, figures["duration"])
 
     def results(self, transport: Transport | None = None) -> list[Result]:
         """The verdicts, once the run is over. A live run brings its `transport`."""

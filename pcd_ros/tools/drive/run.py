@@ -45,6 +45,13 @@ def drive(
 
     A drive that obeys is shown beside the same one with the limit ignored. `unlimited` gives that, if it is under way.
     """
+    job = checked(scenario, job)
+    unlimited = unlimited or partial(drive_unlimited, scenario, job.settings, progress)
+    return write_folder(job, partial(_run, scenario, job, unlimited if obeys else None, progress), OUTPUTS)
+
+
+def checked(scenario: Scenario, job: Job) -> Job:
+    """The job with the expectation that every drive has, if it can be judged and would replace nothing else."""
     settings = with_no_collision(job.settings)
     for name, expectation in settings.expectations.items():
         if expectation.longest_time and not scenario.length:
@@ -52,9 +59,7 @@ def drive(
     if "drive" not in (read_summary(job.out) or {}):
         for path in filter(Path.exists, (job.out / name for name in OUTPUTS)):
             raise InputError(f"{path} is not from `pcd drive`; move it, or choose another --out")
-    job = replace(job, settings=settings)
-    unlimited = unlimited or partial(drive_unlimited, scenario, settings, progress)
-    return write_folder(job, partial(_run, scenario, job, unlimited if obeys else None, progress), OUTPUTS)
+    return replace(job, settings=settings)
 
 
 def drive_unlimited(scenario: Scenario, settings: Settings, progress: bool = False, cores: int = 0) -> Journey:
