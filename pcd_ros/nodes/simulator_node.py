@@ -88,7 +88,8 @@ class _SimulatorNode:
         if not (command := within_patience(self._command)):
             names = hookup.command or " or ".join(USUAL_COMMANDS)
             raise InputError(f"no planner publishes {names} after {hookup.patience:g} s; name its topic with --command")
-        self._listen(*command, wire.NEWEST, LiveDrive.command)
+        topic, type_name = command
+        self._listen(topic, type_name, wire.NEWEST, LiveDrive.command)
         if hookup.follows_clock and not within_patience(lambda: self._clock):
             raise InputError(f"no time has come on {CLOCK_TOPIC}; without --use-sim-time the simulator publishes it")
         has_chain = within_patience(lambda: chain_is_listening(self._node, self._image_topic))
@@ -134,7 +135,7 @@ class _SimulatorNode:
 
     def _command(self) -> tuple[str, str] | None:
         """The planner's topic and its type, once it has a publisher."""
-        for topic in [self._hookup.command] if self._hookup.command else USUAL_COMMANDS:
+        for topic in ["/" + self._hookup.command.strip("/")] if self._hookup.command else USUAL_COMMANDS:
             for publisher in self._node.get_publishers_info_by_topic(topic):
                 if publisher.topic_type not in COMMANDS:
                     raise InputError(f"{topic} is a {publisher.topic_type}; the commands are {', '.join(COMMANDS)}")
