@@ -25,6 +25,7 @@ COMMANDS = (
     "simulate",
     "check",
     "drive",
+    "campaign",
     "import_",
     "doctor",
     "model",

@@ -31,6 +31,13 @@ def add_window(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--end", type=positive, metavar="S", help="stop this many seconds into the recording")
 
 
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    """--workers or --scheduler."""
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=count, metavar="N", help="local processes (default: one a core)")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, which sees the same files")
+
+
 def positive(text: str) -> float:
     """An argparse type."""
     if not 0 < float(text) < math.inf:

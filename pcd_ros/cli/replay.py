@@ -23,9 +23,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--save-profile", type=Path, metavar="FILE", help="save what the drives measured as a profile")
     options.add_window(parser)
     parser.add_argument("--cache", type=Path, metavar="DIR", help="share detections between replays (default: --out)")
-    fleet = parser.add_mutually_exclusive_group()
-    fleet.add_argument("--workers", type=options.count, metavar="N", help="local processes (default: one a core)")
-    fleet.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, which sees the same files")
+    options.add_workers(parser)
     parser.set_defaults(run=run)
 
 

@@ -91,8 +91,8 @@ class Journey:
             "duration": float(self.time[-1]),
             "arrived": self.arrived if self.length else None,
         }
-        events = {"hit": self.collisions, "stops": self.stops()}
-        return _rounded(figures) | {name: [_rounded(asdict(each)) for each in some] for name, some in events.items()}
+        hit = [_rounded(asdict(each)) for each in self.collisions]
+        return _rounded(figures) | {"hit": hit, "stops": [_rounded(asdict(each)) for each in self.stops()]}
 
     def write(self, folder: Path, name: str = DRIVE) -> None:
         """Write drive.csv. Its times are on the clock of the other tables."""

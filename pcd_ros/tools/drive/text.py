@@ -41,7 +41,7 @@ def events(figures: Figures) -> TextTable:
     """A row for each collision and each stop."""
     rows = []
     for title, each in _drives(figures).items():
-        told = [(hit, f"hit a {hit['kind']} at {hit['speed']:.1f} m/s") for hit in each["hit"]]
+        told = [(hit, f"hit the {hit['kind']} at {hit['speed']:.1f} m/s") for hit in each["hit"]]
         told += [(stop, f"stood for {duration(stop['seconds'])}, {_before(stop['gap'])}") for stop in each["stops"]]
         rows += [
             [title, duration(event["time"]), f"{event['x']:.0f} m", what, event["cause"] or "the scenario"]
@@ -64,6 +64,11 @@ def drive_text(summary: dict[str, Any]) -> str:
     )
 
 
+def objects(count: int) -> str:
+    """What was hit."""
+    return {0: "nothing", 1: "1 object"}.get(count, f"{count} objects")
+
+
 def _drives(figures: Figures) -> dict[str, Figures]:
     drives = {OBEYED if figures["limit_obeyed"] else IGNORED: figures}
     return drives | {IGNORED: figures["unlimited"]} if figures["unlimited"] else drives
@@ -72,8 +77,7 @@ def _drives(figures: Figures) -> dict[str, Figures]:
 def _fate(figures: Figures) -> str:
     if not figures["distance"]:
         return "never moved"
-    count, time = figures["collisions"], duration(figures["duration"])
-    hit = {0: "nothing", 1: "1 object"}.get(count, f"{count} objects")
+    hit, time = objects(figures["collisions"]), duration(figures["duration"])
     if figures["arrived"] is None:
         return f"hit {hit} and drove {figures['distance']:.0f} m in {time}"
     return f"hit {hit} and " + (f"arrived in {time}" if figures["arrived"] else "did not arrive")

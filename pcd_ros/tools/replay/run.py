@@ -69,7 +69,8 @@ def write_folder(
         if loop := outcome.closed_loop:
             summary["drive"] = loop.figures
             paint = _pictures_of_a_drive(summary, outcome.samples, folder, job.out, loop.pictures)
-        page = replay_page(summary, drive, measured, paint, outcome.labelled, agreement(summary), loop and loop.section)
+        section = loop.section if loop else None
+        page = replay_page(summary, drive, measured, paint, outcome.labelled, agreement(summary), section)
         (folder / REPORT).write_text(page, encoding="utf-8")
         summary["warnings"] += move_aside(job.out, OUTPUTS + OPTIONAL_OUTPUTS)
         write_summary(folder, summary)

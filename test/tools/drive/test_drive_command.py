@@ -68,7 +68,7 @@ def test_under_the_limit_a_short_sighted_vehicle_stops_in_time(folder, obeyed):
 def test_the_page_shows_both_drives(folder, obeyed):
     with opened(folder / "out" / "report.html", width=380) as page:
         assert page.inner_text("h1").startswith("Under the limit, the vehicle hit nothing and drove")
-        assert "hit a pedestrian" in page.inner_text("#events")
+        assert "hit the pedestrian" in page.inner_text("#events")
         assert page.locator("#closed-loop svg").count() == 2
         assert not scrolls_sideways(page)
 

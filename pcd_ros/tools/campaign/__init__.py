@@ -1,0 +1,1 @@
+"""Many random drives in closed loop, judged against the truth."""
