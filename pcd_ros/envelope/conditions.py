@@ -21,7 +21,7 @@ STATISTICS = ("skylight", "optical_depth", "edge_height", "edge_width", "noise",
 THICKEST_VEIL = 0.97  # beyond it, what is left of the scene is a few grey levels
 WINDOW = 0.55  # s of frames whose median is taken: a wiper or a flash fills less than half of it
 OBSCURED_AFTER = 1.2  # s for which a strip must look covered, or clear again; a passing truck is gone sooner
-LONGEST_FRAME = 0.7  # s that one frame may count towards that, so that it never decides alone
+LONGEST_FRAME = OBSCURED_AFTER / 2  # s that one frame may count towards that, so that it never decides alone
 
 
 class Cue(NamedTuple):

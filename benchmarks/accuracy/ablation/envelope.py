@@ -2,6 +2,7 @@
 
 A cell is the mean difference from the whole envelope, paired by seed or by sequence, with its standard error. All
 figures are under the braking rule. Decide on the default runs, and then look at --held-out once.
+The runs have no detector that loses a share of its objects or is dead at first, so run the tests before deleting one.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from pcd_ros.envelope.table import TableEnvelope
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
+from pcd_ros.tools.report.planner import sharp_drops
 
 RATE = 5  # Hz of the generated drives, which is half the usual rate and half the cost
 SEEDS = 14
@@ -37,17 +39,11 @@ def plain_factors(probability):
     return np.where(probability < 1 - expectation.LOSS, expectation.SCALE * (1 - expectation.LOSS), 0.0)
 
 
-def plain_product(result, established, suspected):
-    return result.assured_range * suspected * min(suspected / (established or 1), 1) ** (model.AHEAD - 1)
-
-
 OTHER_STATES = 1 - np.eye(len(expectation.STATES))
 IS_DRIFT = ~change._IS_JUMP & (change._RATIO < 1)
 # By mechanism: the module, the name in it, and what takes its place.
 MECHANISMS = {
-    "AHEAD": (model, "AHEAD", 1.0),
     "FADING": (model, "FADING", NEXT_TO_NOTHING),
-    "errors add in squares": (model, "_lowered", plain_product),
     "exponent by rule": (model, "range_factors", plain_factors),
     "GLIMPSE": (change, "GLIMPSE", NEXT_TO_NOTHING),
     "SHARED": (change, "SHARED", 1.0),
@@ -138,6 +134,7 @@ class RealLog:
                 "real: % of PCD": 100 * top.mean() / min(self.pcd),
                 "real vehicles: % of PCD": 100 * vehicles.mean() / self.pcd[0],
                 "real vehicles: s under half": np.sum(vehicles < self.pcd[0] / 2) / 10,
+                "real: sharp drops": len(sharp_drops(np.array([each.max_speed for each in envelopes]))),
                 "real: s too long": np.sum((top > min(self.pcd)) | (vehicles > self.pcd[0])) / 10,
             }
 

@@ -28,6 +28,7 @@ ESTABLISHED = 0.06  # odds from which a jump is acted on; under them it is withi
 SURE = 5.5  # log-likelihood ratio from which a drop begins a regime, and cuts the range at once instead of easing it
 SHARED = 0.5  # a drop that leaves no more than this is a failure that may touch other classes; a milder one is scenery
 
+_LARGEST_RATIO = 200  # log-likelihood ratio; it keeps the odds finite
 _LEVEL = np.maximum(SCALE * (1 - LOSS), 1e-3)
 _RATIO = _LEVEL / _LEVEL[:, None]  # from each state to each
 _IS_JUMP = (np.minimum(_RATIO, 1 / _RATIO) <= JUMP) | (LOSS[:, None] != LOSS)
@@ -107,7 +108,7 @@ class Change:
         """
         state = self.established.argmax()
         others = np.arange(ONSETS)[:, None] != self._regime
-        return others * _PRIOR[state] * np.expm1(np.clip(ratios - ratios[:, state, None], 0, 200))
+        return others * _PRIOR[state] * np.expm1(np.clip(ratios - ratios[:, state, None], 0, _LARGEST_RATIO))
 
     def _with(self, evidence: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The slots of these samples, and what their sums and all ratios would be with them."""
@@ -151,5 +152,5 @@ def _added_up(sums: np.ndarray) -> np.ndarray:
 
 
 def _weighted(prior: np.ndarray, ratios: np.ndarray) -> np.ndarray:
-    belief = prior * np.exp(np.maximum(ratios - ratios.max(), -200))
+    belief = prior * np.exp(np.maximum(ratios - ratios.max(), -_LARGEST_RATIO))
     return belief / belief.sum()

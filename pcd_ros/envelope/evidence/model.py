@@ -26,7 +26,6 @@ RECENT_PERIOD = 1.0  # s between those tests
 SUPPORTED = 0.9  # share of a held range that new objects must assure by themselves to lift the hold
 FADING = 3.0  # s in which a suspicion that has passed fades, so that the range does not flutter
 WORTH_TELLING = 0.8  # share of the range under which a suspicion is named as the limit; it always takes a little
-AHEAD = 1.5  # power of a suspected factor: a slide has gone farther than its mean since the onset shows
 
 
 class Support(NamedTuple):
@@ -126,7 +125,7 @@ class ClassModel:
         established = self._established[rule]
         status = Status.PRIOR if source.is_prior or source is not ledger else Status.OK
         failures = [limit_of(each, Status.OK) for each in self.recent.failures[rule]]
-        bound = Limit(_lowered(known, min(established, 1), min(suspected, 1)), known.explanation, status)
+        bound = Limit(known.assured_range * min(suspected, 1), known.explanation, status)
         if not known.assured_range:
             if known.pcd or source.fit.objects < objects_needed(self.rules[rule].probability):
                 bound = bound._replace(status=Status.NO_EVIDENCE)
@@ -137,7 +136,7 @@ class ClassModel:
         elif bound.distance < WORTH_TELLING * known.assured_range:
             bound = bound._replace(explanation=cause)
         own, share = self.recent.fit.bounds[rule], min(suspected / established, 1) if established else 1
-        if (alone := _lowered(own, 1.0, share)) > bound.distance:
+        if (alone := own.assured_range * share) > bound.distance:
             bound = Limit(alone, cause if alone < WORTH_TELLING * own.assured_range else own.explanation, Status.OK)
             return Support(bound, failures, own.pcd, self.recent.fit, clock - float(self.recent.evidence[CLOCK].min()))
         failures += [limit_of(each, status) for each in source.fit.failures[rule]]
@@ -188,12 +187,3 @@ def _known(ledger: Ledger, neighbours: Sequence[Ledger], rule: int) -> tuple[Led
         if between.assured_range > own.assured_range:
             return poorer, between._replace(explanation=Cause.BETWEEN_CONDITIONS.given())
     return ledger, own
-
-
-def _lowered(result: RuleResult, established: float, suspected: float) -> float:
-    """A range under a change. The errors of the bound and of the suspicion are independent, and add in squares."""
-    if suspected >= established or not result.assured_range:
-        return result.assured_range * suspected
-    share = (suspected / established) ** AHEAD
-    combined = result.pcd - math.hypot(result.pcd - result.assured_range, result.pcd * (1 - share))
-    return established * max(combined, result.assured_range * share)
