@@ -33,7 +33,7 @@ class Renderer:
     """Draws scenes as one of the scenario's cameras sees them."""
 
     def __init__(self, scenario: Scenario, name: str = "", row_step: int = 1) -> None:
-        """With a `row_step`, it draws one row for so many, and with no more than a ray for each pixel."""
+        """With a `row_step`, it draws one row for so many, without shadows and with at most a ray for each pixel."""
         self._optics = optics = Optics(scenario.ring[name], scenario.vehicle, row_step)
         self._street_lights, self._row_step = scenario.street_lights, row_step
         self._rays = optics.rays(np.arange(optics.width) + 0.5, np.arange(optics.height) + 0.5)
@@ -55,8 +55,9 @@ class Renderer:
         boxes = self._optics.cut(boxes)
         windows = np.hstack([np.floor(boxes[:, :2]), np.ceil(boxes[:, 2:])]).astype(int).tolist()
         in_view = list(zip(scene.bodies[rows], windows, strict=True))
-        for body, _ in in_view:
-            self._shadow(bgr, body, sunshine)
+        if self._row_step == 1:
+            for body, _ in in_view:
+                self._shadow(bgr, body, sunshine)
         for body, window in sorted(in_view, key=lambda pair: -float(self._optics.depth(pair[0].centre))):
             self._draw(scene.bodies.roster.figures.bank, body, window, sunshine, bgr, depth, lamps)
         if lamps is not None:

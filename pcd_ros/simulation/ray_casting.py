@@ -18,6 +18,7 @@ Bytes = Annotated[np.ndarray, array_of(np.uint8)]
 DECAL_RESOLUTION = 160  # pixels per metre
 BARE = 255  # a decal's pixel that leaves the part's own material
 SIDE, FRONT, REAR = range(3)
+_SLACK = 0.05  # m; on a slope, a footprint seen from above is not quite a rectangle
 _FACING_UP = 0.95  # above this z of the normal a surface is a roof or a bonnet, which no decal reaches
 
 
@@ -33,7 +34,8 @@ def _times(matrices: Matrices, index: int, x: float, y: float, z: float) -> tupl
 @inner
 def _slab(low: float, high: float, step: float, enters: float, leaves: float) -> tuple[float, float]:
     """The part of a ray's span that lies between two parallel planes."""
-    first, second = low / step, high / step
+    inverse = 1 / step
+    first, second = low * inverse, high * inverse
     return max(enters, min(first, second)), min(leaves, max(first, second))
 
 
@@ -49,6 +51,25 @@ def _bearings(rays: Singles, bundle: int) -> np.ndarray:
         bearings[index, 0] = math.atan2(y, x)
         bearings[index, 1] = math.atan(widest) if widest < math.inf else math.pi
     return bearings
+
+
+@inner
+def _cylinders(bounds: Matrices, shape: Integers, offset: Matrix, inward: Matrices) -> np.ndarray:
+    """(N, 5) the middle of each body, and the radius and half the height of an upright cylinder that holds it."""
+    spans = np.empty((len(shape), 5))
+    for body in range(len(shape)):
+        square = 1 / (inward[body, 0, 0] ** 2 + inward[body, 0, 1] ** 2 + inward[body, 0, 2] ** 2)  # of its scale
+        x, y, z, radius, half_height = offset[body, 0], offset[body, 1], offset[body, 2], 0.0, 0.0
+        for axis in range(3):
+            low, high = square * bounds[shape[body], 0, axis], square * bounds[shape[body], 1, axis]
+            dx, dy, dz = inward[body, axis, 0], inward[body, axis, 1], inward[body, axis, 2]
+            x, y, z = x + dx * (low + high) / 2, y + dy * (low + high) / 2, z + dz * (low + high) / 2
+            level = math.hypot(dx, dy) * (high - low) / 2
+            radius = radius + level if axis == 2 else math.hypot(radius, level)
+            half_height += abs(dz) * (high - low) / 2
+        spans[body, 0], spans[body, 1], spans[body, 2] = x, y, z
+        spans[body, 3], spans[body, 4] = radius + _SLACK, half_height + _SLACK
+    return spans
 
 
 @inner
@@ -100,20 +121,29 @@ def first_hits(
     """
     hits, bearings = np.empty((2, len(ranges)), np.int64), _bearings(rays, bundle)
     hits[:] = -1
+    slopes, spans = np.empty(len(ranges), np.float32), _cylinders(bounds, shape, offset, inward)
+    for ray in range(len(ranges)):
+        slopes[ray] = rays[2, ray] / math.sqrt(rays[0, ray] * rays[0, ray] + rays[1, ray] * rays[1, ray])
     work, eye = np.empty((6, len(ranges)), np.float32), np.empty(3)
     chosen, part_of = np.empty(len(ranges), np.int64), np.empty(len(ranges), np.int64)
     for body in range(len(shape)):
         low, high = bounds[shape[body], 0], bounds[shape[body], 1]
         eye[0], eye[1], eye[2] = _times(inward, body, -offset[body, 0], -offset[body, 1], -offset[body, 2])
-        radius, distance = bounds[shape[body], 2, 0], math.hypot(eye[0], eye[1])
-        bearing = math.atan2(offset[body, 1], offset[body, 0])
+        # The body lies within an upright cylinder around its middle, whose bearings and slopes most rays miss.
+        x, y, z, radius, half_height = spans[body, 0], spans[body, 1], spans[body, 2], spans[body, 3], spans[body, 4]
+        bearing, distance = math.atan2(y, x), math.hypot(x, y)
         half_angle = math.asin(radius / distance) if radius < distance else math.pi
+        near, far = max(distance - radius, 1e-6), distance + radius
+        lowest = min((z - half_height) / near, (z - half_height) / far)
+        highest = max((z + half_height) / near, (z + half_height) / far)
         count = 0
         for index in range(len(bearings)):
             apart = abs(bearings[index, 0] - bearing)
             if min(apart, 2 * math.pi - apart) > half_angle + bearings[index, 1]:
                 continue
             for ray in range(index * bundle, (index + 1) * bundle):
+                if not lowest <= slopes[ray] <= highest:
+                    continue
                 x, y, z = _times(inward, body, rays[0, ray], rays[1, ray], rays[2, ray])
                 enters, leaves = _slab(low[0] - eye[0], high[0] - eye[0], x, 0.0, ranges[ray])
                 enters, leaves = _slab(low[1] - eye[1], high[1] - eye[1], y, enters, leaves)

@@ -11,8 +11,6 @@ from pcd_ros.compiled import load_kernels
 from pcd_ros.simulation import ray_casting
 from pcd_ros.simulation.shapes import Shape
 
-_LEAN = 0.25  # m sideways for each metre of height, on the steepest slope
-
 
 @dataclass(frozen=True)
 class Placed:
@@ -64,9 +62,7 @@ class ShapeBank:
         load_kernels()
         self.shapes = shapes
         self.low, self.high = np.array([each.low for each in shapes]), np.array([each.high for each in shapes])
-        farthest = np.maximum(-self.low, self.high)
-        radius = np.hypot(farthest[:, 0], farthest[:, 1]) + _LEAN * farthest[:, 2]  # around it, seen from above
-        self._bounds = np.stack([self.low, self.high, np.repeat(radius[:, None], 3, axis=1)], axis=1)
+        self._bounds = np.stack([self.low, self.high], axis=1)
 
         parts = [part for shape in shapes for part in shape.parts]
         # A face has its normal, offset, weight and rounding; a part its first face, their end and its material.

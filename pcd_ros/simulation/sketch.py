@@ -14,7 +14,7 @@ from pcd_ros.simulation.scene import Scene
 from pcd_ros.simulation.weather import Weather
 
 _HOLD = 0.5  # s for which one drawing serves
-_SMALLEST = 0.025  # rad; a body that looks lower than this is not drawn
+_SMALLEST = 0.04  # rad; a body that looks lower than this is not drawn, nor is a pole, unless its lamps may be on
 _JPEG_NOISE = 0.5  # grey levels that a JPEG keeps of the day's noise; a profile made from a bag must suit a sketch
 _NOTICEABLE = (0.002, 0.05, 0.05)  # changes of extinction in 1/m, wetness and daylight that need a new drawing
 
@@ -26,7 +26,7 @@ class Sketcher:
     """
 
     def __init__(self, scenario: Scenario, name: str = "") -> None:
-        self._height = scenario.ring[name].height
+        self._height, self._street_lights = scenario.ring[name].height, scenario.street_lights
         self._day_noise = _JPEG_NOISE if scenario.ring[name].encoding == "jpeg" else DAY_NOISE
         self._row_step = max(self._height // ROWS, 1)
         self._renderer = Renderer(scenario, name, self._row_step)
@@ -36,8 +36,11 @@ class Sketcher:
         """(H, W, 3) uint8 BGR, in which each row that was drawn is repeated."""
         now, then = ((each.extinction, each.wetness, each.daylight) for each in (scene.weather, self._weather))
         if scene.time - self._drawn > _HOLD - 1e-6 or (np.abs(np.subtract(now, then)) > _NOTICEABLE).any():
+            bodies = scene.bodies
+            slight = (bodies.size[:, 2] < _SMALLEST * bodies.distance) | (bodies.roster.kind[bodies.track] == "pole")
+            shines = (bodies.speed > 0) | self._street_lights
             self._drawing = self._renderer.draw(
-                scene.without(scene.bodies.size[:, 2] < _SMALLEST * scene.bodies.distance), random
+                scene.without(slight & ~(shines & (scene.weather.daylight < 1))), random
             )
             self._drawn, self._weather = scene.time, scene.weather
         noise = sensor_noise(scene.weather, self._day_noise)
