@@ -8,7 +8,8 @@ import numpy as np
 
 from pcd_ros.simulation.hazards import hazard
 from pcd_ros.simulation.road import TIGHTEST_BEND, Bend
-from pcd_ros.simulation.scenario import Scenario, plain
+from pcd_ros.simulation.scenario import Scenario
+from pcd_ros.simulation.scenario_files import plain
 
 _SPEEDS = (8.0, 15.0)  # m/s that the driver wants
 _CAMERA = {"width": 640, "height": 360}

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import io
 from collections import Counter
 from dataclasses import astuple
-from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 from pydantic import Field, NonNegativeFloat, field_validator, model_validator
-from ruamel.yaml import YAML
 
 from pcd_ros.errors import InputError
 from pcd_ros.files import write_whole
@@ -19,15 +15,16 @@ from pcd_ros.sensors.types import CameraTopics
 from pcd_ros.settings import Settings
 from pcd_ros.settings.expectations import Expectation
 from pcd_ros.settings.faults import WEATHER_KINDS, Fault, camera_named
-from pcd_ros.settings.file import read_yaml, validated
+from pcd_ros.settings.file import validated
 from pcd_ros.settings.group import Group
 from pcd_ros.settings.inputs import InputSettings
 from pcd_ros.simulation.actors import ActorSpec, Traffic, require_known
 from pcd_ros.simulation.failures import DetectorSpec
 from pcd_ros.simulation.road import TIGHTEST_BEND, Bend, Road, require_open_course
+from pcd_ros.simulation.scenario_files import built_in_names as built_in_names
+from pcd_ros.simulation.scenario_files import read_keys, scenario_text
 from pcd_ros.simulation.sensor_specs import LOWEST_MOUNT, CameraSpec, LidarSpec, Mounted, RadarSpec, VehicleSpec
 
-BUILT_IN = Path(__file__).parent / "scenarios"
 TRUTH_TOPIC, ODOMETRY_FRAME = "/truth/objects", "odom"
 
 SensorName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$")]  # it becomes part of topics and frames
@@ -233,30 +230,6 @@ def write_scenario(scenario: Scenario, path: Path) -> None:
     write_whole(path, scenario_text(scenario.model_dump(mode="json", exclude_unset=True)).encode())
 
 
-def scenario_text(keys: dict[str, Any]) -> str:
-    """The keys of a scenario as YAML, in their order."""
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    yaml.width = 120
-    yaml.dump(keys, text)
-    return text.getvalue()
-
-
-def plain(value: Any, decimals: int) -> Any:
-    """Keys or a value as they are to stand in a file: rounded, and without NumPy's types."""
-    if isinstance(value, dict):
-        return {key: plain(each, decimals) for key, each in value.items()}
-    if isinstance(value, list):
-        return [plain(each, decimals) for each in value]
-    value = value.item() if isinstance(value, np.generic) else value
-    return round(value, decimals) + 0.0 if isinstance(value, float) else value
-
-
-def built_in_names() -> list[str]:
-    """The scenarios that ship with the package."""
-    return sorted(path.stem for path in BUILT_IN.glob("*.yaml"))
-
-
 def is_scenario(name_or_path: str) -> bool:
     """Whether this names a scenario and not a recording."""
     path = Path(name_or_path)
@@ -267,37 +240,8 @@ def is_scenario(name_or_path: str) -> bool:
 def load_scenario(name_or_path: str | Path, seed: int | None = None) -> Scenario:
     """A built-in scenario or a YAML file, or several joined by +, with `seed` in place of its own."""
     parts = [str(name_or_path)] if Path(name_or_path).is_file() else str(name_or_path).split("+")
-    tree = _read_scenarios(parts, Path(), ()) | ({} if seed is None else {"seed": seed})
+    tree = read_keys(parts, Path(), ()) | ({} if seed is None else {"seed": seed})
     try:
         return validated(Scenario, tree)
     except InputError as error:
         raise InputError(f"{name_or_path}: {error}") from None
-
-
-def _read_scenarios(names_or_paths: list[str], folder: Path, extended_by: tuple[Path, ...]) -> dict[Any, Any]:
-    """Each one's keys over those of the ones before."""
-    return reduce(_merged, (_read_scenario(each, folder, extended_by) for each in names_or_paths), {})
-
-
-def _read_scenario(name_or_path: str, folder: Path, extended_by: tuple[Path, ...]) -> dict[Any, Any]:
-    """A file's keys over those of the scenarios that it `extends`. Its paths start from its own folder."""
-    shipped = {path.stem: path for path in BUILT_IN.rglob("*.yaml")}  # with the parts, which are no drives themselves
-    path = shipped.get(name_or_path, folder / name_or_path)
-    if not path.is_file():
-        raise InputError(f"{path} is neither a file nor a built-in scenario ({', '.join(built_in_names())})")
-    if path.resolve() in extended_by:
-        raise InputError(f"{path} extends itself")
-    own = read_yaml(path)
-    extends = own.pop("extends", [])
-    bases = [str(each) for each in (extends if isinstance(extends, list) else [extends])]
-    tree = _read_scenarios(bases, path.parent, (*extended_by, path.resolve()))
-    if own.get("profile"):
-        own["profile"] = str(path.parent / str(own["profile"]))
-    return _merged(tree, own)
-
-
-def _merged(base: Any, own: Any) -> Any:
-    """Groups are merged key by key. Any other value, a list too, replaces the one before."""
-    if not (isinstance(base, dict) and isinstance(own, dict)):
-        return own
-    return base | {key: _merged(base.get(key), value) for key, value in own.items()}

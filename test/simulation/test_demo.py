@@ -1,6 +1,6 @@
 from pcd_ros.cli.demo import PROFILE, planner_table
 from pcd_ros.cli.main import main
-from pcd_ros.simulation import scenario as scenarios
+from pcd_ros.simulation import scenario_files as scenarios
 
 BRIEF = """
 duration: 6.5

@@ -13,7 +13,7 @@ from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.settings.file import ROS_SECTION, parameters_of
 from pcd_ros.settings.inputs import PER_CAMERA, UNUSED
-from pcd_ros.simulation.scenario import scenario_text
+from pcd_ros.simulation.scenario_files import scenario_text
 from pcd_ros.tools.doctor.examination import Examination
 from pcd_ros.tools.doctor.vehicle import Description
 from pcd_ros.tools.report.text_table import printable

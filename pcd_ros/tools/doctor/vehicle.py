@@ -11,7 +11,8 @@ import numpy as np
 from pcd_ros.errors import InputError
 from pcd_ros.sensors.types import CameraTopics, Role
 from pcd_ros.settings.file import validated
-from pcd_ros.simulation.scenario import Scenario, plain
+from pcd_ros.simulation.scenario import Scenario
+from pcd_ros.simulation.scenario_files import plain
 from pcd_ros.simulation.sensor_specs import LOWEST_MOUNT, OPTICAL_AXES, TOPIC_PATTERN, CameraSpec
 from pcd_ros.simulation.sources import RAW_IMAGE
 from pcd_ros.tools.doctor.survey import Stream, Survey

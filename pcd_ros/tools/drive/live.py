@@ -110,6 +110,7 @@ class LiveDrive:
         figures = journey.figures() | {"limit_obeyed": True, "unlimited": None}
         self._judge.add_drive(figures)
         self._timeline.judge = self._judge
+        page = section(figures, journey, None) | {"driver": "The vehicle follows the commands of a planner on DDS."}
         return Outcome(
             samples=Samples.join(self._samples),
             timeline=self._timeline,
@@ -119,7 +120,7 @@ class LiveDrive:
             detector={"detector": self._envelope.detector} if self._envelope and self._envelope.detector else {},
             frames=self._frames,
             cameras=tuple(with_detections(self.simulator.cameras, topics.absolute).values()),
-            closed_loop=ClosedLoop(figures, section(figures, journey, None), ""),
+            closed_loop=ClosedLoop(figures, page, ""),
         )
 
     @property

@@ -36,6 +36,8 @@ def section(figures: text.Figures, journey: Journey, unlimited: Journey | None) 
     gap_marks.append(gaps.dots(places, [0.0] * len(hits), RED, "Collision")._replace(shape="points"))
     return {
         "headline": text.headline(figures),
+        "driver": "The driver brakes only for what the detector has confirmed in its path, "
+        "and follows the limit one reaction time late.",
         "comparison": text.comparison(figures),
         "events": text.events(figures),
         "speed": speeds.chart("The speed and the limit along the road", speed_marks),
