@@ -1,1 +1,1 @@
-"""Each mechanism off in turn."""
+"""Each mechanism off in turn, against the same drives with it on."""
