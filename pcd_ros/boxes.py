@@ -1,4 +1,4 @@
-"""Image boxes (x1, y1, x2, y2): overlap, and matching one to one."""
+"""Image boxes, as arrays whose last axis is x1, y1, x2, y2, and how they overlap."""
 
 import numpy as np
 
@@ -8,26 +8,24 @@ def area(boxes: np.ndarray) -> np.ndarray:
     return np.maximum(boxes[..., 2] - boxes[..., 0], 0) * np.maximum(boxes[..., 3] - boxes[..., 1], 0)
 
 
+def middle_and_size(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two (..., 2) arrays: x and y of the middle, and width and height."""
+    return (boxes[..., :2] + boxes[..., 2:]) / 2, boxes[..., 2:] - boxes[..., :2]
+
+
+def around(middle: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """The inverse of `middle_and_size`."""
+    return np.concatenate([middle - size / 2, middle + size / 2], axis=-1)
+
+
 def intersection(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """(N, M) shared areas of (N, 4) and (M, 4) boxes."""
-    sides = np.minimum(first[:, None, 2:], second[:, 2:]) - np.maximum(first[:, None, :2], second[:, :2])
-    return np.maximum(sides[..., 0], 0) * np.maximum(sides[..., 1], 0)
+    """(..., N, M) shared areas of (..., N, 4) and (..., M, 4) boxes."""
+    first, second = first[..., :, None, :], second[..., None, :, :]
+    sides = np.maximum(np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(first[..., :2], second[..., :2]), 0)
+    return sides[..., 0] * sides[..., 1]
 
 
 def iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """(N, M) intersection over union of (N, 4) and (M, 4) boxes."""
+    """(..., N, M) intersection over union of (..., N, 4) and (..., M, 4) boxes."""
     shared = intersection(first, second)
-    return shared / np.maximum(area(first)[:, None] + area(second) - shared, 1e-12)
-
-
-def match(gain: np.ndarray) -> np.ndarray:
-    """For each row of (N, M) `gain` its column, or -1: one to one, best pair first, never a gain of 0."""
-    column_of = np.full(len(gain), -1)
-    rows, columns = np.nonzero(gain > 0)
-    order = np.argsort(-gain[rows, columns], kind="stable")
-    taken: set[int] = set()
-    for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
-        if column_of[row] < 0 and column not in taken:
-            column_of[row] = column
-            taken.add(column)
-    return column_of
+    return shared / np.maximum(area(first)[..., :, None] + area(second)[..., None, :] - shared, 1e-12)

@@ -22,10 +22,12 @@ def array_of(dtype: Any, dimensions: int = 1, writable: bool = False) -> Any:
 
 
 Integers = Annotated[np.ndarray, array_of(np.int64)]
+IntegerTable = Annotated[np.ndarray, array_of(np.int64, 2)]
 Floats = Annotated[np.ndarray, array_of(np.float64)]
 Matrix = Annotated[np.ndarray, array_of(np.float64, 2)]
 Places = Annotated[np.ndarray, array_of(np.complex128)]
 Flags = Annotated[np.ndarray, array_of(np.bool_)]
+FlagTable = Annotated[np.ndarray, array_of(np.bool_, 2)]
 _SCALARS = {float: numba.float64, int: numba.int64, bool: numba.boolean, complex: numba.complex128}
 _compiler: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 
@@ -49,8 +51,15 @@ def load_kernels() -> None:
         compiled = _kernels.pop()
         hints = get_type_hints(compiled.py_func, include_extras=True)
         del hints["return"]
-        compiled.compile(tuple(_SCALARS.get(hint) or hint.__metadata__[0] for hint in hints.values()))
+        compiled.compile(tuple(map(_type_of, hints.values())))
         compiled.disable_compile()  # other types are then an error, and never a pause
+
+
+def _type_of(hint: Any) -> Any:
+    """Of a number, an annotated array, or a named tuple of numbers."""
+    if hasattr(hint, "__metadata__"):
+        return hint.__metadata__[0]
+    return _SCALARS.get(hint) or numba.types.NamedTuple(tuple(map(_type_of, get_type_hints(hint).values())), hint)
 
 
 @cache

@@ -21,7 +21,7 @@ LONGEST_STEP = 0.35  # s between sweeps whose landmarks can still be paired
 SMOOTHING = 0.6  # the weight of a new estimate
 DISAGREEMENTS = 8  # sweeps by which those that refute the twist must outnumber those that bear it out
 REVERSED = 0.25  # m backward from which we are in reverse, since a twist may flicker
-CREEPING = (0.3, 0.15)  # m/s backward that begin and that keep it; at a standstill a real twist drifts by 0.1
+CREEPING = 0.3  # m/s backward that begin it, and twice what keeps it; at a standstill a real twist drifts by 0.1
 ROLLING = 1.5  # m/s; above this a vehicle points where it goes
 
 
@@ -38,7 +38,7 @@ class EgoState:
     def at(self, stamp: float) -> EgoState:
         """The state a short time earlier or later."""
         step = stamp - self.stamp if self.stamp else 0.0
-        half_turn = cmath.exp(0.5j * self.turn_rate * step)
+        half_turn = cmath.exp(1j * self.turn_rate * step / 2)
         midway = self.pose.heading * half_turn
         pose = Pose(self.pose.origin + self.velocity * step * midway, midway * half_turn)
         return EgoState(stamp, pose, self.velocity, self.turn_rate, self.course)
@@ -114,20 +114,16 @@ class EgoMotion:
         """The time since `start` was driven with `share` of the new velocity and the rest of the old."""
         last = self.state.at(start if self.state.stamp else stamp)
         mean = last.velocity + share * (velocity - last.velocity), last.turn_rate + share * (turn_rate - last.turn_rate)
-        backward = velocity.real < -CREEPING[int(self._reversed > REVERSED)]
-        self._reversed = (self._reversed - mean[0].real * (stamp - last.stamp)) * backward
+        backward = velocity.real < -(CREEPING / 2 if self._reversed > REVERSED else CREEPING)
+        self._reversed = self._reversed - mean[0].real * (stamp - last.stamp) if backward else 0.0
         pose = EgoState(last.stamp, last.pose, *mean).at(stamp).pose
-        self.state = EgoState(stamp, pose, velocity, turn_rate, math.pi * (self._reversed > REVERSED))
+        self.state = EgoState(stamp, pose, velocity, turn_rate, math.pi if self._reversed > REVERSED else 0.0)
 
     def _check_twist(self, earlier: np.ndarray, later: np.ndarray, step: float, doppler_speed: float | None) -> None:
         """A twist in other units, of the other sign or left at zero makes all that stands seem to move."""
         said = self._twist
-        stand, support, speed, turn_rate = (
-            standing(earlier, later, said.velocity * step, said.turn_rate * step),
-            0,
-            0.0,
-            0.0,
-        )
+        stand = standing(earlier, later, said.velocity * step, said.turn_rate * step)
+        support, speed, turn_rate = 0, 0.0, 0.0
         if 2 * stand <= len(later):
             support, speed, turn_rate = agreed_motion(earlier, later, step, *SPEEDS)
         if support <= max(2 * stand, len(later) / 4):

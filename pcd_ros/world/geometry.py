@@ -1,13 +1,20 @@
-"""Places on the ground are complex numbers, x + iy, so that a turn is a product. A heading has length 1."""
+"""Places on the ground are complex numbers, x + iy, so that a turn is a product. A heading has length 1.
+
+A box has two level axes, the first along its heading. What it has for each axis, such as its sides, is a `Pair`.
+"""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 
 from pcd_ros.compiled import inner
+
+Pair = tuple[float, float]
+Places = TypeVar("Places", complex, np.ndarray)
 
 
 @dataclass(frozen=True)
@@ -17,11 +24,11 @@ class Pose:
     origin: complex = 0j
     heading: complex = 1 + 0j
 
-    def outward(self, places: np.ndarray) -> np.ndarray:
+    def outward(self, places: Places) -> Places:
         """Places in this frame, in the other."""
         return self.origin + places * self.heading
 
-    def inward(self, places: np.ndarray) -> np.ndarray:
+    def inward(self, places: Places) -> Places:
         """Places in the other frame, in this one."""
         return (places - self.origin) / self.heading
 
@@ -61,43 +68,45 @@ def bearing_of(x: float, y: float) -> float:
 
 
 @inner
-def distance_to_box(offset: complex, heading: complex, sides: complex) -> float:
-    """From a place, `offset` from the centre of a box, to the box's nearest point."""
-    local = along(offset, heading)
-    return length(complex(max(abs(local.real) - sides.real / 2, 0.0), max(abs(local.imag) - sides.imag / 2, 0.0)))
+def parts(vector: complex) -> Pair:
+    """Its x and y."""
+    return vector.real, vector.imag
 
 
 @inner
-def half_extents(heading: complex, sides: complex, direction: complex) -> complex:
+def pair(field: np.ndarray) -> Pair:
+    """The two numbers of a record's field."""
+    return field[0], field[1]
+
+
+@inner
+def store(field: np.ndarray, values: Any) -> None:
+    """Set the two numbers of a record's field."""
+    field[0], field[1] = values[0], values[1]
+
+
+@inner
+def diagonal(sides: Any) -> float:
+    """Of a box."""
+    return length(complex(sides[0], sides[1]))
+
+
+@inner
+def distance_to_box(offset: complex, heading: complex, sides: Pair) -> float:
+    """From a place, `offset` from the centre of a box, to the box's nearest point."""
+    local = along(offset, heading)
+    return length(complex(max(abs(local.real) - sides[0] / 2, 0.0), max(abs(local.imag) - sides[1] / 2, 0.0)))
+
+
+@inner
+def half_extents(heading: complex, sides: Pair, direction: complex) -> Pair:
     """Half of a box's size along and across a direction."""
     turn = along(heading, direction)
     cosine, sine = abs(turn.real), abs(turn.imag)
-    return complex(cosine * sides.real + sine * sides.imag, sine * sides.real + cosine * sides.imag) / 2
+    return (cosine * sides[0] + sine * sides[1]) / 2, (sine * sides[0] + cosine * sides[1]) / 2
 
 
 @inner
 def sign(value: float) -> float:
     """1, 0 or -1."""
     return 1.0 if value > 0 else -1.0 if value < 0 else 0.0
-
-
-@inner
-def best_pairs(gain: np.ndarray, rows: np.ndarray, columns: np.ndarray, height: int, width: int) -> np.ndarray:
-    """For each of `height` rows its column or -1, from a list of possible pairs: one to one, the best pair first."""
-    column_of, row_of = np.full(height, -1), np.full(width, -1)
-    while True:
-        row_best, column_best = np.full(height, -1), np.full(width, -1)
-        for pair in range(len(gain)):
-            row, column = rows[pair], columns[pair]
-            if column_of[row] < 0 and row_of[column] < 0:
-                if row_best[row] < 0 or gain[pair] > gain[row_best[row]]:
-                    row_best[row] = pair
-                if column_best[column] < 0 or gain[pair] > gain[column_best[column]]:
-                    column_best[column] = pair
-        found = False
-        for row in range(height):
-            pair = row_best[row]
-            if pair >= 0 and column_best[columns[pair]] == pair:
-                column_of[row], row_of[columns[pair]], found = columns[pair], row, True
-        if not found:
-            return column_of

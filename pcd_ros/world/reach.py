@@ -9,18 +9,20 @@ from functools import lru_cache
 import numpy as np
 
 from pcd_ros.world.lidar.cells import REACH_SECTORS
-from pcd_ros.world.tracking.state import CERTAIN
+from pcd_ros.world.tracking.tracks import State
 
 LIDAR_MEMORY = 3.0  # s; fog shortens a LiDAR's reach at once, and the road itself always returns
 RADAR_MEMORY = 60.0  # s; weather hardly shortens a radar's, and an open road may return nothing
 SLOTS = 10  # of a memory
-OBJECTS = (20, 200)  # of a class: one in so many is held at a detector's reach; and the most that are kept
+LIDAR_IS_SURE = 0.6  # of its reach; nearer than that it misses no vehicle
+ONE_IN = 20  # objects of a class is held at the reach of a source of boxes
+OBJECTS_KEPT = 200
 
 
 @lru_cache(maxsize=32)
 def sectors_of(right: float, left: float) -> np.ndarray:
     """The sectors of reach that lie mostly between two bearings; at least the middle one."""
-    first, last = ((bearing / math.tau + 0.5) * REACH_SECTORS for bearing in (right, left))
+    first, last = ((bearing + math.pi) / math.tau * REACH_SECTORS for bearing in (right, left))
     middle = (first + last) / 2
     return np.arange(min(round(first), math.ceil(middle) - 1), max(round(last), math.floor(middle) + 1)) % REACH_SECTORS
 
@@ -47,7 +49,7 @@ class Reach:
     def add_returns(self, stamp: float, places: np.ndarray) -> None:
         """Take in single returns, in base_frame."""
         distance = np.zeros(REACH_SECTORS)
-        sector = ((np.angle(places) / math.tau + 0.5) * REACH_SECTORS).astype(int) % REACH_SECTORS
+        sector = ((np.angle(places) + math.pi) / math.tau * REACH_SECTORS).astype(int) % REACH_SECTORS
         np.maximum.at(distance, sector, np.abs(places))
         self.add(stamp, distance)
 
@@ -56,21 +58,21 @@ class BoxReach:
     """A source of 3D boxes reaches as far as it has held its latest objects of each class."""
 
     def __init__(self, classes: int, max_range: float) -> None:
-        self._farthest: list[dict[int, float]] = [{} for _ in range(classes + 1)]  # by label and identity
+        self._farthest: list[dict[int, float]] = [{} for _ in range(classes)]  # by label and identity
         self._max_range = max_range
 
     def add(self, tracks: np.ndarray, stamp: float) -> None:
         """Take in the tracks after one message."""
-        rows = np.flatnonzero((tracks["seen"] == stamp) & (tracks["certainty"] >= CERTAIN))
+        rows = np.flatnonzero((tracks["seen"] == stamp) & (tracks["state"] == State.ROAD_USER) & (tracks["label"] >= 0))
         columns = tracks["label"][rows], tracks["identity"][rows], tracks["farthest"][rows]
         for label, identity, distance in zip(*(each.tolist() for each in columns), strict=True):
             farthest = self._farthest[label]
             farthest[identity] = max(farthest.get(identity, 0.0), distance)
-            if len(farthest) > OBJECTS[1]:
+            if len(farthest) > OBJECTS_KEPT:
                 del farthest[next(iter(farthest))]
 
     def of_label(self, label: int) -> float:
         """Until enough objects have passed, only the evidence itself limits the range."""
-        if len(farthest := self._farthest[label]) < OBJECTS[0]:
+        if len(farthest := self._farthest[label]) < ONE_IN:
             return self._max_range
-        return min(sorted(farthest.values())[-len(farthest) // OBJECTS[0]], self._max_range)
+        return min(sorted(farthest.values())[-len(farthest) // ONE_IN], self._max_range)

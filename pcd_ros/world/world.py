@@ -11,25 +11,27 @@ import numpy as np
 
 from pcd_ros.sensors.types import Cloud, Motion, Objects, RadarReturns
 from pcd_ros.settings import Settings
-from pcd_ros.world.boxes.update import BoxReader
+from pcd_ros.world.boxes.reader import BoxReader
 from pcd_ros.world.ego import EgoMotion, EgoState
-from pcd_ros.world.kinds import Kinds
+from pcd_ros.world.kinds import HEIGHT, Kinds, Shape
 from pcd_ros.world.landmarks import landmarks_among
-from pcd_ros.world.lidar.cells import find_obstacles
+from pcd_ros.world.lidar.cells import Obstacles, find_obstacles
 from pcd_ros.world.lidar.clusters import pieces_of
 from pcd_ros.world.lidar.ground import Ground
-from pcd_ros.world.lidar.sweeps import Part, SweepJoiner, points_of
-from pcd_ros.world.radar.returns import Radar, Scan
-from pcd_ros.world.reach import LIDAR_MEMORY, RADAR_MEMORY, BoxReach, Reach, sectors_of
-from pcd_ros.world.tracking.tracker import MAX_TRACKS, NO_CELLS, Cycle, Tracker
-from pcd_ros.world.tracking.tracks import BETWEEN_RETURNS
+from pcd_ros.world.lidar.sweeps import LONGEST_SWEEP, MountedCloud, SweepJoiner, points_of
+from pcd_ros.world.moment import Moment
+from pcd_ros.world.radar.doppler import Doppler
+from pcd_ros.world.radar.returns import pooled
+from pcd_ros.world.radar.scans import Scan
+from pcd_ros.world.reach import LIDAR_IS_SURE, LIDAR_MEMORY, RADAR_MEMORY, BoxReach, Reach, sectors_of
+from pcd_ros.world.tracking.fit import fit_of_choices
+from pcd_ros.world.tracking.size import BETWEEN_RETURNS
+from pcd_ros.world.tracking.tracker import MAX_TRACKS, Cycle, Tracker
 
-TOGETHER = 0.15  # s between a sweep and the radar scan that goes with it, at most
 SCANS_KEPT = 40  # of each radar, for a LiDAR that is late
-LIDAR_IS_SURE = 0.6  # of its reach; nearer than that it misses no vehicle
-# m in radius and height. What is wider may be a car that keeps pace, and a lower guard rail seems to.
-LANDMARK = (0.75, 1.0)
-GAP_MEMORY = 50  # sweeps over which the gap between beams is averaged
+# m. What is wider may be a car that keeps pace, and a lower guard rail seems to.
+LANDMARK_RADIUS, LANDMARK_HEIGHT = 0.75, 1.0
+GAP_SWEEPS = 50  # over which the gap between beams is averaged
 BUMPER_HEIGHT = 0.5  # m, of a radar above the road, where base_frame does not tell
 
 
@@ -38,15 +40,15 @@ class Snapshot:
     """Everything around the vehicle at one time. Its arrays are never written to."""
 
     ego: EgoState
-    speed_known: bool
+    moment: Moment
     tracks: np.ndarray  # TRACK, in order of id
+    fits: np.ndarray  # (tracks, choices) from 0 to 1, for the choices of Kinds
     cells: np.ndarray  # CELL: what the LiDAR has on the ground
     ground: Ground
-    lidar_sees: float  # m within which the LiDAR misses no vehicle; 0 without one
 
     @property
     def stamp(self) -> float:
-        """On the cameras' clock."""
+        """On the clock that all inputs are put on."""
         return self.ego.stamp
 
 
@@ -59,7 +61,7 @@ class Working:
 
 
 class World:
-    """Nothing that a camera or a detector does has a way in here, so every detector meets the same objects."""
+    """Nothing that a detector under test does has a way in here, so each of them meets the same objects."""
 
     def __init__(self, settings: Settings, kinds: Kinds, ids: Iterator[int], skipped: Counter[str]) -> None:
         self.ego = EgoMotion()
@@ -67,11 +69,11 @@ class World:
         self._front, self._max_range = settings.envelope.bumper_offset, settings.reference.max_range
         self._tracker = Tracker(kinds, settings.reference.path_width, ids)
         self._sweeps, self._lidar_reach = SweepJoiner(), Reach(LIDAR_MEMORY)
-        self._radars: dict[str, tuple[Radar, Reach, deque[Scan]]] = {}
+        self._radars: dict[str, tuple[Doppler, Reach, deque[Scan]]] = {}
         self._boxes, self._box_reach = BoxReader(self._classes), BoxReach(len(self._classes), self._max_range)
-        own = {name: kinds.table[kinds.of_class(name)] for name in kinds.names}
-        self._hardest = {
-            name: (float(each["typical"][:, 2].min(initial=9)), bool(each["on_radar"].all()))
+        own = {name: kinds.of_class(name) for name in kinds.names}
+        self._hardest = {  # by class, the least height, and whether a radar holds them all
+            name: (min(each["typical"][:, HEIGHT].tolist(), default=0.0), bool((each["shape"] == Shape.VEHICLE).all()))
             for name, each in own.items()
         }
         self._ground: Ground | None = None
@@ -100,18 +102,19 @@ class World:
         sweep = []
         if isinstance(data, RadarReturns):
             if topic not in self._radars:
-                self._radars[topic] = Radar(), Reach(RADAR_MEMORY), deque(maxlen=SCANS_KEPT)
+                self._radars[topic] = Doppler(), Reach(RADAR_MEMORY), deque(maxlen=SCANS_KEPT)
             self._radars[topic][2].append(Scan.of(data, stamp, pose, self._max_range))
             if working.lidars or topic != min(working.radars, default=topic):
                 return None
         elif isinstance(data, Cloud) and not (
-            sweep := self._sweeps.add(Part(topic, stamp, data, pose), working.lidars)
+            sweep := self._sweeps.add(MountedCloud(topic, stamp, data, pose), working.lidars)
         ):
             return None
         if stamp <= self._stamp:
             return None
+        cycle = self._of_boxes(data, stamp, pose) if isinstance(data, Objects) else self._of_returns(sweep, stamp)
         self._stamp = stamp
-        return self._from_boxes(data, stamp, pose) if isinstance(data, Objects) else self._from_returns(sweep, stamp)
+        return self._track(cycle)
 
     def reach(self, view: tuple[float, float], working: Working) -> dict[str, float]:
         """By class, how far LiDAR and radar could notice an object between two bearings."""
@@ -121,60 +124,74 @@ class World:
         by_radar = max((float(self._radars[topic][1].distance[sectors].max()) for topic in radars), default=0.0)
         # Beyond the distance at which the beams are as far apart as an object is high, it can pass between them.
         return {
-            name: max(min(by_lidar, height / beam_gap), by_radar * on_radar)
+            name: max(min(by_lidar, height / beam_gap), by_radar if on_radar else 0.0)
             for name, (height, on_radar) in self._hardest.items()
         }
 
     def box_reach(self, name: str) -> float:
         """How far the user's 3D boxes of a class have been seen to go."""
-        return self._box_reach.of_label(self._classes.index(name) + 1)
+        return self._box_reach.of_label(self._classes.index(name))
 
-    def _from_boxes(self, objects: Objects, stamp: float, pose: np.ndarray) -> Snapshot:
+    def _of_boxes(self, objects: Objects, stamp: float, pose: np.ndarray) -> Cycle:
         ego = self.ego.state.at(stamp)
-        snapshot = self._track(Cycle(ego, self.ego.known(stamp), boxes=self._boxes.boxes(objects, pose, ego.pose)))
-        self._box_reach.add(snapshot.tracks, stamp)
-        return snapshot
+        return Cycle(ego, self._moment(ego, 0.0), boxes=self._boxes.boxes(objects, pose, ego.pose))
 
-    def _from_returns(self, sweep: list[Part], stamp: float) -> Snapshot:
-        pieces: tuple[np.ndarray, ...] = ()
-        obstacles, scans = None, self._scans_at(stamp)
-        if sweep:
-            points = points_of(sweep, self.ego.state.at(stamp), self._front, self._max_range)
-            obstacles = find_obstacles(points, self._beam_gap)
-            if obstacles.beam_gap:
-                self._gap_looks = min(self._gap_looks + 1, GAP_MEMORY)
-                self._beam_gap += (obstacles.beam_gap - self._beam_gap) / self._gap_looks
-            pieces = pieces_of(obstacles.cells, obstacles.pieces)
-            self._lidar_reach.add(stamp, obstacles.reach)
-            self._ground = obstacles.ground
-        elif scans and not self._ground:  # the road is at base_frame, unless that is about as high as a radar
+    def _of_returns(self, sweep: list[MountedCloud], stamp: float) -> Cycle:
+        obstacles, scans = self._obstacles(sweep, stamp) if sweep else None, self._scans_at(stamp)
+        pieces = pieces_of(obstacles.cells, obstacles.pieces) if obstacles else ()
+        if scans and not self._ground:  # the road is at base_frame, unless that is about as high as a radar
             z = min(scan.z for _, scan in scans)
             self._ground = Ground.level(0.0 if z > BUMPER_HEIGHT / 2 else z - BUMPER_HEIGHT)
-
-        # A twist that says reverse may itself be the one with the wrong sign.
-        forward = self.ego.known(stamp) and self.ego.state.velocity.real > 0
-        for radar, scan in scans:
-            radar.vote(scan, self.ego.state if forward else None)
-        scans = [(radar, scan) for radar, scan in scans if radar.understood]
-        expected = self.ego.state.velocity.real if self.ego.known(stamp) else None
-        speed = next(
-            (speed for radar, scan in scans if (speed := radar.vehicle_speed(scan, expected)) is not None), None
-        )
-        self.ego.add_landmarks(stamp, _landmarks(pieces[0] if pieces else None, [scan for _, scan in scans]), speed)
-        ego, known = self.ego.state.at(stamp), self.ego.known(stamp)
-        # Doppler tells nothing of the ground until our own speed is known.
-        blips = [(scan.stamp, radar.blips(scan, ego)) for radar, scan in scans if known]
+        scans = self._follow_our_motion(stamp, pieces[0] if pieces else None, scans)
+        ego = self.ego.state.at(stamp)
+        if not self.ego.known(stamp):  # Doppler then tells nothing of the ground
+            scans = []
+        returns = [(scan.stamp, pooled(scan, doppler.over_ground(scan, ego), ego)) for doppler, scan in scans]
         lidar_sees = LIDAR_IS_SURE * float(self._lidar_reach.distance.max()) if obstacles else 0.0
-        return self._track(
-            Cycle(ego, known and not self.ego.in_doubt, obstacles, pieces, self._beam_gap, lidar_sees, blips)
+        return Cycle(ego, self._moment(ego, lidar_sees), obstacles, pieces, returns)
+
+    def _obstacles(self, sweep: list[MountedCloud], stamp: float) -> Obstacles:
+        points = points_of(sweep, self.ego.state.at(stamp), self._front, self._max_range)
+        obstacles = find_obstacles(points, self._beam_gap)
+        if obstacles.beam_gap:
+            self._gap_looks = min(self._gap_looks + 1, GAP_SWEEPS)
+            self._beam_gap += (obstacles.beam_gap - self._beam_gap) / self._gap_looks
+        self._lidar_reach.add(stamp, obstacles.reach)
+        self._ground = obstacles.ground
+        return obstacles
+
+    def _follow_our_motion(
+        self, stamp: float, pieces: np.ndarray | None, scans: list[tuple[Doppler, Scan]]
+    ) -> list[tuple[Doppler, Scan]]:
+        """From landmarks and Doppler. Returns the scans whose Doppler can be read."""
+        expected = self.ego.state.velocity.real if self.ego.known(stamp) else None
+        for doppler, scan in scans:  # a twist that says reverse may itself be the one with the wrong sign
+            doppler.vote(scan, self.ego.state if expected and expected > 0 else None)
+        scans = [(doppler, scan) for doppler, scan in scans if doppler.understood]
+        speeds = (doppler.vehicle_speed(scan, expected) for doppler, scan in scans)
+        speed = next((each for each in speeds if each is not None), None)
+        self.ego.add_landmarks(stamp, _landmarks(pieces, [scan for _, scan in scans]), speed)
+        return scans
+
+    def _moment(self, ego: EgoState, lidar_sees: float) -> Moment:
+        return Moment(
+            stamp=float(ego.stamp),
+            step=ego.stamp - self._stamp if math.isfinite(self._stamp) else 0.0,
+            origin=complex(ego.pose.origin),
+            heading=complex(ego.pose.heading),
+            velocity=complex(ego.velocity),
+            turn_rate=float(ego.turn_rate),
+            speed_known=self.ego.known(ego.stamp) and not self.ego.in_doubt,
+            lidar_sees=lidar_sees,
+            beam_gap=self._beam_gap,
         )
 
-    def _scans_at(self, stamp: float) -> list[tuple[Radar, Scan]]:
+    def _scans_at(self, stamp: float) -> list[tuple[Doppler, Scan]]:
         scans = []
         for radar, reach, waiting in self._radars.values():
             while len(waiting) > 1 and abs(waiting[1].stamp - stamp) <= abs(waiting[0].stamp - stamp):
                 waiting.popleft()
-            if waiting and abs(waiting[0].stamp - stamp) < TOGETHER:
+            if waiting and abs(waiting[0].stamp - stamp) < LONGEST_SWEEP:
                 scans.append((radar, scan := waiting.popleft()))
                 reach.add_returns(stamp, scan.origin + scan.sight)
         return scans
@@ -183,10 +200,10 @@ class World:
         tracks = self._tracker.update(cycle)
         if len(tracks) == MAX_TRACKS:
             self._skipped[f"cycle: its farthest objects, past the limit of {MAX_TRACKS} tracks"] += 1
-        cells = cycle.obstacles.cells if cycle.obstacles else NO_CELLS
-        return Snapshot(
-            cycle.ego, cycle.speed_known, tracks, cells, self._ground or Ground.level(0.0), cycle.lidar_sees
-        )
+        if cycle.boxes is not None:
+            self._box_reach.add(tracks, cycle.now.stamp)
+        fits = fit_of_choices(tracks, self._kinds.choice_table)
+        return Snapshot(cycle.ego, cycle.now, tracks, fits, cycle.cells, self._ground or Ground.level(0.0))
 
 
 def _landmarks(pieces: np.ndarray | None, scans: list[Scan]) -> np.ndarray:
@@ -194,4 +211,5 @@ def _landmarks(pieces: np.ndarray | None, scans: list[Scan]) -> np.ndarray:
     if pieces is None:
         places = np.concatenate([np.zeros(0, complex), *(scan.origin + scan.sight for scan in scans)])
         return landmarks_among(places, np.ones(len(places), bool))
-    return landmarks_among(pieces["centre"].copy(), (pieces["radius"] < LANDMARK[0]) & (pieces["height"] > LANDMARK[1]))
+    slender = (pieces["radius"] < LANDMARK_RADIUS) & (pieces["height"] > LANDMARK_HEIGHT)
+    return landmarks_among(pieces["centre"].copy(), slender)

@@ -33,19 +33,34 @@ def test_a_parked_car_that_the_camera_never_sees_is_a_miss_by_its_shape():
     assert not len(result.frames[-1].provisional)
 
 
-def test_a_car_standing_in_the_path_is_a_provisional_miss_until_the_camera_confirms_it():
+def test_a_car_standing_in_the_path_is_a_provisional_miss_until_it_has_a_verdict():
     result = run(record("{duration: 4, actors: [{kind: sedan, x: 90}]}").seen(within=55))
     waiting = [report for report in result.frames if len(report.provisional)]
     assert len(waiting) >= 4
     assert not any(len(report.samples) for report in waiting)
     assert waiting[-1].provisional.distance.max() > 60
-    assert not len(result.frames[-1].provisional)
+    assert not len(result.reports[-1].provisional)
     assert result.figures()["misses_found"] > 0.8
 
 
-def test_a_car_that_stands_ahead_of_us_is_scored_in_each_frame_once_the_camera_has_it():
-    result = run(record("{duration: 3, speed: 0, actors: [{kind: van, x: 19}]}").seen())
-    assert all(len(report.samples) == 1 for report in result.frames[6:])
+@pytest.mark.parametrize(
+    "scene",
+    [
+        "{duration: 3, speed: 0, actors: [{kind: van, x: 19}]}",
+        "{duration: 4, actors: [{kind: sedan, x: 90}]}",
+        "{duration: 6, speed: 10, actors: [{kind: runner, x: 55, y: -4, speed: 4}]}",
+        FOLLOWING,
+    ],
+    ids=["standing ahead", "approached", "of two classes", "followed"],
+)
+def test_a_detection_makes_no_frame_final_sooner_than_a_miss_would(scene):
+    def final_at(result):
+        """By the time of each frame that is evidence, the stamp of the report that brought it."""
+        return {time: each.stamp for each in result.reports for time in each.samples.time[each.samples.evidence]}
+
+    found, missed = (final_at(run(record(scene).seen(within))) for within in (np.inf, 0))
+    assert len(found) > 10
+    assert all(missed.get(time, np.inf) <= stamp for time, stamp in found.items())
 
 
 def test_a_person_who_is_passed_unconfirmed_still_counts():

@@ -33,6 +33,19 @@ def test_one_that_the_camera_finds_is_a_hit(name):
     assert -0.3 < figures["mean_signed_error"] < 0.02
 
 
+ILL_FITTING = pytest.mark.xfail(
+    strict=True, reason="its box is completed to an upright adult's, and is too tall and narrow"
+)
+THIN = ("motorcycle", "child", "runner")
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[ILL_FITTING] if name in THIN else []) for name in ROAD_USERS]
+)
+def test_its_quality_is_not_far_under_that_of_its_label(name):
+    assert run(drive(name).seen()).figures(ROAD_USERS[name][0])["mean_signed_error"] > -0.15
+
+
 @pytest.mark.parametrize("name", ROAD_USERS)
 def test_one_that_the_camera_never_finds_is_a_miss_of_its_class(name):
     result = run(drive(name).seen(within=0))

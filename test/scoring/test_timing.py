@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from support.reference import each, record, run
 
@@ -67,3 +68,14 @@ def test_lost_images_do_not_put_the_detectors_stamps_in_doubt():
     result = run(lossy)
     assert not any(each.problem for report in result.reports for each in report.inputs)
     assert not result.stage.warnings
+
+
+def test_a_lone_person_whose_box_is_narrow_makes_no_offset():
+    def narrow(found):
+        middle, half = found.box[:, ::2].mean(axis=1), np.diff(found.box[:, ::2])[:, 0] / 3
+        return replace(found, box=np.column_stack([middle - half, found.box[:, 1], middle + half, found.box[:, 3]]))
+
+    ahead = record("{duration: 4, speed: 8, camera: {rate: 10}, actors: [{kind: pedestrian, x: 45, heading: 90}]}")
+    result = run(ahead.seen().changed(Detections, each(narrow)))
+    assert not result.stage.warnings
+    assert max(report.detector_latency for report in result.frames) < 0.1

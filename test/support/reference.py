@@ -16,8 +16,8 @@ from pcd_ros.tools.evaluation.labelled import score_labels
 from pcd_ros.world.ego import EgoState
 from pcd_ros.world.lidar.cells import find_obstacles
 from pcd_ros.world.lidar.clusters import pieces_of
-from pcd_ros.world.lidar.sweeps import Part, points_of
-from pcd_ros.world.tracking.tracks import BETWEEN_RETURNS
+from pcd_ros.world.lidar.sweeps import MountedCloud, points_of
+from pcd_ros.world.tracking.size import BETWEEN_RETURNS
 
 CHEAP = {
     "poles": False,
@@ -90,6 +90,6 @@ def rings(beams, ground=lambda x, y: 0 * x, height=1.8):
 
 def obstacles_among(points):
     """What stands on the ground among (3, N) points around a sensor at base_frame, and its pieces."""
-    part = Part("/lidar", 1.0, Cloud(1.0, "lidar", np.float32(points.T)), np.eye(4))
+    part = MountedCloud("/lidar", 1.0, Cloud(1.0, "lidar", np.float32(points.T)), np.eye(4))
     obstacles = find_obstacles(points_of([part], EgoState(1.0), 0.0, 250.0), BETWEEN_RETURNS)
     return obstacles, pieces_of(obstacles.cells, obstacles.pieces)[0]

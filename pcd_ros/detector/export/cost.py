@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pcd_ros import boxes
+from pcd_ros import assignment, boxes
 from pcd_ros.detector.stage import DetectorStage
 from pcd_ros.sensors.types import Frame
 
@@ -20,7 +20,7 @@ def describe_cost(exact: DetectorStage, quantised: DetectorStage, frames: Sequen
         times.append((exact.timing_ms["inference"], quantised.timing_ms["inference"]))
         sure = before.confidence >= CONFIDENT
         overlap = boxes.iou(before.box[sure], after.box) * (before.class_name[sure, None] == after.class_name)
-        for row, column in enumerate(boxes.match(overlap * after.confidence)):
+        for row, column in enumerate(assignment.match(overlap * after.confidence)):
             found = (overlap[row, column], after.confidence[column]) if column >= 0 else (0, 0)
             rows.append((before.confidence[sure][row], *found))
 

@@ -11,7 +11,7 @@ from PIL import UnidentifiedImageError
 from pycocotools import mask as coco_mask
 from pydantic import BaseModel, NonNegativeInt, PositiveInt
 
-from pcd_ros import boxes
+from pcd_ros import assignment, boxes
 from pcd_ros.errors import InputError
 from pcd_ros.recordings.annotated.types import Rle
 from pcd_ros.sensors.limits import MAX_PIXELS, require_at_most
@@ -85,7 +85,7 @@ def from_png(path: Path, box: np.ndarray) -> list[Rle]:
     if len(box) == 1:
         return found
     if len(colours) == len(box):
-        order = boxes.match(boxes.iou(box, np.array([box_of(mask) for mask in found])))
+        order = assignment.match(boxes.iou(box, np.array([box_of(mask) for mask in found])))
         if (order >= 0).all():
             return [found[at] for at in order]
     elif len(colours) == 1 and not np.triu(boxes.intersection(box, box), 1).any():  # NaN counts as overlap

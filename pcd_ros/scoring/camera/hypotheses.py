@@ -6,65 +6,88 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcd_ros.compiled import Integers, kernel
-from pcd_ros.scoring.camera.frames import FlagTable, Frame
+from pcd_ros.scoring.camera.frames import CONFIDENT, Frame
 from pcd_ros.scoring.camera.projection import MOST_HIDDEN
-from pcd_ros.scoring.camera.sightings import BY_RADAR, Sightings
-from pcd_ros.world.tracking.motion import FRAGMENTARY
-from pcd_ros.world.tracking.state import CERTAIN, PLAUSIBLE, SUSPECTED
-from pcd_ros.world.tracking.tracks import Tracks
+from pcd_ros.scoring.matching import FITS, Matches
+from pcd_ros.scoring.missed_obstacles import InPath
+from pcd_ros.scoring.verdicts import Votes
+from pcd_ros.world.kinds import PLAUSIBLE, Choice, Kinds
+from pcd_ros.world.tracking.tracks import FRAGMENTARY, State
+from pcd_ros.world.world import Snapshot
 
 
 @dataclass(frozen=True)
 class Hypotheses:
-    """N hypotheses, in order of sighting. A sighting may have several."""
+    """N hypotheses. A sighting may have several."""
 
     row: np.ndarray  # (N,) into the frame's sightings
-    track: np.ndarray  # (N,) into the snapshot's tracks
+    tracks: np.ndarray  # (N,) TRACK
     kind: np.ndarray  # (N,)
-    label: np.ndarray  # (N,) its class, by number; -1 for a kind of no class
-    known: np.ndarray  # (N,) bool: the range sensors or this camera have shown it to be a road user
+    label: np.ndarray  # (N,) its class, by number; -1 for an obstacle or road user that fits none
+    known: np.ndarray  # (N,) bool: it is a road user, or this camera has confirmed it
     boxes: np.ndarray  # (N,) BOX_3D
     box: np.ndarray  # (N, 4) in the image
     cut: np.ndarray  # (N,) bool, by the image's border
-    in_sight: np.ndarray  # (N,) bool: the camera should find it
-    match: np.ndarray  # (N,) the detection that its sighting explains, if of its class; else -1
-    iou: np.ndarray  # (N,) with that
+    shows: np.ndarray  # (N,) bool: it is neither hidden nor lost
+    matches: Matches
     noticed: np.ndarray  # (N,) its best quality under any class
 
     @classmethod
-    def of(cls, frame: Frame, tracks: np.ndarray, stands_for: np.ndarray, confirmed: dict[int, int]) -> Hypotheses:
-        """`stands_for` says which classes each kind has, and `confirmed` the kind that the camera gave a track."""
-        sightings = frame.sightings
-        given = np.array([confirmed.get(track, -1) for track in sightings["id"].tolist()], np.int64)
-        row, track, kind, label, known, by_lidar, lost = _enumerate(sightings, tracks, stands_for, given)
-        known = known.astype(bool)
-        boxes, corners = frame.complete(sightings, row, kind)
+    def of(cls, frame: Frame, snapshot: Snapshot, kinds: Kinds, confirmed: dict[int, Choice]) -> Hypotheses:
+        """`confirmed` has, by id, what the camera has confirmed a track as."""
+        in_view, all_tracks = frame.sightings["track"], snapshot.tracks
+        state, fits = all_tracks["state"][in_view], snapshot.fits[in_view] > PLAUSIBLE
+        known = state == State.ROAD_USER
+        for number, given in confirmed.items():
+            if (at := frame.row_of.get(number)) is not None:
+                known[at] = fits[at, kinds.choices.index(given)] = True
+        of_no_class = ~fits.any(axis=1) & (state >= State.OBSTACLE)
+        of_no_class &= (state > State.OBSTACLE) | (all_tracks["in_path"][in_view] > 0)
+        row, column = np.nonzero(np.column_stack([of_no_class, fits]) & (known | ~frame.sightings["lost"])[:, None])
+        tracks, known, choice = all_tracks.take(in_view[row]), known[row], kinds.choice_table[column - 1]
+        kind, label = np.where(column, choice[:, 0], tracks["kind"]), np.where(column, choice[:, 1], -1)
+
+        boxes, corners = frame.complete(frame.sightings, row.copy(), kind)
         box, cut = frame.view.boxes_of(corners)
-        shows = (boxes["hidden"] <= MOST_HIDDEN) & (lost == 0)
-        found = frame.share_out(box, row, label, known, by_lidar + known + shows)
-        return cls(row, track, kind, label, known, boxes, box, cut, shows & ~cut, *found)
+        shows = (boxes["hidden"] <= MOST_HIDDEN) & ~tracks["lost"]
+        matches, noticed = frame.share_out(box, tracks["id"], label, known, shows)
+        return cls(row, tracks, kind, label, known, boxes, box, cut, shows, matches, noticed)
 
+    @property
+    def is_likeliest(self) -> np.ndarray:
+        """(N,) bool: of the kind that the range sensors take its track for."""
+        return self.kind == self.tracks["kind"]
 
-@kernel
-def _enumerate(sightings: Sightings, tracks: Tracks, stands_for: FlagTable, given: Integers) -> np.ndarray:
-    listed, count = np.empty((7, len(sightings) * (stands_for.size + 1)), np.int64), 0
-    for row, each in enumerate(sightings):
-        track, first = tracks[each["track"]], count
-        known = track["certainty"] >= CERTAIN or given[row] >= 0
-        fleeting = track["wholeness"] < FRAGMENTARY and track["sweeps"] > 0 and not track["moves"]
-        if not known and (each["lost"] or (fleeting and track["certainty"] + track["in_path"] == 0)):
-            continue
-        for kind in range(len(stands_for)):
-            for label in range(stands_for.shape[1]):
-                fits = stands_for[kind, label] and (each["fit"][kind] > PLAUSIBLE or kind == given[row])
-                if (kind == each["kind"] and label == track["label"] - 1) if each["boxed"] else fits:
-                    listed[2, count], listed[3, count] = kind, label
-                    count += 1
-        if count == first and (track["in_path"] > 0 or track["certainty"] >= SUSPECTED):
-            listed[2, count], listed[3, count] = each["kind"], -1
-            count += 1
-        for at in range(first, count):
-            listed[0, at], listed[1, at], listed[4, at] = row, each["track"], known
-            listed[5, at], listed[6, at] = each["group"] != BY_RADAR, each["lost"]
-    return listed[:, :count].copy()
+    @property
+    def in_sight(self) -> np.ndarray:
+        """(N,) bool: the camera should find it, as its class."""
+        return self.shows & ~self.cut & (self.label >= 0)
+
+    def votes(self, frame: Frame) -> Votes:
+        """Those of the confident detections that fit their tracks."""
+        votes: Votes = {}
+        fitting = (self.matches.iou >= FITS) & (self.matches.confidence >= CONFIDENT)
+        for at in np.flatnonzero(fitting & (self.boxes["hidden"] <= MOST_HIDDEN)).tolist():
+            track, column, label = self.tracks[at], self.matches.row[at], int(self.label[at])
+            is_placed = track["moves"] or track["state"] >= State.OBSTACLE or track["completeness"] > FRAGMENTARY
+            is_parked_cycle = frame.riderless[column] and not track["moves"]
+            if is_placed and not is_parked_cycle and frame.labels[column] == label:
+                quality = self.matches.iou[at] * self.matches.confidence[at]
+                votes.setdefault(int(track["id"]), {})[Choice(int(self.kind[at]), label)] = float(quality)
+        return votes
+
+    def anchors(self) -> np.ndarray:
+        """The rows by which the camera's timing and calibration are checked, the nearest first."""
+        is_road_user = self.known | (self.tracks["state"] >= State.LIKELY_ROAD_USER)
+        rows = np.flatnonzero(self.in_sight & self.is_likeliest & is_road_user & self.tracks["well_measured"])
+        return rows[self.boxes["distance"][rows].argsort()]
+
+    def in_path(self, frame: Frame) -> list[InPath]:
+        """What the camera should see in our path. What the border cuts counts only if it is in front of the camera."""
+        right, left = frame.view.bearings
+        return [
+            InPath(int(self.tracks["id"][at]), self.tracks["state"][at], float(box["distance"]), self.noticed[at])
+            for at in np.flatnonzero(self.shows & (self.tracks["in_path"] > 0)).tolist()
+            if right < np.angle((box := self.boxes[at])["centre"]) < left or not self.cut[at]
+            if self.box[at].any()
+        ]

@@ -10,27 +10,28 @@ from typing import Annotated
 
 import numpy as np
 
-from pcd_ros.compiled import array_of, inner, kernel
+from pcd_ros.compiled import Record, array_of, inner, kernel
 from pcd_ros.scoring.camera.sightings import Sightings
-from pcd_ros.scoring.camera.view import View
-from pcd_ros.world.geometry import along, bearing_of, distance_to_box, half_extents, length, unit
+from pcd_ros.scoring.camera.view import Placement, View
+from pcd_ros.world.geometry import Pair, along, bearing_of, distance_to_box, half_extents, length, unit
 from pcd_ros.world.kinds import KindTable
 from pcd_ros.world.lidar.cells import Cells
-from pcd_ros.world.tracking.state import BOX_WORTH, SUSPECTED
-from pcd_ros.world.tracking.tracks import Tracks, completed
+from pcd_ros.world.lidar.clusters import OWN_MARGIN
+from pcd_ros.world.tracking.size import BETWEEN_RETURNS, completed
+from pcd_ros.world.tracking.tracks import State, Tracks
 from pcd_ros.world.world import Snapshot
 
 PROBES = 16  # bearings across an object at which what stands in front is looked up
 WIDEST = 0.06  # rad; a wider occluder is listed in parts, so that those before an object are quickly found
-LIDAR_STEP = 0.004  # rad that a return stands for
 SILHOUETTE = 0.88  # of a road user's box, in each direction, that hides what is behind it
-OWN_MARGIN = 0.4  # m around an object's box in which returns are its own
 
 OCCLUDER = np.dtype(
     [
-        *(
-            (name, np.float32) for name in ("right", "left", "distance", "slope", "x", "y")
-        ),  # slope: its top over its distance
+        ("right", np.float32),  # the bearings of its edges
+        ("left", np.float32),
+        ("place", np.complex64),
+        ("distance", np.float32),
+        ("slope", np.float32),  # its top over its distance
         ("id", np.int64),  # of the road user that it is; 0 for a cell of the sweep
     ]
 )
@@ -38,13 +39,14 @@ Occluders = Annotated[np.ndarray, array_of(OCCLUDER)]
 
 
 @inner
-def span_of(centre: complex, heading: complex, sides: complex) -> tuple[float, float]:
+def span_of(centre: complex, heading: complex, sides: Pair) -> Pair:
     """The bearings of a box's right and left edge, from the origin."""
     sight, right, left = unit(centre), math.inf, -math.inf
-    for corner in (sides, -sides, sides.conjugate(), -sides.conjugate()):
-        local = along(centre + corner / 2 * heading, sight)
-        bearing = bearing_of(local.real, local.imag)
-        right, left = min(right, bearing), max(left, bearing)
+    for first in (-sides[0], sides[0]):
+        for second in (-sides[1], sides[1]):
+            corner = along(centre + complex(first, second) / 2 * heading, sight)
+            bearing = bearing_of(corner.real, corner.imag)
+            right, left = min(right, bearing), max(left, bearing)
     middle = bearing_of(centre.real, centre.imag)
     return middle + right, middle + left
 
@@ -54,72 +56,79 @@ def occluders_of(snapshot: Snapshot, sightings: np.ndarray, kinds: np.ndarray, v
 
     They are in order of their right edge.
     """
-    occluders = _listed(
-        snapshot.cells, sightings, snapshot.tracks, kinds, view.origin, view.z, view.facing, *view.bearings
-    )
+    occluders = _listed(snapshot.cells, sightings, snapshot.tracks, kinds, view.placement)
     return occluders.take(occluders["right"].copy().argsort())
 
 
 @kernel
-def _listed(
-    cells: Cells, sightings: Sightings, tracks: Tracks, kinds: KindTable, camera: complex, camera_z: float,
-    facing: complex, right: float, left: float,
-) -> np.ndarray:  # fmt: skip
+def _listed(cells: Cells, sightings: Sightings, tracks: Tracks, kinds: KindTable, camera: Placement) -> np.ndarray:
     occluders, count = np.empty(2 * len(cells) + 64 * len(sightings), OCCLUDER), 0
     for sighting in sightings:
         track = tracks[sighting["track"]]
-        # A 3D box has no cells to stand in for it, before it is confirmed or while it flickers.
-        by_box = track["boxed"] and (track["certainty"] + track["support"] > 0 or BOX_WORTH[track["rank"]] == 1)
-        if by_box or (track["certainty"] >= SUSPECTED and not sighting["lost"]):
-            shift, sides, height = completed(sighting, kinds[sighting["kind"]])
-            centre, sides, top = sighting["swept"] + shift, sides * SILHOUETTE, sighting["ground"] + height * SILHOUETTE
-            run = max(distance_to_box(centre, sighting["heading"], sides), 0.1) if top > 0 else length(centre)
-            count = _add(
-                occluders, count, span_of(centre, sighting["heading"], sides), centre, top / run, sighting["id"]
-            )
-    widest = math.cos(min(max(-right, left) + 4 * WIDEST, math.pi))
+        if _hides_with_its_box(track):
+            shift, whole, height = completed(sighting, sighting["outline"], kinds[track["kind"]])
+            centre, heading = sighting["swept"] + shift, sighting["heading"]
+            sides, top = (whole[0] * SILHOUETTE, whole[1] * SILHOUETTE), sighting["ground"] + height * SILHOUETTE
+            run = distance_to_box(centre, heading, sides) if top > 0 else length(centre)
+            count = _add(occluders, count, span_of(centre, heading, sides), centre, top / run, sighting["id"])
+    widest = math.cos(min(max(-camera.right, camera.left) + 2 * WIDEST, math.pi))
     for cell in cells:
-        place = along(cell["place"] - camera, facing)
+        place = along(cell["place"] - camera.origin, camera.facing)
         distance = length(place)
-        if place.real > widest * distance and not cell["bottom"] > kinds[0]["most"][2]:  # a car shows under a branch
+        if place.real > widest * distance:
             bearing = bearing_of(place.real, place.imag)
-            half = ((cell["left"] - cell["right"]) * cell["distance"] / distance + LIDAR_STEP) / 2
-            slope = (cell["ground"] + cell["height"] - camera_z) / distance
+            half = ((cell["left"] - cell["right"]) * cell["distance"] / distance + BETWEEN_RETURNS / 2) / 2
+            slope = (cell["ground"] + cell["height"] - camera.z) / distance
             count = _add(occluders, count, (bearing - half, bearing + half), place, slope, 0)
     return occluders[:count]
 
 
 @inner
-def _add(occluders: np.ndarray, count: int, span: tuple[float, float], place: complex, slope: float, own: int) -> int:
+def _hides_with_its_box(track: Record) -> bool:
+    """A box that came whole has no cells to stand in for it, before it is a road user or while it flickers."""
+    if track["is_whole"]:
+        return track["state"] >= State.OBSTACLE
+    return track["state"] >= State.LIKELY_ROAD_USER and not track["lost"]
+
+
+@inner
+def _add(occluders: np.ndarray, count: int, span: Pair, place: complex, slope: float, own: int) -> int:
     right = span[0]
     while right < span[1] and count < len(occluders):
         each, count = occluders[count], count + 1
         each["right"], each["left"], each["distance"] = right, min(right + WIDEST, span[1]), length(place)
-        each["slope"], each["x"], each["y"], each["id"] = slope, place.real, place.imag, own
+        each["slope"], each["place"], each["id"] = slope, place, own
         right += WIDEST
     return count
 
 
 @inner
-def hidden_share(
-    occluders: np.ndarray, own: int, centre: complex, heading: complex, sides: complex, ground: float, height: float
-) -> float:
-    """How much of a box lies below the tops of what stands in front of it."""
+def hidden_share(occluders: np.ndarray, sighting: Record, centre: complex, sides: Pair, height: float) -> float:
+    """How much of a sighting, as a box of this place and size, lies below the tops of what stands in front of it."""
+    heading = sighting["heading"]
     right, left = span_of(centre, heading, sides)
     distance, per_radian, slopes = length(centre), PROBES / (left - right), np.full(PROBES, -np.inf)
+    for each in occluders[_first_from(occluders, right - WIDEST) :]:
+        if each["right"] > left:
+            break
+        in_front = each["left"] > right and each["distance"] < distance and each["id"] != sighting["id"]
+        if in_front and distance_to_box(each["place"] - centre, heading, sides) > OWN_MARGIN:
+            first, last = round((each["right"] - right) * per_radian), round((each["left"] - right) * per_radian)
+            for probe in range(max(first, 0), min(last, PROBES)):
+                slopes[probe] = max(slopes[probe], each["slope"])
+    near, hidden = max(distance - half_extents(heading, sides, unit(centre))[0], OWN_MARGIN), 0.0
+    for slope in slopes:
+        covered = slope * near - sighting["ground"]
+        if covered > 0:
+            hidden += min(covered / height, 1.0)
+    return hidden / PROBES
+
+
+@inner
+def _first_from(occluders: np.ndarray, bearing: float) -> int:
+    """The first whose right edge is at a bearing or left of it."""
     low, high = 0, len(occluders)
     while low < high:
         middle = (low + high) // 2
-        low, high = (middle + 1, high) if occluders[middle]["right"] < right - WIDEST else (low, middle)
-    for each in occluders[low:]:
-        if each["right"] > left:
-            break
-        before = each["left"] > right and each["distance"] < distance and each["id"] != own
-        if before and distance_to_box(complex(each["x"], each["y"]) - centre, heading, sides) > OWN_MARGIN:
-            first, last = (each["right"] - right) * per_radian, (each["left"] - right) * per_radian
-            for probe in range(max(int(first + 0.5), 0), min(int(last + 0.5), PROBES)):
-                slopes[probe] = max(slopes[probe], each["slope"])
-    near, hidden = distance - half_extents(heading, sides, unit(centre)).real, 0.0
-    for slope in slopes:
-        hidden += min(max((slope * max(near, 0.1) - ground) / max(height, 0.01), 0.0), 1.0)
-    return hidden / PROBES
+        low, high = (middle + 1, high) if occluders[middle]["right"] < bearing else (low, middle)
+    return low

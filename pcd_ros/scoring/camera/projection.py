@@ -9,18 +9,19 @@ import numpy as np
 from pcd_ros.compiled import Integers, Matrix, array_of, kernel
 from pcd_ros.scoring.camera.occlusion import Occluders, hidden_share
 from pcd_ros.scoring.camera.sightings import Sightings
-from pcd_ros.world.geometry import bearing_of, distance_to_box
+from pcd_ros.scoring.camera.view import Placement
+from pcd_ros.world.geometry import along, bearing_of, distance_to_box, store
 from pcd_ros.world.kinds import KindTable
-from pcd_ros.world.tracking.tracks import completed
+from pcd_ros.world.tracking.size import completed
 
-# Shares of an object's box. Up to the first it is evidence. One that is hidden by more than the second gives no sample.
-PARTLY_HIDDEN, MOST_HIDDEN = 0.4, 0.6
+PARTLY_HIDDEN = 0.4  # of an object's box; up to this it is evidence
+MOST_HIDDEN = 1 - PARTLY_HIDDEN  # and up to this it gives a sample
 
 BOX_3D = np.dtype(
     [
         ("centre", np.complex128),  # in the view frame
         ("heading", np.complex128),
-        ("sides", np.complex128),
+        ("sides", np.float64, 2),
         ("height", np.float64),
         ("distance", np.float64),  # from base_frame
         ("bearing", np.float64),
@@ -32,32 +33,35 @@ Boxes3D = Annotated[np.ndarray, array_of(BOX_3D)]
 
 @kernel
 def complete(
-    sightings: Sightings, rows: Integers, kind: Integers, kinds: KindTable, occluders: Occluders,
-    camera: complex, facing: complex, camera_from_view: Matrix,
-) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+    sightings: Sightings,
+    rows: Integers,
+    kind: Integers,
+    kinds: KindTable,
+    occluders: Occluders,
+    camera: Placement,
+    camera_from_view: Matrix,
+) -> tuple[np.ndarray, np.ndarray]:
     """The 3D boxes of these rows as these kinds, and their (N, 8, 3) corners in the camera's frame."""
     boxes, corners = np.zeros(len(rows), BOX_3D), np.empty((len(rows), 8, 3))
-    base = -camera * facing.conjugate()
+    base = along(-camera.origin, camera.facing)
     for at, box in enumerate(boxes):
         each = sightings[rows[at]]
-        shift, sides, height = completed(each, kinds[kind[at]])
+        shift, sides, height = completed(each, each["outline"], kinds[kind[at]])
         centre, heading = each["centre"] + shift, each["heading"]
-        box["centre"], box["heading"], box["sides"], box["height"] = centre, heading, sides, height
+        box["centre"], box["heading"], box["height"] = centre, heading, height
+        store(box["sides"], sides)
         # If the stamps are off, a late detector looks the same as a late LiDAR. The nearer reading is the safe one.
         box["distance"] = min(
             distance_to_box(centre - base, heading, sides),
             distance_to_box(each["stamped"] + shift - base, heading, sides),
         )
-        in_base = camera + centre * facing
+        in_base = camera.origin + centre * camera.facing
         box["bearing"] = bearing_of(in_base.real, in_base.imag)
-        box["hidden"] = hidden_share(
-            occluders, each["id"], each["swept"] + shift, heading, sides, each["ground"], height
-        )
-        for corner in range(8):
-            place = (
-                centre + complex(sides.real * ((corner & 1) - 0.5), sides.imag * ((corner >> 1 & 1) - 0.5)) * heading
-            )
-            z = each["ground"] + height * (corner >> 2)
+        box["hidden"] = hidden_share(occluders, each, each["swept"] + shift, sides, height)
+        for corner in range(8):  # its three bits say which end of each axis
+            first = sides[0] if corner & 1 else -sides[0]
+            second = sides[1] if corner & 2 else -sides[1]
+            place, z = centre + complex(first, second) / 2 * heading, each["ground"] + height * (corner >> 2)
             for axis in range(3):
                 turn = camera_from_view[axis]
                 corners[at, corner, axis] = turn[0] * place.real + turn[1] * place.imag + turn[2] * z

@@ -5,22 +5,21 @@ from __future__ import annotations
 import numpy as np
 
 from pcd_ros.samples import NO_SAMPLES, Samples
-from pcd_ros.scoring.camera.beliefs import Beliefs
 from pcd_ros.scoring.camera.buffer import FrameBuffer
-from pcd_ros.scoring.camera.calibration import Calibration
-from pcd_ros.scoring.camera.conventions import BoxConventions
+from pcd_ros.scoring.camera.displacement import MOST_BOXES, Comparison, Displacement
 from pcd_ros.scoring.camera.frames import CONFIDENT, Frame
 from pcd_ros.scoring.camera.hypotheses import Hypotheses
-from pcd_ros.scoring.camera.obstacles import MissedObstacles
-from pcd_ros.scoring.camera.pending import PendingMisses, reference_views
+from pcd_ros.scoring.camera.overlay import reference_views
+from pcd_ros.scoring.camera.pending import PendingMisses
 from pcd_ros.scoring.camera.timing import Timing
 from pcd_ros.scoring.camera.view import View
 from pcd_ros.scoring.history import COVERS, SAME_IMAGE, History
 from pcd_ros.scoring.matching import match_detections
+from pcd_ros.scoring.missed_obstacles import MissedObstacles
 from pcd_ros.scoring.types import ReferenceView, Scored
+from pcd_ros.scoring.verdicts import Verdicts
 from pcd_ros.sensors.types import Detections, ImageReferences
 from pcd_ros.world.kinds import Kinds
-from pcd_ros.world.tracking.state import SPARSE, WHOLE
 from pcd_ros.world.world import Snapshot
 
 
@@ -28,65 +27,64 @@ class TrackScorer:
     """Against the world's tracks, whether they are from LiDAR and radar or from the user's 3D boxes."""
 
     def __init__(self, snapshots: History[Snapshot], kinds: Kinds, camera: str) -> None:
-        self._snapshots, self._kinds = snapshots, kinds
-        self._stands_for = np.array([[name in names for name in kinds.names] for names in kinds.classes])
-        self._beliefs, self._buffer = Beliefs(self._stands_for), FrameBuffer(kinds, camera)
-        self._timing, self._calibration = Timing(), Calibration()
-        self._obstacles, self._pending = MissedObstacles(), PendingMisses(kinds, camera)
-        self._conventions, self._stamp = BoxConventions(), 0.0
+        self._snapshots, self._kinds, self._stamp = snapshots, kinds, 0.0
+        self._verdicts, self._buffer = Verdicts(kinds.choices), FrameBuffer(kinds, camera)
+        self._timing, self._displacement = Timing(), Displacement()
+        self._obstacles, self._pending = MissedObstacles(), PendingMisses(kinds.names, camera)
 
     def ahead_of(self, stamp: float) -> float:
+        """By how many seconds the world has got past an image."""
         return self._snapshots.latest - stamp - self._timing.offset + COVERS
 
     def score(self, detections: Detections, view: View | None) -> Scored | None:
-        timing, calibration, beliefs = self._timing, self._calibration, self._beliefs
-        snapshot = self._snapshots.nearest(detections.stamp + timing.offset)
+        """The outcome of a frame; None if the world has nothing at its stamp."""
+        stamp = detections.stamp
+        snapshot = self._snapshots.nearest(stamp + self._timing.offset)
         if view is None or snapshot is None:
             return None
-        frame, tracks, self._stamp = (
-            Frame(snapshot, view, detections, self._kinds, timing.offsets),
-            snapshot.tracks,
-            detections.stamp,
-        )
-        hypotheses = Hypotheses.of(frame, tracks, self._stands_for, beliefs.confirmed())
-        beliefs.update(frame, tracks, hypotheses)
+        frame = Frame(snapshot, view, detections, self._kinds, self._timing.offsets)
+        hypotheses = Hypotheses.of(frame, snapshot, self._kinds, self._verdicts.confirmed())
+        in_view = frame.sightings["track"][~frame.sightings["lost"]]
+        self._verdicts.update(stamp, snapshot, in_view, hypotheses.votes(frame))
         self._buffer.add(frame)
+        self._stamp = stamp
 
-        witnesses = _witnesses(tracks, hypotheses)
-        found = detections.box[detections.confidence >= CONFIDENT]
-        size = view.camera.width, view.camera.height
-        self._conventions.add(tracks["id"][hypotheses.track[witnesses]], hypotheses.box[witnesses], found, size)
-        if timing.learn(frame, hypotheses, witnesses):
-            calibration.start_over()
-        else:
-            calibration.check(frame, hypotheses, witnesses[tracks["sweeps"][hypotheses.track[witnesses]] > 0])
-        if calibration.fault:
-            self._buffer.discard_since(calibration.doubted_since)
-        if self._conventions.mistake:
-            self._buffer.discard_since(-np.inf)
-
-        self._obstacles.update(frame, tracks, hypotheses)
-        provisional = self._pending.update(frame, hypotheses, {} if calibration.fault else beliefs.suspects())
-        samples = NO_SAMPLES if calibration.in_doubt(frame.stamp) else self._buffer.score(beliefs.due(frame.stamp))
-        references = reference_views(frame, tracks, hypotheses, self._kinds)
-        knocked = calibration.turned and self._conventions.were_right
-        mistake = "" if knocked else self._conventions.mistake  # it can pass for a turned camera
-        faults = ("", mistake) if mistake else (calibration.turned, calibration.misplaced)
-        return Scored(samples, references, provisional, self._obstacles.nearest, *faults, timing.offset)
+        self._check_alignment(frame, snapshot, hypotheses)
+        if fault := self._displacement.fault:
+            self._buffer.discard_after(self._displacement.sound_until)
+        return Scored(
+            provisional=self._pending.update(stamp, hypotheses, {} if fault else self._verdicts.suspects()),
+            samples=self._buffer.score([] if self._displacement.in_doubt(stamp) else self._verdicts.due(stamp)),
+            references=reference_views(hypotheses, self._kinds.names),
+            missed_obstacle=self._obstacles.update(stamp, hypotheses.in_path(frame)),
+            turned=fault.words if fault and fault.is_turn else "",
+            misplaced=fault.words if fault and not fault.is_turn else "",
+            offset=self._timing.offset,
+        )
 
     def finish(self) -> Samples:
-        return self._buffer.score(self._beliefs.due(self._stamp, everything=True))
+        """The samples that are still pending, when no more frames will come."""
+        return self._buffer.score(self._verdicts.due(self._stamp, everything=True))
 
-
-def _witnesses(tracks: np.ndarray, hypotheses: Hypotheses) -> np.ndarray:
-    """Of each track that is surely a road user and well measured its likeliest hypothesis, the nearest first."""
-    track = hypotheses.track
-    well = ((tracks["wholeness"] > WHOLE) & ((tracks["points"] >= SPARSE) | tracks["boxed"])) | (tracks["sweeps"] == 0)
-    likely = (hypotheses.kind == tracks["kind"][track]) & (hypotheses.label >= 0)
-    rows = np.flatnonzero(
-        hypotheses.in_sight & likely & well[track] & (hypotheses.known | (tracks["certainty"][track] > 0))
-    )
-    return rows[hypotheses.boxes["distance"][rows].argsort()]
+    def _check_alignment(self, frame: Frame, snapshot: Snapshot, hypotheses: Hypotheses) -> None:
+        """Boxes beside their objects may be of another time. If they are not, they may be displaced."""
+        rows, columns = hypotheses.anchors(), np.flatnonzero(frame.detections.confidence >= CONFIDENT)
+        if not (len(rows) and len(columns)):
+            return
+        if self._timing.learn(frame, snapshot.moment, hypotheses, rows, columns):
+            self._displacement.start_over()
+            return
+        rows, columns = rows[:MOST_BOXES], columns[: 2 * MOST_BOXES]
+        comparison = Comparison(
+            stamp=frame.stamp,
+            track=hypotheses.tracks["id"][rows],
+            expected=hypotheses.box[rows],
+            is_exact=hypotheses.tracks["sweeps"][rows] > 0,
+            found=frame.detections.box[columns],
+            same_class=frame.counts_for[hypotheses.label[rows]][:, columns],
+            camera=frame.view.camera,
+        )
+        self._displacement.add(comparison)
 
 
 class BoxScorer:

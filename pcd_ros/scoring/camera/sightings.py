@@ -10,90 +10,77 @@ from typing import Annotated
 
 import numpy as np
 
-from pcd_ros.compiled import Floats, Matrix, Record, array_of, inner, kernel
-from pcd_ros.world.geometry import along, bearing_of, length
-from pcd_ros.world.kinds import MOST_KINDS
+from pcd_ros.compiled import Floats, Record, array_of, inner, kernel
+from pcd_ros.scoring.camera.view import Placement, View
+from pcd_ros.world.geometry import along, bearing_of, diagonal, length, store
 from pcd_ros.world.lidar.ground import ground_at
-from pcd_ros.world.tracking.tracks import BOX, Tracks
+from pcd_ros.world.moment import Moment
+from pcd_ros.world.tracking.tracks import BOX, LOST_AFTER, Tracks
+from pcd_ros.world.world import Snapshot
 
-LASTS = 0.35  # s for which a track's last measurement still places it
 BESIDE = 3.0  # m outside the view, so that an object cut by the image's border is seen to be cut
-BY_RADAR = 3  # the group of what only a radar places; the others are thirds of the view
 
 SIGHTING = np.dtype(
     [
         *BOX,  # in the view frame
+        ("outline", np.float64, 2),  # its sides as they were known then
         ("centre", np.complex128),  # of its outline when the image was taken
         ("swept", np.complex128),  # and when the sweep was, with which its occlusion is judged
         ("stamped", np.complex128),  # and by the stamps alone
         ("place", np.complex128),  # on the ground
         ("velocity", np.complex128),  # over the ground
-        ("group", np.int64),  # that shares one timing
-        ("lost", np.bool_),  # no sensor has had it lately
+        ("by_radar", np.bool_),  # only a radar places it
+        ("lost", np.bool_),
         ("track", np.int64),  # its row in the snapshot
-        ("fit", np.float32, MOST_KINDS),
-        ("kind", np.int64),
     ],
     align=True,
 )
 Sightings = Annotated[np.ndarray, array_of(SIGHTING)]
 
 
+def sightings_of(snapshot: Snapshot, view: View, stamp: float, offsets: np.ndarray) -> np.ndarray:
+    """The tracks in view of the image at `stamp`, given the `offsets` of `Timing`."""
+    ground = snapshot.ground
+    return _in_view(snapshot.tracks, snapshot.moment, view.placement, ground.plane, ground.sheet, stamp, offsets)
+
+
 @inner
-def seen_from(
-    place: complex, camera: complex, facing: complex, velocity: complex, turn_rate: float, step: float
-) -> complex:
+def seen_from(place: complex, camera: Placement, now: Moment, step: float) -> complex:
     """A place in base_frame, in the view frame after we have driven on for `step` seconds."""
-    half_turn = cmath.exp(0.5j * turn_rate * step)
-    return along(along(place - velocity * step * half_turn, half_turn * half_turn) - camera, facing)
+    half_turn = cmath.exp(1j * now.turn_rate * step / 2)
+    return along(along(place - now.velocity * step * half_turn, half_turn * half_turn) - camera.origin, camera.facing)
 
 
 @kernel
-def sight(
-    tracks: Tracks, origin: complex, heading: complex, velocity: complex, turn_rate: float, stamp: float,
-    camera: complex, camera_z: float, facing: complex, right: float, left: float, plane: Floats, sheet: Floats,
-    later: float, offsets: Matrix,
-) -> np.ndarray:  # fmt: skip
-    """The tracks in view of an image that is stamped `later` than the snapshot, given each group's timing."""
-    sightings, count = np.zeros(len(tracks), SIGHTING), 0
+def _in_view(
+    tracks: Tracks, now: Moment, camera: Placement, plane: Floats, sheet: Floats, stamp: float, offsets: Floats
+) -> np.ndarray:
+    sightings, count, later = np.zeros(len(tracks), SIGHTING), 0, stamp - now.stamp
     for row, track in enumerate(tracks):
-        place, own = (
-            along(track["place"] + track["outline_offset"] - origin, heading),
-            along(track["velocity"], heading),
-        )
-        swept = along(place - camera, facing)
-        bearing = bearing_of(swept.real, swept.imag)
-        by_lidar = stamp - track["measured"] <= LASTS or track["boxed"]
-        group = min(max(int(3 * (bearing - right) / (left - right)), 0), 2) if by_lidar else BY_RADAR
-        step = later + offsets[group, 0]
-        centre = seen_from(
-            place + own * (step + offsets[group, 1] * track["moves"]), camera, facing, velocity, turn_rate, step
-        )
-        bearing, margin = bearing_of(centre.real, centre.imag), (BESIDE + length(track["sides"]) / 2) / length(centre)
-        if not right - min(margin, 0.5) < bearing < left + min(margin, 0.5):
+        place = along(track["place"] - now.origin, now.heading)
+        velocity = along(track["velocity"], now.heading)
+        by_radar = now.stamp - track["measured"] > LOST_AFTER
+        step = later + offsets[int(by_radar)]
+        centre = seen_from(place + velocity * step, camera, now, step)
+        margin = min((BESIDE + diagonal(track["sides"]) / 2) / length(centre), camera.left)
+        if not camera.right - margin < bearing_of(centre.real, centre.imag) < camera.left + margin:
             continue
-        # 3D boxes show nothing of walls and hedges. That an object is behind one shows only in a weak box, or in none.
-        each, lost = sightings[count], track["measured"] < stamp if track["boxed"] else stamp - track["seen"] > LASTS
-        _copy_box(track, each)
-        each["centre"], each["swept"], each["velocity"] = centre, swept, along(own, facing) * track["moves"]
-        each["place"] = track["place"]
-        each["stamped"] = seen_from(place + own * later, camera, facing, velocity, turn_rate, later)
-        each["heading"] = along(track["heading"], heading * facing * cmath.exp(1j * turn_rate * step))
-        each["ground"] = (track["ground"] if by_lidar else ground_at(place, plane, sheet)) - camera_z
-        each["group"], each["lost"], each["track"], each["kind"] = (
-            group,
-            lost,
-            row,
-            track["kind"],
-        )
-        for kind in range(MOST_KINDS):
-            each["fit"][kind] = track["fit"][kind]
-        count += 1
+        each, count = sightings[count], count + 1
+        _copy_size(track, each)
+        each["id"], each["track"], each["place"] = track["id"], row, track["place"]
+        each["by_radar"], each["lost"] = by_radar, track["lost"]
+        each["centre"], each["swept"] = centre, seen_from(place, camera, now, 0.0)
+        each["stamped"] = seen_from(place + velocity * later, camera, now, later)
+        each["velocity"] = along(velocity, camera.facing) if track["moves"] else 0j
+        each["heading"] = along(track["heading"], now.heading * camera.facing * cmath.exp(1j * now.turn_rate * step))
+        each["ground"] = (ground_at(place, plane, sheet) if by_radar else track["ground"]) - camera.z
     return sightings[:count].copy()
 
 
 @inner
-def _copy_box(track: Record, each: Record) -> None:
-    each["id"], each["sides"], each["height"] = track["id"], track["sides"], track["height"]
-    each["unseen_height"], each["outline"], each["toward"] = track["unseen_height"], track["outline"], track["toward"]
-    each["lengthwise"], each["boxed"] = track["lengthwise"], track["boxed"]
+def _copy_size(track: Record, each: Record) -> None:
+    store(each["sides"], track["sides"])
+    store(each["outline"], track["sides"])
+    store(each["toward"], track["toward"])
+    each["height"], each["unseen_height"] = track["height"], track["unseen_height"]
+    each["lengthwise"], each["is_whole"] = track["lengthwise"], track["is_whole"]

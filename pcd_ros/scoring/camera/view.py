@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import cmath
 from dataclasses import dataclass
-from typing import Annotated
+from functools import cached_property
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,16 @@ from pcd_ros.sensors.camera import Camera
 LEAST_LEVEL = 0.5  # cosine of the steepest pitch at which a camera still has a bearing
 MOST_CUT = 0.15  # of a box, outside the image; a box around an object has corners that the object has not
 Corners = Annotated[np.ndarray, array_of(np.float64, 3)]
+
+
+class Placement(NamedTuple):
+    """The fields of a `View` that kernels need."""
+
+    origin: complex
+    z: float
+    facing: complex
+    right: float
+    left: float
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,11 @@ class View:
         right, left = _bearings(camera, camera_from_view, np.array([[0, 0, camera.width, camera.height]]))[0].tolist()
         origin, z = complex(*base_from_camera[:2, 3]), float(base_from_camera[2, 3])
         return cls(camera, camera_from_view, origin, z, facing, (right, left))
+
+    @cached_property
+    def placement(self) -> Placement:
+        """For kernels."""
+        return Placement(self.origin, self.z, self.facing, *self.bearings)
 
     @property
     def field_of_view(self) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pcd_ros import boxes
+from pcd_ros import assignment, boxes
 from pcd_ros.metric import evaluate
 from pcd_ros.recordings.labels import IGNORE, Labels
 from pcd_ros.samples import Samples
@@ -61,7 +61,7 @@ def pair_up(samples: Samples, labelled: Samples, labels: Labels) -> tuple[np.nda
     for stamp in np.unique(samples.time).tolist():
         ours, theirs, here = rows_at(samples.time, stamp), rows_at(labelled.time, stamp), rows_at(labels.time, stamp)
         box, distance = samples.box[ours], samples.distance[ours]
-        column = boxes.match(_likeness(labelled.box[theirs], labelled.distance[theirs], box, distance))
+        column = assignment.match(_likeness(labelled.box[theirs], labelled.distance[theirs], box, distance))
         partner[theirs] = np.where(column >= 0, ours.start + column, -1)
         ignored = labels.box[here][labels.class_name[here] == IGNORE]
         real[ours] = _likeness(labels.box[here], labels.distance[here], box, distance).any(axis=0)

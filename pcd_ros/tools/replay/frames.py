@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pcd_ros import boxes
+from pcd_ros import assignment, boxes
 from pcd_ros.messages import Packet
 from pcd_ros.outputs.overlay import draw
 from pcd_ros.recordings.bag import Bag
@@ -75,7 +75,9 @@ def overlays_at(
 
 def _views(samples: Samples, detections: Detections) -> list[ReferenceView]:
     """A sample keeps its detection's confidence. One that the bag does not show as it was gets a row past the end."""
-    match = boxes.match(boxes.iou(samples.box, detections.box) * (samples.confidence[:, None] == detections.confidence))
+    match = assignment.match(
+        boxes.iou(samples.box, detections.box) * (samples.confidence[:, None] == detections.confidence)
+    )
     match[(match < 0) & (samples.quality > 0)] = len(detections.box)
     columns = samples.track, samples.class_name, samples.distance, samples.box, match, samples.quality
     return [ReferenceView(*row) for row in zip(*columns, [""] * len(samples), strict=True)]

@@ -9,12 +9,15 @@ from typing import Annotated
 import numpy as np
 
 from pcd_ros.compiled import Integers, array_of, inner, kernel
+from pcd_ros.world.kinds import A_PERSON, HEIGHT
 from pcd_ros.world.lidar.ground import RING_EDGES, Ground, find_ground
 from pcd_ros.world.lidar.sweeps import BEARING, DELAY, DISTANCE, Points, X, Y, Z
+from pcd_ros.world.tracking.tracks import FEWEST_POINTS
 
-HEIGHTS = (0.28, 5.0)  # m above the ground: kerbs and grass stay below, and no truck is higher
-BODY = 2.2  # m; higher points join nothing, or a tree would join the cars under it
-FLOATING = 1.7  # m; a piece that starts higher is a branch or a sign
+LOWEST = 0.28  # m above the ground; kerbs and grass stay below
+HIGHEST = 5.0  # and no truck is higher
+BODY = A_PERSON.most[HEIGHT]  # m; higher points join nothing, or a tree would join the cars under it
+FLOATING = A_PERSON.typical[HEIGHT]  # m; a piece that starts higher is a branch or a sign
 HEADROOM = 0.6  # m without returns, besides the gap between beams, above which a piece does not go on
 NEAR_CELL = 0.2  # m
 WIDTH_GROWTH = 0.005  # per metre: at 110 m a cell is 0.75 m wide, the step of a coarse LiDAR
@@ -22,7 +25,6 @@ DEPTH_GROWTH = 0.009  # and 1.2 m deep, since sides are seen at a graze
 SOLID = 1000.0  # points times squared distance; a child gives more on 16 beams, rain and fog near the sensor less
 SPARSE_FROM = 20.0  # m; nearer, the beams of a fine LiDAR leave no gap that shows
 REACH_SECTORS = 12
-FAR_RETURNS = 6  # as many as a far car gives; fewer may be one reflector
 
 CELL = np.dtype(
     [
@@ -33,10 +35,8 @@ CELL = np.dtype(
         ("points", np.int32),
         ("ground", np.float32),  # z under it
         ("height", np.float32),  # of its highest point
-        ("bottom", np.float32),  # and of its lowest
         ("delay", np.float32),  # s after the sweep's stamp
         ("piece", np.int32),  # the same number for cells that touch
-        ("covered", np.bool_),  # something hangs above it
     ],
     align=True,
 )
@@ -51,7 +51,8 @@ _ROW_AT = (np.log1p(np.arange(0, 501, _STEP) * DEPTH_GROWTH / NEAR_CELL) / DEPTH
 _ROW_DISTANCE = np.expm1((np.arange(_ROW_AT[-1] + 2) + 0.5) * DEPTH_GROWTH) * NEAR_CELL / DEPTH_GROWTH
 _COLUMNS = np.ceil(math.tau * _ROW_DISTANCE / (NEAR_CELL + WIDTH_GROWTH * _ROW_DISTANCE)).astype(np.int32)
 _FIRST = np.append(0, _COLUMNS.cumsum()).astype(np.int32)
-_SLICE = HEIGHTS[1] / 62  # m for each bit of a cell's column of air
+_LEVELS = 62  # that fit in an integer
+_SLICE = HIGHEST / _LEVELS  # m for each bit of a cell's column of air
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def find_obstacles(points: np.ndarray, beam_gap: float) -> Obstacles:
     ground, heights, returns = find_ground(points)
     cells, kept, rows, slices, piece = _occupied(points, heights)
     beyond = returns.reshape(len(returns), REACH_SECTORS, -1).sum(axis=2)[::-1].cumsum(axis=0)
-    reach = np.append(0, RING_EDGES[:-1])[(beyond >= FAR_RETURNS).sum(axis=0)]
+    reach = np.append(0, RING_EDGES[:-1])[(beyond >= FEWEST_POINTS).sum(axis=0)]
     standing = _standing(cells, kept, rows, slices, piece, beam_gap)
     return Obstacles(*standing, _beam_gap(rows, slices), ground, reach, returns.sum(axis=0) > 0)
 
@@ -84,7 +85,7 @@ def _occupied(points: Points, heights: Points) -> tuple[np.ndarray, ...]:
     chosen, count = np.empty(len(height) + 1, np.uint32), 0
     for at in range(len(height)):
         chosen[count] = at
-        count += (height[at] > HEIGHTS[0]) & (height[at] < HEIGHTS[1])
+        count += (height[at] > LOWEST) & (height[at] < HIGHEST)
     farthest = np.float32(0)
     for at in chosen[:count]:
         farthest = max(farthest, points[DISTANCE, at])
@@ -138,18 +139,13 @@ def _standing(
             cells[used], number[at], top[at] = cells[at], used, top[own]
             cell, used = cells[used], used + 1
             cell["place"], cell["piece"] = cell["place"] * (1 / cell["points"]), renamed[own]
-            cell["points"], cell["height"], cell["bottom"], cell["covered"] = (
-                0,
-                0,
-                HEIGHTS[1],
-                slices[at] >> levels != 0,
-            )
+            cell["points"], cell["height"] = 0, 0
     taken = 0
     for at in range(len(points)):
         old, height = points[at]["cell"], points[at]["height"]
         if number[old] >= 0 and height < top[old]:
             cell, points[taken] = cells[number[old]], points[at]
-            cell["height"], cell["bottom"] = max(cell["height"], height), min(cell["bottom"], height)
+            cell["height"] = max(cell["height"], height)
             cell["points"], points[taken]["cell"], taken = cell["points"] + 1, number[old], taken + 1
     return cells[:used].copy(), points[:taken], pieces
 
@@ -159,14 +155,16 @@ def _beam_gap(rows: Integers, slices: Integers) -> float:
     """From the heights of each cell's points. Their elevations would not do: the beams start from no one point."""
     gaps = weight = 0.0
     for cell in range(0, len(rows), len(rows) // 500 + 1):
-        count, first, last, least = 0, 0, 0, 64
-        for level in range(63 * (_ROW_DISTANCE[rows[cell]] > SPARSE_FROM)):
+        if _ROW_DISTANCE[rows[cell]] < SPARSE_FROM:
+            continue
+        count, first, last, least = 0, 0, 0, _LEVELS
+        for level in range(_LEVELS):
             if slices[cell] >> level & 1:
                 first, least = (first, min(least, level - last)) if count else (level, least)
                 count, last = count + 1, level
         if count >= 3 and last - first <= (count - 1) * (least + 1):  # evenly spaced
             gaps, weight = gaps + (last - first) * _SLICE / _ROW_DISTANCE[rows[cell]], weight + count - 1
-    return gaps / weight if weight >= FAR_RETURNS else 0.0
+    return gaps / weight if weight >= FEWEST_POINTS else 0.0
 
 
 @inner

@@ -8,25 +8,23 @@ from typing import Annotated
 import numpy as np
 
 from pcd_ros.compiled import Flags, Integers, Record, array_of, inner, kernel
-from pcd_ros.world.geometry import along, bearing_of, length
+from pcd_ros.world.geometry import along, bearing_of, diagonal, length, store
 from pcd_ros.world.lidar.cells import HEADROOM, Cells
+from pcd_ros.world.tracking.tracks import FEWEST_POINTS
 
-CLAIM_MARGIN = 0.35  # m around a vehicle's box
+OWN_MARGIN = 0.35  # m around an object's box in which returns are its own
 MOSTLY_INSIDE = 0.7  # of a piece's cells, for a box to take all of it
-POLE_HEIGHT = 3.0  # m
-POLE_SHARE = 0.2  # of a cluster's cells; if fewer are tall, they are a lamp or a trunk that it touches
-HEADINGS = np.exp(1j * np.radians(np.arange(0, 90, 6)))
+HEADINGS = np.exp(1j * np.linspace(0, math.pi / 2, 15, endpoint=False))
 ON_A_SIDE = 0.25  # m; a cell farther from every side of a box says nothing of its heading
-CELLS_FOR_HEADING = (6, 32)  # the fewest that give one, and the most that are used
+MOST_CELLS = 32  # that are used to find a heading
 COLUMNS = 1440  # of bearing, in which what stands beside a cluster is looked up
-WAIST = 0.8  # m; what is lower hides nothing
 
 CLAIM = np.dtype(
     [
         ("track", np.int64),
         ("centre", np.complex128),  # of a tracked vehicle's whole box, in base_frame
         ("heading", np.complex128),
-        ("sides", np.complex128),
+        ("sides", np.float64, 2),
         ("height", np.float64),
         ("cuts", np.bool_),  # it is known well enough to be cut out of a hedge or a neighbour that it touches
     ],
@@ -41,16 +39,14 @@ CLUSTER = np.dtype(
         ("centre", np.complex128),  # the mean of its cells, in base_frame
         ("radius", np.float64),  # to its farthest cell
         ("height", np.float64),
-        ("bottom", np.float64),
         ("ground", np.float64),
         ("delay", np.float64),
         ("cut", np.bool_),  # out of a larger piece
-        ("covered", np.bool_),  # something hangs above most of it
         ("blocked", np.uint8, 2),  # something nearer, or the end of the sweep, is right beside its right and left edge
         ("alignment", np.complex128),  # the heading of the box whose sides it lies on, to the fourth, times its weight
         ("heading", np.complex128),  # of its track
         ("middle", np.complex128),  # of its points' box at that heading
-        ("outline", np.complex128),  # and that box's sides
+        ("outline", np.float64, 2),  # and that box's sides
     ],
     align=True,
 )
@@ -84,7 +80,7 @@ def group(
     cut = np.zeros(len(claims), np.bool_)
     for number in range(len(claims) - 1, -1, -1):
         for piece in pieces:
-            if length(piece["centre"] - claims[number]["centre"]) < piece["radius"] + length(claims[number]["sides"]):
+            if length(piece["centre"] - claims[number]["centre"]) < piece["radius"] + diagonal(claims[number]["sides"]):
                 cut[number] |= _claim(
                     claims[number],
                     count + number,
@@ -101,7 +97,7 @@ def group(
         number = claimed[own[0]] - count
         cluster["track"], cluster["cut"] = (claims[number]["track"], cut[number]) if number >= 0 else (-1, False)
         _look_beside(cluster, cells, own, nearest)
-        if cluster["cells"] >= CELLS_FOR_HEADING[0] and cluster["radius"] > 2 * ON_A_SIDE:
+        if cluster["cells"] >= FEWEST_POINTS and cluster["radius"] > 2 * ON_A_SIDE:
             cluster["alignment"] = _alignment(cells, own) * min(cluster["radius"], 2.0)
     return clusters, label
 
@@ -132,27 +128,22 @@ def _measured(cells: np.ndarray, label: np.ndarray, count: int) -> tuple[np.ndar
         filled[label[at]] += 1
     for cluster in clusters:
         own, share = order[cluster["first"] : cluster["first"] + cluster["cells"]], 1 / cluster["cells"]
-        tall = covered = 0.0
-        cluster["bottom"] = math.inf
         for at in own:
             cell = cells[at]
             cluster["centre"] += cell["place"] * share
             cluster["ground"] += cell["ground"] * share
             cluster["points"] += cell["points"]
-            cluster["bottom"], cluster["delay"] = min(cluster["bottom"], cell["bottom"]), cell["delay"]
-            tall, covered = tall + share * (cell["height"] > POLE_HEIGHT), covered + share * cell["covered"]
-        cluster["covered"] = covered > 0.5
+            cluster["delay"] = cell["delay"]
         for at in own:
             cluster["radius"] = max(cluster["radius"], length(cells[at]["place"] - cluster["centre"]))
-            if cells[at]["height"] <= POLE_HEIGHT or tall >= POLE_SHARE:
-                cluster["height"] = max(cluster["height"], cells[at]["height"])
+            cluster["height"] = max(cluster["height"], cells[at]["height"])
     return clusters, order
 
 
 @inner
 def _holds(claim: Record, cell: Record) -> bool:
     offset = along(cell["place"] - claim["centre"], claim["heading"])
-    inside = max(abs(offset.real) - claim["sides"].real / 2, abs(offset.imag) - claim["sides"].imag / 2) < CLAIM_MARGIN
+    inside = max(abs(offset.real) - claim["sides"][0] / 2, abs(offset.imag) - claim["sides"][1] / 2) < OWN_MARGIN
     return inside and cell["height"] < claim["height"] + HEADROOM
 
 
@@ -167,12 +158,12 @@ def _claim(claim: Record, number: int, cells: np.ndarray, piece: np.ndarray, lab
         for at in piece:
             if whole or _holds(claim, cells[at]):
                 label[at] = number
-    return claim["cuts"] and not whole and held >= CELLS_FOR_HEADING[0]
+    return claim["cuts"] and not whole and held >= FEWEST_POINTS
 
 
 @inner
 def _column(bearing: float) -> int:
-    return int(bearing * (COLUMNS / math.tau) + 1.5 * COLUMNS) % COLUMNS
+    return int((bearing + math.pi) * (COLUMNS / math.tau) + COLUMNS) % COLUMNS
 
 
 @inner
@@ -181,9 +172,8 @@ def _nearest_by_bearing(cells: np.ndarray, swept: np.ndarray) -> np.ndarray:
     for column in range(COLUMNS):
         nearest[column] = math.inf if swept[column * len(swept) // COLUMNS] else 0.0
     for cell in cells:
-        if cell["height"] > WAIST:
-            for column in range(_column(cell["right"]), _column(cell["left"]) + 1):
-                nearest[column] = min(nearest[column], cell["distance"])
+        for column in range(_column(cell["right"]), _column(cell["left"]) + 1):
+            nearest[column] = min(nearest[column], cell["distance"])
     return nearest
 
 
@@ -198,13 +188,13 @@ def _look_beside(cluster: Record, cells: np.ndarray, own: np.ndarray, nearest: n
             if beyond > outermost:
                 outermost, distance = beyond, cells[at]["distance"]
         for step in range(1, 4):
-            if nearest[(_column(middle + turn * outermost) + turn * step) % COLUMNS] < distance - 2 * CLAIM_MARGIN:
+            if nearest[(_column(middle + turn * outermost) + turn * step) % COLUMNS] < distance - 2 * OWN_MARGIN:
                 cluster["blocked"][side] = True
 
 
 @inner
 def _alignment(cells: np.ndarray, own: np.ndarray) -> complex:
-    count = min(len(own), CELLS_FOR_HEADING[1])
+    count = min(len(own), MOST_CELLS)
     places, cost = np.empty(count, np.complex128), np.zeros(len(HEADINGS))
     for at in range(count):
         places[at] = cells[own[at * (len(own) - 1) // (count - 1)]]["place"]
@@ -242,5 +232,6 @@ def fit_box(cluster: Record, heading: complex, points: np.ndarray, own: np.ndarr
     for at in own:
         local = along(complex(points[at]["x"], points[at]["y"]), heading)
         x1, y1, x2, y2 = min(x1, local.real), min(y1, local.imag), max(x2, local.real), max(y2, local.imag)
-    cluster["heading"], cluster["outline"] = heading, complex(x2 - x1, y2 - y1)
+    cluster["heading"] = heading
+    store(cluster["outline"], (x2 - x1, y2 - y1))
     cluster["middle"] = complex(x1 + x2, y1 + y2) / 2 * heading

@@ -15,28 +15,29 @@ from scipy.linalg.lapack import dpbsv
 
 from pcd_ros.compiled import Floats, Matrix, Places, inner, kernel
 from pcd_ros.world.lidar.sweeps import BEARING, DISTANCE, Points, X, Y, Z
+from pcd_ros.world.tracking.tracks import FEWEST_POINTS
 
 SECTORS = 120
 RING_EDGES = 15 * np.expm1(np.arange(73) / 20)  # m; a ring is 1 m deep at 5 m and 6 m deep at 110 m
+KERB = 0.15  # m by which the road may be off the sheet
 PLANE_RANGE = 25.0  # m; nearer than this most cells hold road
-PLANE_SCALES = (1.0, 0.3, 0.1)  # m, the shrinking residual at which a cell stops counting
-ROAD_POINTS = 6  # in a cell; fewer may be one beam across a far car
-ROUGHNESS = (0.15, 0.004)  # m above the sheet, a kerb; and more for each metre, since a hill rises within a far cell
-KNOTS_AHEAD = np.array([-150.0, -90, -60, -42, -30, -20, -12, 0, 12, 20, 30, 42, 60, 90, 150])  # m
-KNOTS_ASIDE = np.array([-70.0, -35, -18, -7, 0, 7, 18, 35, 70])
+PLANE_SCALES = (1.0, 2 * KERB, KERB / 2)  # m, the shrinking residual at which a cell stops counting
+ROUGHNESS = 0.004  # m more than a kerb for each metre, since a hill rises within a far cell
+_AHEAD, _ASIDE = np.geomspace(13, 150, 7), np.geomspace(7, 70, 4)  # m; the sheet's knots spread out as returns do
+KNOTS_AHEAD, KNOTS_ASIDE = (np.concatenate([-half[::-1], [0], half]) for half in (_AHEAD, _ASIDE))
 STIFFNESS = 150.0  # the cost of a change of slope of 1, against a cell's squared residual
 EVENNESS = 1e5  # of a change of curvature of 1 per metre: roads are built to bend evenly, so a dip goes on
-STRETCHES = (22.0, 31.0, 43.0, 58.0, 78.0, 105.0, np.inf)  # m
+STRETCHES = (*_AHEAD[1:-1], np.inf)  # m, where each ends
 DENSE = 30  # rings with returns in a sector; where few beams meet the road, each stands for more of it
+TIE_BREAK = 2e-5  # the cost of any height, which decides only where there are no returns
 OBJECT_WEIGHT = 0.03  # of any other cell's lowest point, which is all there is beyond the road's last return
-CLEARANCE = 0.3  # m from the road to the lowest return of a far object
+CLEARANCE = 2 * KERB  # m from the road to the lowest return of a far object
 
 _RING_AT = RING_EDGES.searchsorted(np.arange(2001) / 4, side="right").astype(np.int32) - 1  # by quarter metre
 _MIDDLE = (RING_EDGES[1:] + RING_EDGES[:-1])[:, None] / 2
 _CELLS = (_MIDDLE * np.exp(1j * ((np.arange(SECTORS) + 0.5) / SECTORS - 0.5) * math.tau)).ravel()
 _DISTANCE = np.abs(_CELLS)
 _BAND = 3 * len(KNOTS_ASIDE) + 1  # of the sheet's equations
-_EMPTY = 1e3
 
 
 @dataclass(frozen=True)
@@ -63,28 +64,28 @@ def find_ground(points: np.ndarray) -> tuple[Ground, np.ndarray, np.ndarray]:
     used = np.flatnonzero(cells[2])
     knots, distance = _knots().take(used, axis=0), _DISTANCE[used]
     low, high, count = cells.take(used, axis=1)
-    tolerance = ROUGHNESS[0] + ROUGHNESS[1] * distance
-    flat = (high - low < tolerance + ROUGHNESS[0] / 2) & (count >= ROAD_POINTS)
-    rings = len(used) / max(int(np.count_nonzero(np.bincount(used % SECTORS))), 1)
-    weight = np.where(flat, max(DENSE / max(rings, 1), 1), OBJECT_WEIGHT)
+    tolerance = KERB + ROUGHNESS * distance
+    flat = (high - low < tolerance + KERB / 2) & (count >= FEWEST_POINTS)
+    rings = max(len(used), 1) / max(len(np.flatnonzero(np.bincount(used % SECTORS))), 1)
+    weight = np.where(flat, max(DENSE / rings, 1), OBJECT_WEIGHT)
     road = np.array([np.where(flat, low, low - CLEARANCE), weight, tolerance])
     sheet = np.zeros(len(KNOTS_AHEAD) * len(KNOTS_ASIDE))
     for end in distance.searchsorted(STRETCHES).tolist():
         normal, target = _equations(knots[:end], road, sheet, _stiffness())
         sheet = dpbsv(normal.T, target, lower=1, overwrite_ab=1)[1]
-    floor, fitted = np.zeros(len(_CELLS)), _sheet_in(knots, sheet)
-    floor[used] = np.where(flat & (np.abs(low - fitted) < tolerance), low, fitted)
+    floor = np.zeros(len(_CELLS))
+    floor[used] = _sheet_in(knots, sheet)
     return Ground(plane, sheet), _heights_above(points, plane, floor), cells[2].reshape(-1, SECTORS)
 
 
 def _near_plane(low: np.ndarray) -> np.ndarray:
-    used = np.flatnonzero(low < _EMPTY)
+    used = np.flatnonzero(low < math.inf)
     if not len(used):
         return np.zeros(3)
     used = used[: max(int((_DISTANCE[used] < PLANE_RANGE).sum()), len(used) // 4, 1)]
     z, design = low[used], np.array([np.ones(len(used)), _CELLS.real[used], _CELLS.imag[used]])
     plane = np.array([np.partition(z, len(z) // 4)[len(z) // 4], 0, 0])
-    stays_level = np.diag([1e-6, 10.0, 10.0])  # decides only where the points do not
+    stays_level = np.diag([TIE_BREAK, 1, 1])
     for scale in PLANE_SCALES:
         weighted = design / (1 + ((z - plane @ design) / scale) ** 2) ** 2
         plane = np.linalg.solve(weighted @ design.T + stays_level, weighted @ z)
@@ -106,7 +107,7 @@ def _above(plane: np.ndarray, x: float, y: float, z: float) -> float:
 def _extremes(points: Points, plane: Floats, step: int) -> np.ndarray:
     """For each cell the lowest and highest point above the plane, and the number of points."""
     cells = np.zeros((3, len(_CELLS)))
-    cells[0], cells[1] = _EMPTY, -_EMPTY
+    cells[0], cells[1] = math.inf, -math.inf
     for at in range(0, points.shape[1], step):
         if points[DISTANCE, at] > 0:
             cell, z = _cell_of(points, at), _above(plane, points[X, at], points[Y, at], points[Z, at])
@@ -182,7 +183,7 @@ def _equations(knots: Matrix, road: Matrix, sheet: Floats, stiffness: Matrix) ->
     for at in range(len(knots)):
         residual = (road[0, at] - _sheet_at(sheet, knots[at, 0], knots[at, 1], knots[at, 2])) / road[2, at]
         residual = max(residual, -residual / 2)  # nothing stands under the road, so a dip is likelier than a bump
-        weight = road[1, at] * (ROUGHNESS[0] / road[2, at] / (1 + residual * residual)) ** 2
+        weight = road[1, at] * (KERB / road[2, at] / (1 + residual * residual)) ** 2
         knot, share = _shares(knots[at, 0], knots[at, 1], knots[at, 2])
         for one in range(4):
             target[knot[one]] += weight * share[one] * road[0, at]
@@ -214,6 +215,6 @@ def _stiffness() -> np.ndarray:
     bends = np.vstack([rising, np.kron(along, np.diff(aside, axis=0)), np.kron(np.diff(along, axis=0), aside)])
     curvature = np.diff(ahead, axis=0) / ((KNOTS_AHEAD[2:] - KNOTS_AHEAD[:-2]) / 2)[:, None]
     uneven = np.kron(np.diff(curvature, axis=0), across)
-    level = 2e-5 * np.eye(bends.shape[1])  # decides only where there are no returns
+    level = TIE_BREAK * np.eye(bends.shape[1])
     cost = STIFFNESS * bends.T @ bends + EVENNESS * uneven.T @ uneven + level
     return np.column_stack([np.pad(cost.diagonal(offset), (0, offset)) for offset in range(_BAND)])

@@ -1,4 +1,4 @@
-"""Whether a cluster has the shape of a car, a truck or a person.
+"""Whether a cluster has the shape of a vehicle or a person.
 
 A parked car that the camera never finds shows itself in no other way, and leaving it out makes the range too long.
 Below its windows a vehicle is a smooth, convex shell. A bush lets the beams in, and a wall is flat.
@@ -10,63 +10,64 @@ import numpy as np
 
 from pcd_ros.compiled import Record, inner
 from pcd_ros.world.geometry import along, length, unit
-from pcd_ros.world.kinds import BOX_SHAPE, CAR_SHAPE, HUMAN_SHAPE, NO_SHAPE
+from pcd_ros.world.kinds import A_CAR, A_PERSON, HEIGHT, LENGTH, WIDTH, Shape
+from pcd_ros.world.tracking.fit import SIZE_NOISE
+from pcd_ros.world.tracking.size import SAMPLING_LOSS
 
 NOT_JUDGED = -1
-POINTS = (10, 150)  # the fewest that show a shape, and the most that add to it
-FOOT = 0.5  # m; a road user's lowest return is no higher, but for the gap between beams
-TOP = 0.2  # of its height: the cabin, or the head
-WAIST = 0.7  # m, or half of its height
-SHELL = 0.12  # m from the outline of its near side
+FEW_POINTS, MANY_POINTS = 10, 150  # the fewest that show a shape, and the most that add to it
+FULL_GROWN = 0.85  # of a kind's typical size. What is smaller is not told by its shape: it could be a bin or a bush.
+TOP = 0.2  # of its height: the cabin. A head is half of that.
+NARROWER = 0.75  # a cabin against its car's length, and a head against its body's width, at most
 ON_THE_SHELL = 0.72  # of the points below the waist
-BULGE = 0.3  # m by which that outline stands out from a flat wall's
-CABIN = 0.75  # of a car's length, at most; a van's is as long as it is
-# The length, width and height of what the beams meet. The far end and the far side are mostly hidden.
-CAR = ((2.9, 6.2), (0.6, 2.4), (1.3, 2.3))
-VAN = ((3.3, 7.5), (1.6, 2.6), (1.8, 2.9))
-TRUCK = ((4.0, 20.0), (1.8, 2.9), (2.3, 4.3))
-HUMAN = ((0.3, 0.95), (0.0, 0.8), (1.45, 2.05))
-CAR_END = 1.4  # m; an end that faces us in full is no narrower
-HEAD = 0.7  # of a person's width
 STRIPS = 16  # across the line of sight, whose nearest points give the outline
+LONGEST_PERSON, SHORTEST_VEHICLE = A_PERSON.most[LENGTH], A_CAR.least[LENGTH]
+LONGEST_CAR, CAR_ROOF = A_CAR.most[LENGTH], A_CAR.most[HEIGHT]
 
 
 @inner
-def shape_of(cluster: Record, points: np.ndarray, own: np.ndarray, gap: float) -> int:
-    """The shape of a cluster whose points are `own`, where the beams are `gap` metres apart."""
-    outline, height = cluster["outline"], cluster["height"]
-    axis = cluster["heading"] * (1 if outline.real > outline.imag else 1j)
-    long, wide, sight = max(outline.real, outline.imag), min(outline.real, outline.imag), unit(cluster["middle"])
-    cut_off = cluster["blocked"][0] or cluster["blocked"][1]
-    # Between a person's size and a car's length it may be a vehicle that we see from behind, or in part.
-    if len(own) < POINTS[0] or (HUMAN[0][1] < long < CAR[0][0]) or (cut_off and long < CAR[0][0]):
+def shape_of(cluster: Record, points: np.ndarray, own: np.ndarray, kinds: np.ndarray, gap: float) -> int:
+    """The Shape of a cluster whose points are `own`, where the beams are `gap` metres apart."""
+    outline, height, sight = cluster["outline"], cluster["height"], unit(cluster["middle"])
+    long, wide = max(outline[0], outline[1]), min(outline[0], outline[1])
+    is_cut_off = cluster["blocked"][0] or cluster["blocked"][1]
+    # What is shorter than a car may be a vehicle that we see from behind, or in part.
+    if len(own) < FEW_POINTS or (long < SHORTEST_VEHICLE and (long > LONGEST_PERSON or is_cut_off)):
         return NOT_JUDGED
-    if cluster["bottom"] > FOOT + gap:
-        return NOT_JUDGED if cut_off else NO_SHAPE
-    if long < CAR[0][0]:
-        head = _extent(points, own, 1j * sight, height * (1 - TOP / 2))
-        human = _measures(HUMAN, long, wide, height, gap) and head < HEAD * _extent(points, own, 1j * sight, 0.0)
-        return HUMAN_SHAPE if human and not cluster["covered"] else NO_SHAPE
-    shape = BOX_SHAPE if _measures(TRUCK, long, wide, height, gap) else NO_SHAPE
-    if _measures(CAR, long, wide, height, gap) and _extent(points, own, axis, height * (1 - TOP)) < CABIN * long:
-        end_shows = (
-            not cut_off and abs(along(sight, axis).real) > abs(along(sight, axis).imag) and 2 * len(own) > POINTS[1]
-        )
-        shape = NO_SHAPE if end_shows and wide < CAR_END else CAR_SHAPE
-    elif _measures(VAN, long, wide, height, gap):
-        shape = CAR_SHAPE
-    return shape if shape and _is_a_shell(points, own, sight, max(WAIST, height / 2)) else NO_SHAPE
+    axis = cluster["heading"] * (1 if outline[0] > outline[1] else 1j)
+    for kind in kinds:
+        if not _has_its_size(kind, long, wide, height, gap):
+            continue
+        if kind["shape"] == Shape.PERSON:
+            is_adult = height < kind["typical"][HEIGHT] / FULL_GROWN and long < 2 * kind["typical"][LENGTH]
+            if is_adult and _narrows(points, own, 1j * sight, height * (1 - TOP / 2)):
+                return Shape.PERSON.value
+        elif kind["shape"] == Shape.VEHICLE:
+            # A hedge has a car's length and height. A car has a cabin, and what is taller must show its whole width.
+            is_tall = kind["least"][HEIGHT] >= CAR_ROOF and height + gap > CAR_ROOF
+            is_boxy = is_tall and wide > FULL_GROWN * kind["typical"][WIDTH]
+            may_be_a_car = long < LONGEST_CAR and wide > 2 * SAMPLING_LOSS and kind["least"][HEIGHT] <= CAR_ROOF
+            if is_boxy or (may_be_a_car and _narrows(points, own, axis, height * (1 - TOP))):
+                return (Shape.VEHICLE if _is_a_shell(points, own, sight, height / 2) else Shape.NONE).value
+    return Shape.NONE.value
 
 
 @inner
-def _measures(limits: tuple[tuple[float, float], ...], long: float, wide: float, height: float, gap: float) -> bool:
-    level = limits[0][0] < long < limits[0][1] and limits[1][0] <= wide < limits[1][1]
-    return level and limits[2][0] - gap * 0.75 < height < limits[2][1]
+def _has_its_size(kind: Record, long: float, wide: float, height: float, gap: float) -> bool:
+    """The far end and the far side are mostly hidden, and the top is between two beams."""
+    least, most = kind["least"], kind["most"]
+    level = min(least[LENGTH], SHORTEST_VEHICLE) < long < most[LENGTH] and wide < most[WIDTH]
+    return level and FULL_GROWN * kind["typical"][HEIGHT] - gap / 2 < height < most[HEIGHT]
+
+
+@inner
+def _narrows(points: np.ndarray, own: np.ndarray, direction: complex, above: float) -> bool:
+    """Whether the points above a height spread less far in a direction than all do."""
+    return _extent(points, own, direction, above) < NARROWER * _extent(points, own, direction, 0.0)
 
 
 @inner
 def _extent(points: np.ndarray, own: np.ndarray, direction: complex, above: float) -> float:
-    """How far the points above a height spread in a direction."""
     low, high = math.inf, -math.inf
     for at in own:
         if points[at]["height"] >= above:
@@ -77,14 +78,15 @@ def _extent(points: np.ndarray, own: np.ndarray, direction: complex, above: floa
 
 @inner
 def _is_a_shell(points: np.ndarray, own: np.ndarray, sight: complex, waist: float) -> bool:
+    """Whether the points below the waist lie on the near side of their hull, and that stands out from a flat wall."""
     body, count, right, left = np.empty(len(own), np.complex128), 0, 0, 0
-    for at in own[:: len(own) // (2 * POINTS[1]) + 1]:
+    for at in own[:: len(own) // (2 * MANY_POINTS) + 1]:
         if points[at]["height"] < waist:
             body[count] = along(complex(points[at]["x"], points[at]["y"]), sight)
             right = count if body[count].imag < body[right].imag else right
             left = count if body[count].imag > body[left].imag else left
             count += 1
-    if 2 * count < POINTS[0] or body[left].imag == body[right].imag:
+    if 2 * count < FEW_POINTS or body[left].imag == body[right].imag:
         return False
     outline = _near_outline(body[:count], body[right], body[left])
     chord, bulge, near = unit(outline[-1] - outline[0]), 0.0, 0
@@ -95,8 +97,8 @@ def _is_a_shell(points: np.ndarray, own: np.ndarray, sight: complex, waist: floa
         depth = math.inf
         for at in range(len(edges)):
             depth = min(depth, -along(place - outline[at], edges[at]).imag)
-        near += depth < SHELL
-    return bulge > BULGE and near > ON_THE_SHELL * count
+        near += depth < SIZE_NOISE
+    return bulge > SAMPLING_LOSS and near > ON_THE_SHELL * count
 
 
 @inner

@@ -21,11 +21,11 @@ TOGETHER = 0.02  # s between the stamps of LiDARs that are synchronised
 SECTORS = 16
 COMPLETE = 0.75  # of the sectors that a LiDAR has filled lately
 SAMPLED_POINTS = 1000  # of a cloud, for its sectors
-OWN_BODY = (-1.2, 1.1)  # m behind and beside base_frame in which returns are from the vehicle itself
+OWN_BODY = 1.15  # m behind and beside base_frame in which returns are from the vehicle itself
 
 
 @dataclass(frozen=True)
-class Part:
+class MountedCloud:
     """One cloud, with its stamp on the world's clock."""
 
     topic: str
@@ -38,15 +38,17 @@ class SweepJoiner:
     """A sweep is complete when each working LiDAR has again filled the bearings that it filled lately."""
 
     def __init__(self) -> None:
-        self._parts: list[Part] = []
+        self._parts: list[MountedCloud] = []
         self._stamp = -math.inf  # of the last sweep
         self._filled_at: dict[str, np.ndarray] = {}  # by topic, the stamp at which each sector last had points
 
-    def add(self, part: Part, working: set[str]) -> list[Part]:
+    def add(self, part: MountedCloud, working: set[str]) -> list[MountedCloud]:
         """Take in a cloud, and return the sweep that it completes, if any."""
         points = part.cloud.points
         x, y, _ = points[:: len(points) // SAMPLED_POINTS | 1].T  # an odd step does not keep to one beam of 2^n
-        count = np.bincount(((np.arctan2(y, x) / math.tau + 0.5) * SECTORS).astype(int) % SECTORS, minlength=SECTORS)
+        count = np.bincount(
+            ((np.arctan2(y, x) + math.pi) / math.tau * SECTORS).astype(int) % SECTORS, minlength=SECTORS
+        )
         self._filled_at.setdefault(part.topic, np.full(SECTORS, -np.inf))[count > count.mean() / 4] = part.stamp
 
         if abs(part.stamp - self._stamp) < TOGETHER:  # its sweep has gone without it, and the next has a newer one
@@ -62,7 +64,7 @@ class SweepJoiner:
         return sweep
 
 
-def points_of(sweep: list[Part], ego: EgoState, front: float, max_range: float) -> np.ndarray:
+def points_of(sweep: list[MountedCloud], ego: EgoState, front: float, max_range: float) -> np.ndarray:
     """(6, N) points in base_frame as it stood at `ego.stamp`. Those that are not to be used have distance 0."""
     placed = []
     for part in sweep:
@@ -88,7 +90,7 @@ def _place(
     xs, ys, delays, distances, bearings = points[X], points[Y], points[DELAY], points[DISTANCE], points[BEARING]
     for at in range(len(xs)):
         x, y, delay = xs[at], ys[at], time[0, at]
-        outside = (x < single(OWN_BODY[0])) | (x > single(front)) | (abs(y) > single(OWN_BODY[1]))
+        outside = (x < single(-OWN_BODY)) | (x > single(front)) | (abs(y) > single(OWN_BODY))
         xs[at], ys[at] = x + (forward - turn * y) * delay, y + (leftward + turn * x) * delay
         distances[at] = outside
     for at in range(len(xs)):

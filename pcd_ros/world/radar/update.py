@@ -5,93 +5,90 @@ import math
 import numpy as np
 
 from pcd_ros.compiled import Record, inner, kernel
-from pcd_ros.world.geometry import along, half_extents, length, unit
-from pcd_ros.world.kinds import BUILT_IN
-from pcd_ros.world.lidar.update import NEW_SPEED_SMALL, WALL_RADIUS
-from pcd_ros.world.radar.returns import Blips
-from pcd_ros.world.tracking.tracks import GATE, NEW_SPEED, OpenTracks, correct, correct_place, start, variances
+from pcd_ros.world.geometry import along, half_extents, length, pair, unit
+from pcd_ros.world.kinds import A_CAR, LENGTH
+from pcd_ros.world.lidar.pairing import WALL_RADIUS
+from pcd_ros.world.moment import Moment
+from pcd_ros.world.radar.returns import Returns
+from pcd_ros.world.radar.scans import SPEED_NOISE
+from pcd_ros.world.tracking.kalman import DRIVING, PLACE, VELOCITY, correct, correct_place, start, variances
+from pcd_ros.world.tracking.tracks import GATE, SETTLED, OpenTracks
 
-RANGE_NOISE = 0.6  # m; a return comes from the bumper or from an axle
-SIDEWAYS_NOISE = (0.4, 0.011)  # m, and more for each metre
-SPEED_NOISE = 0.4  # m/s
-LIDAR_FIRST = 3.0  # squared deviations by which a track with points is preferred
-DOPPLER_COUNT = (-3.0, 8.0)  # its limits, so that a track which stops or starts is soon known to
-CAR = BUILT_IN[0].typical
+PLACE_NOISE = 0.5  # m; a return comes from the bumper or from an axle
+BEARING_NOISE = 0.01  # rad
+MOST_DOPPLER = 8  # returns that count for a track's motion, so that one which stops is soon known to
+CAR_LENGTH = A_CAR.typical[LENGTH]
 
 
 @inner
-def sideways_noise(distance: float) -> float:
+def _sideways_noise(distance: float) -> float:
     """The deviation of a return across the line of sight, in metres."""
-    return SIDEWAYS_NOISE[0] + SIDEWAYS_NOISE[1] * distance
+    return PLACE_NOISE + BEARING_NOISE * distance
 
 
 @kernel
-def add_blips(
-    tracks: OpenTracks, used: int, blips: Blips, road: complex, stamp: float, delay: float, lidar_sees: float
-) -> int:
-    """Update the tracks from blips that come nearest first, and return the number of rows then in use."""
+def add_returns(tracks: OpenTracks, used: int, returns: Returns, delay: float, now: Moment) -> int:
+    """Update the tracks from returns that come nearest first, and give the number of rows then in use."""
     nearest, aside, count = np.full(len(tracks), -1), np.zeros(len(tracks)), np.zeros(len(tracks))
     known = used
-    for at, blip in enumerate(blips):
-        row, least = -1, math.inf
-        for other in range(known):
-            offset = blip["place"] - tracks[other]["place"] - tracks[other]["velocity"] * delay
-            cost = _cost(tracks[other], blip, offset, stamp) if length(offset) < WALL_RADIUS else math.inf
-            if cost < least:
-                row, least = other, cost
-        if (
-            row < 0
-            and (blip["moving"] or length(blip["sight"]) > lidar_sees)
-            and not _follows(blips, nearest[known:used], blip)
-        ):
-            speed = NEW_SPEED if blip["moving"] else complex(NEW_SPEED_SMALL, NEW_SPEED_SMALL)
-            start(tracks[used], blip["place"], road, speed, stamp)
+    for at, each in enumerate(returns):
+        row = _track_of(each, tracks[:known], delay)
+        may_be_new = each["moving"] or length(each["sight"]) > now.lidar_sees
+        if row < 0 and may_be_new:
+            start(tracks[used], each["place"], now.heading, DRIVING, now.stamp)
             row, used = used, used + 1
         if row >= 0:
-            nearest[row] = at if nearest[row] < 0 else nearest[row]
-            aside[row] += along(blip["place"] - blips[nearest[row]]["place"], unit(blips[nearest[row]]["sight"])).imag
+            if nearest[row] < 0:
+                nearest[row] = at
+            aside[row] += _from_nearer(each, returns[nearest[row]]).imag
             count[row] += 1
     for row in range(used):
         if nearest[row] >= 0:
-            _measure(tracks[row], blips[nearest[row]], aside[row] / count[row], stamp, delay)
+            _measure(tracks[row], returns[nearest[row]], aside[row] / count[row], delay, now)
     return used
 
 
 @inner
-def _cost(track: Record, blip: Record, offset: complex, stamp: float) -> float:
-    sight = unit(blip["sight"])
-    apart, half = along(offset, sight), half_extents(track["heading"], track["sides"], sight)
-    behind = max(CAR[0] - 2 * half.real, 0.0) * blip["moving"]  # the body beyond a rear face
+def _track_of(each: Record, tracks: np.ndarray, delay: float) -> int:
+    row, least = -1, math.inf
+    for other, track in enumerate(tracks):
+        offset = each["place"] - track["place"] - track["velocity"] * delay
+        cost = _cost(track, each, offset) if length(offset) < WALL_RADIUS else math.inf
+        if cost < least:
+            row, least = other, cost
+    return row
+
+
+@inner
+def _cost(track: Record, each: Record, offset: complex) -> float:
+    sight = unit(each["sight"])
+    apart, (deep, wide) = along(offset, sight), half_extents(track["heading"], pair(track["sides"]), sight)
+    behind = max(CAR_LENGTH - 2 * deep, 0.0) if each["moving"] else 0.0  # the body beyond a rear face
     ahead = apart.real - min(max(apart.real, 0.0), behind)
-    variance = variances(track, 0, sight) + complex(RANGE_NOISE**2, sideways_noise(length(blip["sight"])) ** 2)
-    speed_variance = variances(track, 2, sight).real + (2 * SPEED_NOISE) ** 2
-    miss = (
-        max(abs(ahead) - half.real, 0.0) ** 2 / variance.real
-        + max(abs(apart.imag) - half.imag, 0.0) ** 2 / variance.imag
-    )
-    miss += (blip["speed"] - along(track["velocity"], sight).real) ** 2 / speed_variance
+    predicted = variances(track, PLACE, sight)
+    in_range, across = predicted[0] + PLACE_NOISE**2, predicted[1] + _sideways_noise(length(each["sight"])) ** 2
+    in_speed = variances(track, VELOCITY, sight)[0] + (2 * SPEED_NOISE) ** 2
+    miss = max(abs(ahead) - deep, 0.0) ** 2 / in_range + max(abs(apart.imag) - wide, 0.0) ** 2 / across
+    miss += (each["speed"] - along(track["velocity"], sight).real) ** 2 / in_speed
     if miss > GATE:
         return math.inf
-    return miss + math.log(variance.real * variance.imag * speed_variance) - LIDAR_FIRST * (track["measured"] == stamp)
+    return miss + math.log(in_range * across * in_speed)
 
 
 @inner
-def _follows(blips: np.ndarray, founders: np.ndarray, blip: Record) -> bool:
-    """Whether a blip can be from the same vehicle as a nearer one that has just started a track."""
-    follows = False
-    for at in founders:
-        apart = along(blip["place"] - blips[at]["place"], unit(blips[at]["sight"]))
-        near = apart.real < CAR[0] and abs(apart.imag) < CAR[1] + sideways_noise(length(blip["sight"]))
-        follows |= near and abs(blip["speed"] - blips[at]["speed"]) < 4 * SPEED_NOISE
-    return follows
+def _from_nearer(each: Record, nearer: Record) -> complex:
+    """Along and across the line of sight."""
+    return along(each["place"] - nearer["place"], unit(nearer["sight"]))
 
 
 @inner
-def _measure(track: Record, blip: Record, aside: float, stamp: float, delay: float) -> None:
-    sight = unit(blip["sight"])
-    if track["measured"] != stamp:
-        place = blip["place"] + complex(half_extents(track["heading"], track["sides"], sight).real, aside) * sight
-        correct_place(track, place, sight, complex(RANGE_NOISE, sideways_noise(length(blip["sight"]))), delay)
-    correct(track, 0j, sight, blip["speed"], SPEED_NOISE)
-    track["doppler"] = min(max(track["doppler"] + (1 if blip["moving"] else -1), DOPPLER_COUNT[0]), DOPPLER_COUNT[1])
-    track["seen"] = stamp
+def _measure(track: Record, nearest: Record, aside: float, delay: float, now: Moment) -> None:
+    sight = unit(nearest["sight"])
+    if track["measured"] != now.stamp:
+        place = (
+            nearest["place"] + complex(half_extents(track["heading"], pair(track["sides"]), sight)[0], aside) * sight
+        )
+        correct_place(track, place, sight, (PLACE_NOISE, _sideways_noise(length(nearest["sight"]))), delay)
+    correct(track, 0j, sight, nearest["speed"], SPEED_NOISE)
+    track["doppler"] = min(max(track["doppler"] + (1 if nearest["moving"] else -1), -SETTLED), MOST_DOPPLER)
+    track["seen"] = now.stamp

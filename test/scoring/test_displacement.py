@@ -1,16 +1,21 @@
 """A convention that puts boxes beside their objects is named, and a detector that is merely poor is not accused."""
 
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pcd_ros.scoring.camera.conventions import BoxConventions
+from pcd_ros.scoring.camera.displacement import Comparison, Displacement
+from pcd_ros.sensors.camera import Camera
 
-SIZE = WIDTH, HEIGHT = 1280, 720
+WIDTH, HEIGHT = 1280, 720
+CAMERA = Camera(0.0, "camera", WIDTH, HEIGHT, (1000.0, 1000.0), (WIDTH / 2, HEIGHT / 2))
+STAMPS = itertools.count(0, 0.1)
 
 
-def watch(conventions, send, seed=0, frames=15, objects=3):
+def watch(displacement, send, seed=0, frames=15, objects=3):
     """Cars that drift across the image, whose centres and sizes the detector passes through `send`."""
     random = np.random.default_rng(seed)
     centre, size = (
@@ -21,8 +26,10 @@ def watch(conventions, send, seed=0, frames=15, objects=3):
         centre += (3, 0)
         sent = np.transpose(send(*(centre + random.normal(0, 1, centre.shape)).T, *size.T))
         found = np.hstack([sent[:, :2] - sent[:, 2:] / 2, sent[:, :2] + sent[:, 2:] / 2])
-        conventions.add(np.arange(objects), np.hstack([centre - size / 2, centre + size / 2]), found, SIZE)
-    return conventions.mistake
+        if objects:
+            expected, every = np.hstack([centre - size / 2, centre + size / 2]), np.ones((objects, objects), bool)
+            displacement.add(Comparison(next(STAMPS), np.arange(objects), expected, every[0], found, every, CAMERA))
+    return displacement.fault.words if displacement.fault else ""
 
 
 @pytest.mark.parametrize(
@@ -38,14 +45,15 @@ def watch(conventions, send, seed=0, frames=15, objects=3):
         (lambda x, y, w, h: (x, HEIGHT - y, w, h), "from the bottom"),
         (lambda x, y, w, h: (y, WIDTH - x, h, w), "turned left"),
         (lambda x, y, w, h: (x, y - h / 2, w, h), "too high"),
+        (lambda x, y, w, h: (x * 416 / WIDTH, y * 416 / HEIGHT, w * 416 / WIDTH, h * 416 / HEIGHT), "do not fit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_mistake_is_named_until_the_boxes_line_up(send, words):
-    conventions = BoxConventions()
-    assert words in watch(conventions, send)
-    assert words in watch(conventions, send, objects=0)
-    assert not watch(conventions, lambda *box: box, frames=20)
+    displacement = Displacement()
+    assert words in watch(displacement, send)
+    assert words in watch(displacement, send, objects=0)
+    assert not watch(displacement, lambda *box: box, frames=20)
 
 
 @settings(max_examples=20)
@@ -56,8 +64,8 @@ def test_boxes_that_are_only_scattered_are_no_mistake(seed, scatter):
     def scattered(x, y, w, h):
         return x + random.normal(0, scatter, len(x)), y + random.normal(0, scatter / 3, len(y)), w, h
 
-    assert not watch(BoxConventions(), scattered, seed, frames=40)
+    assert not watch(Displacement(), scattered, seed, frames=40)
 
 
 def test_one_object_proves_nothing():
-    assert not watch(BoxConventions(), lambda x, y, w, h: (WIDTH - x, y, w, h), frames=40, objects=1)
+    assert not watch(Displacement(), lambda x, y, w, h: (WIDTH - x, y, w, h), frames=40, objects=1)

@@ -1,0 +1,149 @@
+"""When a track's frames are scored, and as which class.
+
+An object that the detector finds is known at once, and one that it misses only if the range sensors can tell what it
+is. To count the first sooner or more often than the second would make the range too long. So the track's state alone
+decides whether it is evidence, and when. The detector only votes on what it is, and adds samples that are no evidence.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pcd_ros.compiled import Record
+from pcd_ros.world.kinds import PLAUSIBLE, Choice
+from pcd_ros.world.tracking.tracks import SETTLED, State
+from pcd_ros.world.world import Snapshot
+
+CONFIRMED = 1.15  # summed quality: two good frames, or more poor ones
+VOTE_DECAY = 0.75  # for each frame; stray detections on clutter must not add up
+AS_LIKELY = 0.6  # of the best fit
+# s out of view after which an open track is scored as it stands. One that is no evidence waits twice as long, for a
+# later track on its object that is.
+LINGERS = 3.0
+LONGEST_OPEN = 20.0  # s after which a track is scored as it stands, in view or not
+
+Votes = dict[int, dict[Choice, float]]  # by track and choice, the quality of a detection on it
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """That a track's frames since `after` are to be scored."""
+
+    track: Record
+    after: float
+    choices: tuple[Choice, ...]  # several where a miss could be of any of them
+    evidence: bool
+
+
+@dataclass
+class Followed:
+    """One track in one detector's view."""
+
+    open_since: float  # the stamp of its first frame that has no verdict
+    in_view_at: float
+    track: Record = None  # as the world last had it, and its fit for each choice
+    fits: dict[Choice, float] = field(default_factory=dict)
+    votes: dict[Choice, float] = field(default_factory=dict)
+    confirmed: Choice | None = None  # by the detector
+    scored_until: float = -math.inf
+
+    @property
+    def likely(self) -> dict[int, Choice]:
+        """The classes that the range sensors take it for, each with its best choice."""
+        if self.track["state"] < State.LIKELY_ROAD_USER:
+            return {}
+        least = max(AS_LIKELY * self.track["fit"].max(), PLAUSIBLE)
+        return self._best([choice for choice, fit in self.fits.items() if fit >= least])
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether the range sensors have nothing left to find out. A far runner may yet turn out to be a cyclist."""
+        return self.track["state"] == State.ROAD_USER and len(self.likely) <= 1
+
+    def count(self, votes: dict[Choice, float]) -> None:
+        """Take one frame's votes. A confirmed choice stands until another has more."""
+        if votes or self.votes:
+            self.votes = {
+                each: VOTE_DECAY * self.votes.get(each, 0) + votes.get(each, 0) for each in self.votes | votes
+            }
+            best = max(self.votes, key=self.votes.__getitem__)
+            if self.votes[best] >= CONFIRMED and self.track["hits"] >= SETTLED:
+                self.confirmed = best
+
+    def verdict(self) -> Verdict | None:
+        """As what the detector has confirmed, if that still fits; else as what the range sensors take it for."""
+        likely = self.likely
+        choices = tuple(likely.values())
+        if self.confirmed:
+            plausible = [choice for choice, fit in self.fits.items() if fit > PLAUSIBLE]
+            own = self.confirmed if self.confirmed in plausible else self._best(plausible).get(self.confirmed.label)
+            choices = (own,) if own else choices
+        return Verdict(self.track, self.scored_until, choices, choices[0].label in likely) if choices else None
+
+    def _best(self, choices: list[Choice]) -> dict[int, Choice]:
+        """By class; among equals the first, which is the commonest."""
+        best: dict[int, Choice] = {}
+        for choice in choices:
+            if choice.label not in best or self.fits[choice] > self.fits[best[choice.label]]:
+                best[choice.label] = choice
+        return best
+
+
+class Verdicts:
+    """Follows the tracks in view that are likely road users, or that a detection has been on."""
+
+    def __init__(self, choices: list[Choice]) -> None:
+        self._choices = choices
+        self._by_id: dict[int, Followed] = {}
+
+    def confirmed(self) -> dict[int, Choice]:
+        """What the detector has confirmed each track as, by id."""
+        return {number: each.confirmed for number, each in self._by_id.items() if each.confirmed}
+
+    def suspects(self) -> dict[int, Followed]:
+        """By id, the open tracks in our path, whose misses count until they turn out to be no road users.
+
+        Those beside it wait for their verdict, since from afar a hedge often looks like a car.
+        """
+        return {
+            number: each
+            for number, each in self._by_id.items()
+            if each.track["in_path"] and each.track["state"] >= State.LIKELY_ROAD_USER and not each.is_decided
+        }
+
+    def update(self, stamp: float, snapshot: Snapshot, in_view: np.ndarray, votes: Votes) -> None:
+        """Take in a frame: the rows of the tracks in view, and the detections' votes."""
+        ids = snapshot.tracks["id"]
+        seen = set(ids[in_view].tolist())
+        likely = in_view[snapshot.tracks["state"][in_view] >= State.LIKELY_ROAD_USER]
+        wanted = sorted({*self._by_id, *votes, *ids[likely].tolist()}) if len(ids) else []
+        rows = ids.searchsorted(wanted).clip(max=len(ids) - 1)
+        for number, track, fits in zip(wanted, snapshot.tracks.take(rows), snapshot.fits[rows].tolist(), strict=True):
+            if track["id"] != number:  # it has ended
+                continue
+            if number not in self._by_id:
+                self._by_id[number] = Followed(max(float(track["born"]), stamp - LONGEST_OPEN), stamp)
+            followed = self._by_id[number]
+            followed.track, followed.fits = track, dict(zip(self._choices, fits, strict=True))
+            if number in seen:
+                followed.in_view_at = stamp
+                followed.count(votes.get(number, {}))
+
+    def due(self, stamp: float, everything: bool = False) -> list[Verdict]:
+        """The verdicts that are due after the frame at `stamp`."""
+        verdicts = []
+        for number, followed in list(self._by_id.items()):
+            lingers = LINGERS if followed.track["state"] >= State.LIKELY_ROAD_USER else 2 * LINGERS
+            is_over = everything or stamp - followed.in_view_at > lingers
+            is_due = is_over or stamp - followed.open_since > LONGEST_OPEN or followed.is_decided
+            if is_due and followed.in_view_at > followed.scored_until:
+                if verdict := followed.verdict():
+                    verdicts.append(verdict)
+                    followed.scored_until = stamp
+                followed.open_since = stamp
+            if is_over:
+                del self._by_id[number]
+        return verdicts
