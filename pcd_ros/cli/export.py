@@ -48,6 +48,8 @@ def run(args: argparse.Namespace) -> int:
     summary, samples = read_finished(args.replay)
     source, settings = args.bag or input_of(summary), settings_of(summary)
     cameras = [camera["image"] for camera in cameras_of(summary) if camera["image"]]
+    if "drive" in summary and "model_sha256" not in summary["provenance"]:
+        raise InputError(f"{args.replay} is a drive with the scripted detector, which keeps no pictures")
     if not cameras:
         raise InputError(f"{args.replay} is a replay of {summary['input']}, which has no images to export")
     if not source.exists():

@@ -10,8 +10,8 @@ import numpy as np
 from pcd_ros.envelope.braking import Braking
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
-from pcd_ros.tools.campaign.truth import USABLE, Course, spells
-from pcd_ros.tools.drive.journey import Collision
+from pcd_ros.tools.campaign.truth import USABLE, Course
+from pcd_ros.tools.drive.journey import Collision, spells
 from pcd_ros.tools.drive.planners import STEP
 
 NOTICE = 2.0  # s in which the range sensors should have told of something in the path

@@ -13,7 +13,7 @@ from pcd_ros.settings import Settings
 from pcd_ros.simulation.road import Road
 from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.simulator import Simulator
-from pcd_ros.tools.drive.journey import FREE, STRANDED, Journey
+from pcd_ros.tools.drive.journey import FREE, STRANDED, Journey, spells
 from pcd_ros.tools.drive.planners import STEP
 
 FALL, FALL_TIME = 1 / 3, 10.0  # a fall is the loss of more than this share of the range within so many seconds
@@ -97,9 +97,3 @@ class Course:
         truth = self.true_range
         changed = truth[tick] < (1 - CHANGE) * max(truth[first : tick + 1].max(), peak)
         return not changed and not (self.journey.gap[first:last] < peak).any()
-
-
-def spells(holds: np.ndarray, seconds: float) -> list[tuple[int, int]]:
-    """The first tick, and the one after the last, of each time that something held for at least so long."""
-    edges = np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2).tolist()
-    return [(first, end) for first, end in edges if end - first >= round(seconds / STEP)]

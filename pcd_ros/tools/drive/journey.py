@@ -14,6 +14,7 @@ from pcd_ros.recordings.tables import write_table
 from pcd_ros.simulation.simulator import EPOCH
 from pcd_ros.simulation.situation import Situation
 from pcd_ros.simulation.trace import VehicleState
+from pcd_ros.tools.drive.planners import STEP
 
 DRIVE, UNLIMITED = "drive.csv", "drive-unlimited.csv"
 STRANDED = 30.0  # s of standing with a free path, after which a route is given up; before an object, twice that
@@ -72,9 +73,8 @@ class Journey:
 
     def stops(self) -> list[Stop]:
         """Each time that it stood, but for the wait for the first limit."""
-        edges = np.flatnonzero(np.diff(np.abs(self.speed) < STANDING, prepend=False, append=False))
         stops = []
-        for first, end in edges.reshape(-1, 2).tolist():
+        for first, end in spells(np.abs(self.speed) < STANDING):
             seconds, at_the_end = float(self.time[end - 1] - self.time[first]), end == len(self.time)
             if at_the_end or (seconds >= SHORTEST_STOP and first > 0):
                 middle = (first + end) // 2
@@ -157,6 +157,12 @@ class Logbook:
         speed = max(before.speed, truth.vehicle.speed, key=abs)
         middle = before.distance + (truth.outline.front - truth.outline.rear) / 2
         return abs(speed) > MOVING and (truth.along[row] - middle) * speed > 0
+
+
+def spells(holds: np.ndarray, seconds: float = 0.0) -> list[tuple[int, int]]:
+    """The first tick, and the one after the last, of each time that something held for at least so long."""
+    edges = np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2).tolist()
+    return [(first, end) for first, end in edges if end - first >= round(seconds / STEP)]
 
 
 def _rounded(values: dict[str, Any]) -> dict[str, Any]:

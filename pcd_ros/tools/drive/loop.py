@@ -26,7 +26,11 @@ def drive_through(scenario: Scenario, settings: Settings, onboard: Onboard, obey
         while not logbook.is_over:
             yield driver.state
 
-    with closing(with_progress(states(), scenario.duration, doing)) as steps:
+    if scenario.length:
+        steps = with_progress(states(), scenario.length, doing, lambda state: state.distance, "m")
+    else:
+        steps = with_progress(states(), scenario.duration, doing)
+    with closing(steps):
         for state in steps:
             reading = onboard.step(state)
             for camera, found in reading.frames:
