@@ -22,12 +22,13 @@ from pcd_ros.tools.campaign.figures import SCENARIOS, figures_of, scenario_file,
 from pcd_ros.tools.campaign.page import campaign_page
 from pcd_ros.tools.campaign.trial import Trial, run_trial
 from pcd_ros.tools.cluster import client_of
-from pcd_ros.tools.drive.survey import street_for, survey
+from pcd_ros.tools.drive.survey import Weather, street_for, survey
 from pcd_ros.tools.replay.folder import REPORT, SUMMARY, write_summary
 from pcd_ros.tools.report.page import refuse_to_replace
 
 TABLE, PROFILES = "campaign.csv", "profiles"
-SEEDS = 100_000  # that belong to one campaign; the last few make its profiles
+SEEDS = 100_000  # that belong to one campaign; its drives take the first, and its profiles the last
+SHARING = 10  # drives to one profile. With one for all, a single unlucky profile would decide the campaign.
 CLEAR = "clear"
 # What each kind of weather is measured in before the drives, over the span in which it is drawn. None is a clear day.
 SURVEYS: dict[str, tuple[dict[str, float] | None, ...]] = {
@@ -36,7 +37,7 @@ SURVEYS: dict[str, tuple[dict[str, float] | None, ...]] = {
     "rain": ({"rate": 30}, {"rate": 100}),
     "darkness": ({"daylight": 0.15}, {"daylight": 0.0}),
 }
-MOST_DRIVES = SEEDS - sum(map(len, SURVEYS.values()))
+MOST_DRIVES = SEEDS // 2
 
 
 def campaign(
@@ -55,7 +56,7 @@ def campaign(
     ):
         for scenario in scenarios:
             write_scenario(scenario, folder / scenario_file(scenario.seed))
-        _make_profiles(client, scenarios, (seed + 1) * SEEDS - 1, settings, folder / PROFILES)
+        _make_profiles(client, scenarios, settings, folder / PROFILES)
         trials, errors = _run_trials(client, scenarios, settings, folder)
         if not trials:
             raise InputError(errors[0])
@@ -66,28 +67,39 @@ def campaign(
     return summary
 
 
-def _weather_of(scenario: Scenario) -> str:
-    return next((each.kind for each in scenario.weather.values()), CLEAR)
+def _profile_of(scenario: Scenario) -> tuple[str, int]:
+    """Its kind of weather, and the number of its group of drives."""
+    return next((each.kind for each in scenario.weather.values()), CLEAR), scenario.seed % SEEDS // SHARING
+
+
+def _profile_name(kind: str, group: int) -> str:
+    return f"{kind}-{group}.yaml"
 
 
 def _with_its_profile(scenario: Scenario) -> Scenario:
-    return scenario.model_copy(update={"profile": f"../{PROFILES}/{_weather_of(scenario)}.yaml"})
+    return scenario.model_copy(update={"profile": f"../{PROFILES}/{_profile_name(*_profile_of(scenario))}"})
 
 
-def _make_profiles(
-    client: Client, scenarios: Sequence[Scenario], last_seed: int, settings: Settings, folder: Path
-) -> None:
-    """One for each kind of weather that is met, with the clear day in it. No profile depends on which others are."""
-    met = {CLEAR, *map(_weather_of, scenarios)}
-    kinds = {}
-    for number, (kind, strength) in enumerate((kind, each) for kind, levels in SURVEYS.items() for each in levels):
-        if kind in met:
-            weather = {kind: Fault.model_validate({"kind": kind} | strength)} if strength else {}
-            street = street_for(scenarios[0], weather, last_seed - number)
-            kinds[client.submit(survey, street, settings, pure=False)] = kind
-    measured = [(kind, future.result()) for future, kind in tqdm(kinds.items(), "Making profiles", unit="drive")]
-    for kind in met:
-        save_profile(pool(profile for of, profile in measured if of in (CLEAR, kind)), folder / f"{kind}.yaml")
+def _make_profiles(client: Client, scenarios: Sequence[Scenario], settings: Settings, folder: Path) -> None:
+    """Those that the scenarios name. No profile depends on which others are made."""
+    seeds = {each: _survey_seeds(scenarios[0], *each) for each in map(_profile_of, scenarios)}
+    streets = {seed: street_for(scenarios[0], weather, seed) for own in seeds.values() for seed, weather in own.items()}
+    futures = {seed: client.submit(survey, street, settings, pure=False) for seed, street in streets.items()}
+    measured = {seed: future.result() for seed, future in tqdm(futures.items(), "Making profiles", unit="drive")}
+    for profile, own in seeds.items():
+        save_profile(pool(measured[seed] for seed in own), folder / _profile_name(*profile))
+
+
+def _survey_seeds(scenario: Scenario, kind: str, group: int) -> dict[int, Weather]:
+    """The drives behind one profile: the group's own on a clear day, and those in its weather, which all share."""
+    last = (scenario.seed // SEEDS + 1) * SEEDS - 1
+    surveys: dict[int, Weather] = {}
+    for number, (of, strength) in enumerate((of, each) for of, levels in SURVEYS.items() for each in levels):
+        if strength is None:
+            surveys[last - number - group * SHARING] = {}
+        elif of == kind:
+            surveys[last - number] = {kind: Fault.model_validate({"kind": kind} | strength)}
+    return surveys
 
 
 def _run_trials(

@@ -19,7 +19,7 @@ extends: sensors.yaml
 duration: 14
 speed: 14
 detector: {pedestrian: 24}
-actors: [{kind: pedestrian, x: 75}]
+actors: [{kind: pedestrian, x: 75}, {kind: sedan, x: 30, y: -3}, {kind: suv, x: 45, y: -3}]
 expectations:
   gap: {least_gap: 1}
 """
