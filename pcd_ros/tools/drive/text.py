@@ -78,6 +78,8 @@ def _fate(figures: Figures) -> str:
     if not figures["distance"]:
         return "never moved"
     hit, time = objects(figures["collisions"]), duration(figures["duration"])
+    if speeds := [each["speed"] for each in figures["hit"]]:
+        hit += f" at {'up to ' if len(speeds) > 1 else ''}{max(speeds):.1f} m/s"
     if figures["arrived"] is None:
         return f"hit {hit} and drove {figures['distance']:.0f} m in {time}"
     return f"hit {hit} and " + (f"arrived in {time}" if figures["arrived"] else "did not arrive")

@@ -17,6 +17,7 @@ SENSORS = "camera: {width: 480, height: 270, rate: 5}\nlidar: {field_of_view: 60
 SHORT_SIGHTED = """
 extends: sensors.yaml
 duration: 14
+camera: {rate: 10}
 speed: 14
 detector: {pedestrian: 24}
 actors: [{kind: pedestrian, x: 75}, {kind: sedan, x: 30, y: -3}, {kind: suv, x: 45, y: -3}]
