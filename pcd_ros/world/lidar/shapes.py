@@ -13,9 +13,10 @@ from pcd_ros.world.geometry import along, length, unit
 from pcd_ros.world.kinds import A_CAR, A_PERSON, HEIGHT, LENGTH, WIDTH, Shape
 from pcd_ros.world.tracking.fit import SIZE_NOISE
 from pcd_ros.world.tracking.size import SAMPLING_LOSS
+from pcd_ros.world.tracking.tracks import MANY_POINTS
 
 NOT_JUDGED = -1
-FEW_POINTS, MANY_POINTS = 10, 150  # the fewest that show a shape, and the most that add to it
+FEW_POINTS = 10  # the fewest that show a shape
 FULL_GROWN = 0.85  # of a kind's typical size. What is smaller is not told by its shape: it could be a bin or a bush.
 TOP = 0.2  # of its height: the cabin. A head is half of that.
 NARROWER = 0.75  # a cabin against its car's length, and a head against its body's width, at most

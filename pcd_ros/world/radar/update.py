@@ -32,9 +32,10 @@ def add_returns(tracks: OpenTracks, used: int, returns: Returns, delay: float, n
     nearest, aside, count = np.full(len(tracks), -1), np.zeros(len(tracks)), np.zeros(len(tracks))
     known = used
     for at, each in enumerate(returns):
-        row = _track_of(each, tracks[:known], delay)
-        may_be_new = each["moving"] or length(each["sight"]) > now.lidar_sees
-        if row < 0 and may_be_new:
+        # What stands where the LiDAR would see it neither starts a track nor keeps one that the LiDAR has lost.
+        needs_no_lidar = each["moving"] or length(each["sight"]) > now.lidar_sees
+        row = _track_of(each, tracks[:known], delay, -math.inf if needs_no_lidar else now.stamp)
+        if row < 0 and needs_no_lidar:
             start(tracks[used], each["place"], now.heading, DRIVING, now.stamp)
             row, used = used, used + 1
         if row >= 0:
@@ -49,11 +50,12 @@ def add_returns(tracks: OpenTracks, used: int, returns: Returns, delay: float, n
 
 
 @inner
-def _track_of(each: Record, tracks: np.ndarray, delay: float) -> int:
+def _track_of(each: Record, tracks: np.ndarray, delay: float, measured_since: float) -> int:
     row, least = -1, math.inf
     for other, track in enumerate(tracks):
         offset = each["place"] - track["place"] - track["velocity"] * delay
-        cost = _cost(track, each, offset) if length(offset) < WALL_RADIUS else math.inf
+        is_near = length(offset) < WALL_RADIUS and track["measured"] >= measured_since
+        cost = _cost(track, each, offset) if is_near else math.inf
         if cost < least:
             row, least = other, cost
     return row
