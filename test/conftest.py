@@ -20,6 +20,7 @@ settings.load_profile("seeded")
 def data():
     """The folder of real recordings, which their licences keep out of the repository."""
     folder = Path(os.environ.get("PCD_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip(f"no recordings in {folder}; PCD_TEST_DATA names another folder")
+    if not (folder / "bags").is_dir():
+        end = pytest.fail if "PCD_TEST_DATA" in os.environ else pytest.skip
+        end(f"no recordings in {folder}; PCD_TEST_DATA names another folder")
     return folder

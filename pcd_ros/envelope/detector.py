@@ -15,7 +15,7 @@ from pcd_ros.envelope.evidence.model import ClassModel, Support
 from pcd_ros.envelope.limits.easing import eased
 from pcd_ros.envelope.limits.limit import Limit, least, limit_of
 from pcd_ros.envelope.limits.proof import Proof
-from pcd_ros.envelope.limits.sudden import Moment, outage, sudden_limits
+from pcd_ros.envelope.limits.sudden import Present, outage, sudden_limits
 from pcd_ros.envelope.profile.stored import Profile
 from pcd_ros.envelope.sources import Source
 from pcd_ros.envelope.types import Estimate, Status
@@ -125,7 +125,7 @@ class DetectorModel:
     def _sudden(self, class_name: str) -> list[Limit]:
         if self.outage:
             return [self.outage]
-        return self.source.limits() + sudden_limits(Moment(class_name, self.report, self._proof.is_unproven))
+        return self.source.limits() + sudden_limits(Present(class_name, self.report, self._proof.is_unproven))
 
     def _in_the_path(self, limits: list[Limit], course: float) -> list[Limit]:
         """All of them, for a detector that looks elsewhere."""

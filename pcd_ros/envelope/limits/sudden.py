@@ -12,7 +12,7 @@ from pcd_ros.envelope.watchdog import Health
 from pcd_ros.scoring.types import QualityReport
 
 
-class Moment(NamedTuple):
+class Present(NamedTuple):
     """What is known now of one class and one detector under test."""
 
     class_name: str
@@ -20,22 +20,22 @@ class Moment(NamedTuple):
     is_unproven: bool
 
 
-def missed_obstacle(moment: Moment) -> Limit | None:
+def missed_obstacle(present: Present) -> Limit | None:
     """The vehicle has to stop before it in any case."""
-    if (distance := moment.report.missed_obstacle) > 0:
+    if (distance := present.report.missed_obstacle) > 0:
         return Limit(distance, Cause.MISSED_OBSTACLE.given(distance=distance), Status.OK)
     return None
 
 
-def unproven_detector(moment: Moment) -> Limit | None:
+def unproven_detector(present: Present) -> Limit | None:
     """A profile must not vouch for a model that failed to load."""
-    return Limit(0.0, Cause.UNPROVEN.given(), Status.NO_EVIDENCE) if moment.is_unproven else None
+    return Limit(0.0, Cause.UNPROVEN.given(), Status.NO_EVIDENCE) if present.is_unproven else None
 
 
-def reference_reach(moment: Moment) -> Limit | None:
+def reference_reach(present: Present) -> Limit | None:
     """Beyond it nobody would notice a miss."""
-    report = moment.report
-    reach = next((each.distance for each in report.class_reach if each.class_name == moment.class_name), report.reach)
+    report = present.report
+    reach = next((each.distance for each in report.class_reach if each.class_name == present.class_name), report.reach)
     if reach > 0:
         return Limit(reach, Cause.REFERENCE_REACH.given(), Status.OK)
     return Limit(0.0, Cause.NO_REFERENCE_FOR_CLASS.given(), Status.NO_EVIDENCE)
@@ -44,9 +44,9 @@ def reference_reach(moment: Moment) -> Limit | None:
 LIMITS = (missed_obstacle, unproven_detector, reference_reach)  # of equal ones the first is named
 
 
-def sudden_limits(moment: Moment) -> list[Limit]:
+def sudden_limits(present: Present) -> list[Limit]:
     """Those that apply."""
-    return [limit for find in LIMITS if (limit := find(moment))]
+    return [limit for find in LIMITS if (limit := find(present))]
 
 
 def outage(health: Health) -> Limit | None:

@@ -16,7 +16,7 @@ CROSSING = 0.6  # m/s across the road; less is taken for noise
 HORIZON = 4.0  # s for which an object is expected to keep crossing
 
 
-class Followed:
+class Target:
     """One object."""
 
     def __init__(self, first: Sighting, time: float) -> None:
@@ -66,11 +66,11 @@ class Lookout:
     """Follows the objects of one camera."""
 
     def __init__(self) -> None:
-        self._followed: list[Followed] = []
+        self._followed: list[Target] = []
         self._time = -math.inf
 
     @property
-    def confirmed(self) -> list[Followed]:
+    def confirmed(self) -> list[Target]:
         """The objects that have had enough hits, and are not lost."""
         return [each for each in self._followed if each.confirmed]
 
@@ -92,7 +92,7 @@ class Lookout:
         for _, at, row in sorted(pairs):
             if row in unclaimed and not self._followed[at].frames[-1]:
                 self._followed[at].hit(unclaimed.pop(row), time)
-        self._followed += [Followed(seen, time) for seen in unclaimed.values()]
+        self._followed += [Target(seen, time) for seen in unclaimed.values()]
 
 
 def _middle(seen: Sighting) -> float:
