@@ -45,6 +45,7 @@ def draw(seed: int, length: float = 1000.0) -> Scenario:
     tree = {
         "seed": seed,
         "length": length,
+        "by_place": True,  # or a slow vehicle would meet more of the hazards with a failed detector
         "speed": [[0, 0], [0.1, speed]],
         "bends": [bend.model_dump() for bend in bends],
         "camera": _CAMERA,

@@ -34,6 +34,10 @@ class Route:
         """m from the start."""
         return self.trace.at(time).distance
 
+    def schedule(self, distance: float) -> float:
+        """When the vehicle is there, were each leg of its `speed` driven evenly."""
+        return float(np.interp(distance, self._distances, self._times))
+
     def time_at(self, distance: float) -> float:
         """About when the vehicle gets there; beyond the drive's end, as if it went on."""
         if self._follows_a_route:

@@ -37,6 +37,7 @@ class Scenario(Group):
 
     duration: float = Field(30.0, ge=0.1, le=86_400)
     length: float | None = Field(None, gt=0, le=100_000)  # of the route; `duration` is then the time allowed
+    by_place: bool = False  # weather and failures come where a vehicle that keeps to `speed` would meet them
     seed: int = Field(0, ge=0)
     profile: str = ""  # to start from unless the settings name one; in a file, relative to that file
     speed: tuple[tuple[NonNegativeFloat, float], ...] = Field(((0.0, 12.0),), min_length=1)
@@ -101,6 +102,8 @@ class Scenario(Group):
         require_open_course(self.bends)
         if self.length and (min(speed for _, speed in self.speed) < 0 or not self.speed[-1][1]):
             raise ValueError("a route with a length is driven forwards, and its last speed must be above 0")
+        if self.by_place and (self.faults or not self.length):
+            raise ValueError("by_place needs a route with a length, and no faults, which go by the clock")
         if self.street_lights and not self.poles:
             raise ValueError("street_lights need poles")
         for name, change in self.weather.items():

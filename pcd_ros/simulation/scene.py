@@ -103,6 +103,7 @@ class Scene:
     """All that the sensors can see at one time."""
 
     time: float
+    scheduled: float  # the time by which weather and failures go
     travelled: float  # m
     speed: float  # m/s, negative in reverse
     yaw_rate: float  # rad/s
@@ -145,11 +146,17 @@ class World:
     def at(self, time: float) -> Scene:
         """The scene `time` seconds into the drive."""
         if self._latest is None or self._latest.time != time:
-            vehicle, weather = self._trace.at(time), Weather.at(self._scenario.weather.values(), time)
+            vehicle = self._trace.at(time)
+            scheduled = self.scheduled(vehicle)
+            weather = Weather.at(self._scenario.weather.values(), scheduled)
             yaw_rate = vehicle.speed * float(self.road.curvature(vehicle.distance))
             bodies = self._bodies(self._movement.at(time), vehicle)
-            self._latest = Scene(time, vehicle.distance, vehicle.speed, yaw_rate, weather, self.road, bodies)
+            self._latest = Scene(time, scheduled, vehicle.distance, vehicle.speed, yaw_rate, weather, self.road, bodies)
         return self._latest
+
+    def scheduled(self, vehicle: VehicleState) -> float:
+        """The time by which weather and failures go for a vehicle in this state."""
+        return self.route.schedule(vehicle.distance) if self._scenario.by_place else vehicle.time
 
     def situation(self, vehicle: VehicleState, outline: Outline) -> Situation:
         """The actors' footprints around a vehicle in a state of its trace."""

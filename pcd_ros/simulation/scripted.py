@@ -40,13 +40,13 @@ class ScriptedDetector:
 
     def detect(self, scene: Scene, stamp: float) -> Detections:
         """Its answer to the picture of this scene."""
-        scene = scene.without(self._eyesight.left_out(scene.bodies, scene.time))
+        scene = scene.without(self._eyesight.left_out(scene.bodies, scene.scheduled))
         bodies, optics = scene.bodies, self._optics
         rows, whole = optics.outlines(bodies, bodies.distance < self._eyesight.by_day[bodies.track])
         boxes, tracks = optics.cut(whole), bodies.track[rows]
         middle = (boxes[:, :2] + boxes[:, 2:]) / (2 * optics.width, 2 * optics.height)
         seen = Sightings(tracks, bodies.distance[rows], bearings_of(bodies.centre[rows]), middle)
-        ability = self._eyesight.ability(seen, scene.time)
+        ability = self._eyesight.ability(seen, scene.scheduled)
         has = (seen.distance < ability.reach) & (probes_in_sight(scene, optics, rows, boxes) > 0)
         since = np.minimum(self._had_since[tracks], scene.time)
         self._had_since[:] = math.inf
@@ -70,7 +70,7 @@ class ScriptedDetector:
         """Ghosts stand on the road, so that a vehicle would brake for those in its path."""
         self._ghosts = [ghost for ghost in self._ghosts if ghost.end > scene.time]
         for failure in self._eyesight.ghosts:
-            expected = (failure.rate or 0) * failure.strength(scene.time) * (scene.time - self._previous)
+            expected = (failure.rate or 0) * failure.strength(scene.scheduled) * (scene.time - self._previous)
             for _ in range(self._random.poisson(expected)):
                 place = scene.travelled + complex(*self._random.uniform(*_GHOST_AREA))
                 class_name = str(self._random.choice(list(_GHOST_SIZES)))

@@ -141,7 +141,7 @@ class Simulator:
         """
         state = self._trace.states[-1]
         view = list(self._views.values())[list(self.lenses).index(camera) if camera else 0]
-        return view.true_range.pcd(class_name, rule, state.time, state.speed, in_path)
+        return view.true_range.pcd(class_name, rule, self._world.scheduled(state), state.speed, in_path)
 
     def road_at(self, distance: float) -> RoadMap:
         """The map that a vehicle has which is so far along the road."""

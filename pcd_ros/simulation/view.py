@@ -29,7 +29,7 @@ class View:
 
     def picture(self, scene: Scene, random: np.random.Generator) -> np.ndarray:
         """(H, W, 3) uint8 BGR, before the faults that any recording can have."""
-        return self._renderer.render(scene.without(self._eyesight.left_out(scene.bodies, scene.time)), random)
+        return self._renderer.render(scene.without(self._eyesight.left_out(scene.bodies, scene.scheduled)), random)
 
     def detector(self) -> ScriptedDetector:
         """A scripted detector that has seen nothing yet. All of them answer alike."""

@@ -79,6 +79,21 @@ def test_a_failure_comes_slowly_and_ends():
     assert all(boxes == (pcd >= 20) for pcd, boxes in steps)
 
 
+@pytest.mark.parametrize("speed", [2, 10])
+def test_by_place_a_failure_and_the_weather_begin_at_one_place_for_every_speed(speed):
+    route = {"length": 100, "duration": 60, "speed": 10, "by_place": True, "actors": [SEDAN | {"x": 70}]}
+    blind = failing({"kind": "blind", "start": 3}, **route)
+    foggy = failing(weather={"fog": {"kind": "fog", "visibility": 10, "start": 3}}, **route)
+    for drive in (blind, foggy):
+        simulator = Simulator(drive, roles=())
+        for distance in range(41):
+            simulator.step(VehicleState(distance / speed, distance, speed))
+            found = [len(answer.box) for _, answer in simulator.answers()]
+            if distance not in (30, 31):
+                assert (simulator.true_pcd("vehicle", BRAKING) > 50) == (distance < 30)
+                assert all(count == (distance < 30) for count in found)
+
+
 def test_missed_frames_come_in_runs():
     drive = failing({"kind": "missed_runs", "share": 0.4, "seconds": 0.5}, actors=[SEDAN])
     found = np.array([len(each.box) for _, each in frames(drive, 40)])
