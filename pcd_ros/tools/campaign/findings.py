@@ -17,7 +17,7 @@ from pcd_ros.tools.drive.planners import STEP
 NOTICE = 2.0  # s in which the range sensors should have told of something in the path
 LASTING = 10.0  # s for which a range must be wrong to be a finding, and not a reaction
 AT_THE_OBJECT = 2.0  # m by which a range may pass an object's near face, and still end at it
-BEYOND_THE_VIEW = 2.0  # times the path in view
+BEYOND_THE_VIEW = 1.25  # times the path in view
 
 
 class Kind(Enum):
