@@ -67,11 +67,11 @@ class EgoMotion:
 
     def has_twist(self, stamp: float) -> bool:
         """Whether the vehicle itself says how it moves, and is believed."""
-        return stamp - self._twist.stamp < TWIST_LASTS and not self.problem
+        return stamp < self._twist.stamp + TWIST_LASTS and not self.problem
 
     def known(self, stamp: float) -> bool:
         """Whether the velocity can be relied on."""
-        return self.has_twist(stamp) or stamp - self._estimated_at < ESTIMATE_LASTS
+        return self.has_twist(stamp) or stamp < self._estimated_at + ESTIMATE_LASTS
 
     def add_twist(self, stamp: float, velocity: complex, turn_rate: float) -> None:
         """Take the vehicle's own velocity, in base_frame."""
@@ -84,7 +84,7 @@ class EgoMotion:
         (before, earlier), self._landmarks = self._landmarks, (stamp, landmarks)
         step = stamp - before
         earlier = earlier if step < LONGEST_STEP else earlier[:0]
-        if stamp - self._twist.stamp < TWIST_LASTS:
+        if stamp < self._twist.stamp + TWIST_LASTS:
             self._check_twist(earlier, landmarks, step, doppler_speed)
         if self.has_twist(stamp):
             return

@@ -12,6 +12,7 @@ from pcd_ros import boxes
 from pcd_ros.scoring.matching import FITS
 from pcd_ros.sensors.camera import Camera
 
+LEAST_TURN = np.radians(1)  # a vehicle that brakes, or a road that rises, shifts the boxes by less
 WIDEST_TURN = np.radians(15)  # of a knocked camera; beyond it, any box is some object's
 
 # What went wrong, and the true middle and size from those that were sent and the image's width and height.
@@ -52,7 +53,8 @@ def turns(expected: np.ndarray, found: np.ndarray, camera: Camera) -> Iterator[B
     """For N pairs of an object's box and a detection of its size, the turn that puts the one on the other."""
     (middle, size), (its_middle, its_size) = boxes.middle_and_size(expected), boxes.middle_and_size(found)
     shifts = its_middle - middle
-    possible = _are_alike(size, its_size) & (np.hypot(*(shifts / camera.focal).T) < WIDEST_TURN)
+    angles = np.hypot(*(shifts / camera.focal).T)
+    possible = _are_alike(size, its_size) & (angles > LEAST_TURN) & (angles < WIDEST_TURN)
     for shift in shifts[possible]:
         right, down = np.degrees(shift / camera.focal)
         words = (
