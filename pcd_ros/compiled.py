@@ -10,6 +10,8 @@ from typing import Annotated, Any, TypeVar, get_type_hints
 import numba
 import numpy as np
 
+from pcd_ros.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one row of a structured array
 
@@ -41,7 +43,9 @@ def kernel(function: Function) -> Function:
     """A function that Python calls, compiled for the types that its arguments are annotated with."""
     # Numba renews its cache when this file changes, but not when one that it imports does.
     function.__qualname__ += "_" + _digest(function.__module__)[:12]
-    _kernels.append(_compiler(cache=True)(function))
+    compiled = _compiler()(function)
+    compiled._cache = KernelCache(function)  # in place of the one that cache=True would put there
+    _kernels.append(compiled)
     return _kernels[-1]
 
 
