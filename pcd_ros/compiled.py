@@ -2,15 +2,34 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_type_hints
 
-import numba
 import numpy as np
 
-from pcd_ros.kernel_cache import KernelCache
+
+@contextmanager
+def _hidden(module: str) -> Iterator[None]:
+    """Within the block, a module seems not to be installed."""
+    loaded = sys.modules.pop(module, None)
+    sys.modules[module] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules[module]
+        if loaded:
+            sys.modules[module] = loaded
+
+
+# Numba imports any `coverage` that it finds, and fails on the old ones that come with colcon.
+with _hidden("coverage"):
+    import numba
+
+    from pcd_ros.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one row of a structured array

@@ -65,3 +65,9 @@ def test_a_damaged_cache_is_compiled_again_and_mended(installed):
     index.write_bytes(b"")
     assert started(installed) == "42 compiled"
     assert started(installed) == "42 loaded"
+
+
+def test_a_coverage_that_numba_cannot_use_is_hidden_from_it_alone(installed):
+    (installed.parent / "coverage.py").write_text("__version__ = '6.2'")  # like that release, it has no `types`
+    (installed / "small.py").write_text(f"{KERNEL}\nimport coverage\nprint(coverage.__version__)")
+    assert started(installed).split() == ["42", "compiled", "6.2"]
