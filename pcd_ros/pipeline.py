@@ -115,9 +115,10 @@ class Pipeline:
         return step
 
     @property
-    def warnings(self) -> list[tuple[str, str]]:
-        """What is being mended or may be amiss now, each with its topic."""
-        return [*self.intake.warnings.items(), *self.quality.warnings.items()]
+    def warnings(self) -> dict[tuple[str, str], str]:
+        """What is being mended or may be amiss now, by its topic and its subject."""
+        notes = (*self.intake.notes(), *self.quality.notes())
+        return {(topic, note.subject): note.text for topic, note in notes if not note.is_fault}
 
     @property
     def skipped(self) -> Counter[str]:

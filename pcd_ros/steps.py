@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from pcd_ros.scoring.types import HEARTBEAT, QualityReport
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.image_health import ImageMonitor
 from pcd_ros.sensors.monitor import InputHealth
+from pcd_ros.sensors.notes import Note
 from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import CameraTopics, Detections, Frame, ImageHealth, Links, Role
 from pcd_ros.settings import Settings
@@ -119,6 +120,10 @@ class QualityStep:
         """By topic, what the stage has found to be odd, and has mended."""
         return self._stage.warnings
 
+    def notes(self) -> Iterator[tuple[str, Note]]:
+        """The same warnings one by one, each with its topic."""
+        return self._stage.notes()
+
     def expect(self, selection: Selection) -> None:
         """Take the choice of topics, whenever it changes."""
         self._selection = selection
@@ -159,14 +164,18 @@ class QualityStep:
     def _explained(self, report: QualityReport) -> QualityReport:
         """With why an input was not found, why a silent one is of no use, and what misleads in one that decodes."""
         camera = self.cameras.get(report.camera, CameraTopics())
-        if not (self._selection.problems or self._refusals or self._faults):
+        if not (self._selection.lacking or self._refusals or self._faults):
             return report
         inputs = [
             InputHealth(role.value, "", 0.0, 0.0, problem)
-            for role, problem in self._selection.problems.items()
-            if role not in CAMERA_ROLES or self._lacks(camera, role, problem)
+            for (role, topic), problem in self._selection.lacking.items()
+            if _concerns(camera, role, topic) or not camera.name
         ]
-        faults = {topic: fault for topic, fault in self._faults.items() if self._concerns(topic, camera)}
+        faults = {
+            topic: fault
+            for topic, fault in self._faults.items()
+            if topic in self._roles and _concerns(camera, self._roles[topic], topic)
+        }
         for each in report.inputs:
             # The watchdog counts on for a heartbeat, and must have the cause by the time that it finds a silence.
             refusal = self._refusals.get(each.topic, "") if each.is_silent(after=HEARTBEAT) else ""
@@ -175,14 +184,10 @@ class QualityStep:
         inputs += [InputHealth(self._roles[topic].value, topic, 0.0, 0.0, fault) for topic, fault in faults.items()]
         return replace(report, inputs=tuple(inputs))
 
-    def _lacks(self, camera: CameraTopics, role: Role, problem: str) -> bool:
-        """Whether a problem with one of the cameras' topics is this camera's."""
-        topic = getattr(camera, role.value)
-        return topic not in self._roles and topic in problem
 
-    def _concerns(self, topic: str, camera: CameraTopics) -> bool:
-        role = self._roles.get(topic)
-        return role is not None and (role not in CAMERA_ROLES or getattr(camera, role.value) == topic)
+def _concerns(camera: CameraTopics, role: Role, topic: str) -> bool:
+    """Whether a topic is this camera's, or all cameras'. An empty one is that of each camera that has none."""
+    return role not in CAMERA_ROLES or getattr(camera, role.value) == topic
 
 
 class EnvelopeStep:

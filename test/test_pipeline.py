@@ -4,11 +4,14 @@ from types import SimpleNamespace
 
 import numpy as np
 from support.replays import BETWEEN_TWO_CARS
+from support.sensors import STAMP, detection, detections
 
 from pcd_ros.envelope.types import Envelope
+from pcd_ros.messages import Packet
 from pcd_ros.pipeline import Pipeline
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.topics import Selection
+from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.drive import Drive
 from pcd_ros.simulation.scenario import Scenario
@@ -46,3 +49,11 @@ def test_small_steps_tell_what_reading_ahead_tells_and_never_run_ahead_of_their_
     assert len(ticks) > 10
     assert len(samples) > 10
     assert (ticks, samples) == told(list(run_ahead(fresh(), packets, SimpleNamespace(lookahead=5))))
+
+
+def test_a_warning_is_the_same_one_when_its_words_change():
+    pipeline, warnings = Pipeline(Settings(), Selection({"/boxes": Role.DETECTIONS}), STAMP), {}
+    for label in ("kite", "bench"):
+        pipeline.decode(Packet.of("/boxes", STAMP, detections(detection(label))))
+        warnings |= pipeline.warnings
+    assert warnings == {("/boxes", "labels"): "no label so far is of a known class: 'bench'"}

@@ -104,16 +104,17 @@ class Inputs:
         kept = {topic: self._types[topic] for topic, role in gone.items() if role in CAMERA_ROLES}
         if kept and not replaced:
             selection = choose_inputs(live | kept, self._named, self._peek)
-        roles, problems = dict(selection.roles), dict(selection.problems)
+        roles, lacking = dict(selection.roles), dict(selection.lacking)
         for topic, role in gone.items():
             if role in (Role.LIDAR, Role.RADAR) or role not in (*CAMERA_ROLES, *selection.roles.values()):
                 roles[topic] = role
-                problems.pop(role, None)
+                lacking = {key: problem for key, problem in lacking.items() if key[0] is not role}
         for topic, role in roles.items():
             if not wire.is_installed(self._types[topic]):
-                problems[role] = f"{topic} is a {self._types[topic]}; source the workspace that defines that type"
+                remedy = "source the workspace that defines that type"
+                lacking[role, topic] = f"{topic} is a {self._types[topic]}; {remedy}"
         usable = {topic: role for topic, role in roles.items() if wire.is_installed(self._types[topic])}
-        return replace(selection, roles=usable, problems=problems)
+        return replace(selection, roles=usable, lacking=lacking)
 
     def _peek(self, topic: str) -> Any:
         """A sensor that is starting up sends empty messages, so look on until one has content."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pcd_ros.scoring.channel import Channel
 from pcd_ros.scoring.reference import Reference
 from pcd_ros.sensors.clocks import LATENCY_SPREAD
 from pcd_ros.sensors.monitor import InputHealth, TopicMonitor
+from pcd_ros.sensors.notes import Note
 
 
 class ChannelHealth:
@@ -25,16 +26,17 @@ class ChannelHealth:
         """The seconds between its answers; 0 until that is known."""
         return self._answers.period if self._answers else 0.0
 
-    @property
-    def warning(self) -> str:
-        """What is odd about the stamps of its detections, and has been mended."""
+    def notes(self) -> Iterator[Note]:
+        """What is odd about its detections."""
         offset, frame = self._channel.last.offset, self._detector.frame_word
         if abs(offset) > LATENCY_SPREAD:
-            return (
+            yield Note(
+                "offset",
                 f"its boxes show the scene {abs(offset):.2f} s {'before' if offset < 0 else 'after'} their stamps, "
-                "by the range sensors' clock; they are scored against that time"
+                "by the range sensors' clock; they are scored against that time",
             )
-        return f"its stamps are not the {frame}s'; copy each {frame}'s header" if self._channel.stamps_are_own else ""
+        elif self._channel.stamps_are_own:
+            yield Note("header", f"its stamps are not the {frame}s'; copy each {frame}'s header")
 
     def expects_reference(self, now: float) -> bool:
         """Whether an input of its reference works, or has yet to start."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from pcd_ros.scoring.history import History
 from pcd_ros.sensors.monitor import TopicMonitor
+from pcd_ros.sensors.notes import Note
 from pcd_ros.sensors.transforms import TransformTree
 from pcd_ros.sensors.types import Cloud, Motion, Objects, RadarReturns, Role
 from pcd_ros.settings import Settings
@@ -40,10 +41,10 @@ class Reference:
         disagreement = self.world.ego.problem
         return f"it does not move as {self._motion_topic} says: {disagreement}" if disagreement else ""
 
-    @property
-    def warnings(self) -> dict[str, str]:
-        """By topic, what was found to be odd about it and has been mended."""
-        return dict.fromkeys(self.world.flipped_radars, "its Doppler is positive toward the radar; it is read so")
+    def notes(self) -> Iterator[tuple[str, Note]]:
+        """What was found to be odd and has been mended, each with its topic."""
+        for topic in self.world.flipped_radars:
+            yield topic, Note("doppler", "its Doppler is positive toward the radar; it is read so")
 
     def expect(self, monitors: Iterable[TopicMonitor]) -> None:
         """Take the monitors of all topics in use. Raises InputError for a class that range sensors cannot tell."""

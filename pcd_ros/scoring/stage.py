@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pcd_ros.compiled import load_kernels
@@ -17,6 +17,7 @@ from pcd_ros.scoring.reference import WORLD_ROLES, Measured, Reference
 from pcd_ros.scoring.types import HEARTBEAT, ClassReach, QualityReport, Scored
 from pcd_ros.sensors.clocks import ClockAligner
 from pcd_ros.sensors.monitor import SENT_ONCE, TopicMonitor
+from pcd_ros.sensors.notes import Note, by_topic
 from pcd_ros.sensors.types import Links, Role
 from pcd_ros.settings import Settings
 
@@ -44,11 +45,14 @@ class QualityStage:
     @property
     def warnings(self) -> dict[str, str]:
         """By topic, what was found to be odd about it and has been mended."""
-        warnings = self._reference.warnings
+        return by_topic(self.notes())
+
+    def notes(self) -> Iterator[tuple[str, Note]]:
+        """The same warnings one by one, each with its topic."""
+        yield from self._reference.notes()
         for name, channel in self._channels.items():
-            if warning := self._health[name].warning:
-                warnings[channel.detector.detections_topic] = warning
-        return warnings
+            for note in self._health[name].notes():
+                yield channel.detector.detections_topic, note
 
     def expect(self, roles: dict[str, Role], detectors: Sequence[DetectorTopics] = ()) -> None:
         """Name the topics in use, so that one which never delivers is missed. Raises InputError for a bad class."""

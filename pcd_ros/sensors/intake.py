@@ -10,7 +10,7 @@ from pcd_ros.sensors.decoders import DECODERS, Context, Readers
 from pcd_ros.sensors.decoders import Stamped as Stamped
 from pcd_ros.sensors.headers import UNREADABLE
 from pcd_ros.sensors.inspection import Inspector
-from pcd_ros.sensors.notes import Note
+from pcd_ros.sensors.notes import Note, by_topic
 from pcd_ros.sensors.topic_names import named_rectified
 from pcd_ros.sensors.types import CameraTopics, Frame, ImageHealth, Links, Role
 from pcd_ros.settings import Settings
@@ -72,12 +72,12 @@ class Intake:
     @property
     def faults(self) -> dict[str, str]:
         """By topic, why its messages give wrong results although they can be read."""
-        return self._joined(is_fault=True)
+        return by_topic(self.notes(), is_fault=True)
 
     @property
     def warnings(self) -> dict[str, str]:
         """By topic, what is being mended or may be amiss."""
-        return self._joined(is_fault=False)
+        return by_topic(self.notes())
 
     def _take(self, role: Role, packet: Packet, data: Stamped, camera: CameraTopics) -> Stamped:
         if not data.stamp:
@@ -98,13 +98,6 @@ class Intake:
         if links.static:
             self._inspector.add_mounts(packet.topic, links)
         return links
-
-    def _joined(self, is_fault: bool) -> dict[str, str]:
-        texts: dict[str, list[str]] = {}
-        for topic, note in self.notes():
-            if note.is_fault == is_fault:
-                texts.setdefault(topic, []).append(note.text)
-        return {topic: "; ".join(each) for topic, each in texts.items()}
 
     def _skip(self, topic: str, problem: str) -> None:
         self.problems[topic] = problem

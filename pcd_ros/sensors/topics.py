@@ -37,10 +37,16 @@ class Selection:
     """The topics to read, and what stands in the way of the others."""
 
     roles: dict[str, Role] = field(default_factory=dict)  # by topic; only those that are there
-    problems: dict[Role, str] = field(default_factory=dict)  # one line each; an optional input's absence is none
+    # One line for each role and topic; the topic is empty where none was found. An optional input's absence is none.
+    lacking: dict[tuple[Role, str], str] = field(default_factory=dict)
     several: dict[Role, list[str]] = field(default_factory=dict)  # the topics that fit, where the user must pick
     cameras: tuple[CameraTopics, ...] = ()  # as in the settings, even if not there yet; else the forward one first
     left_out: dict[str, str] = field(default_factory=dict)  # by topic, why what looks like an input is not read
+
+    @property
+    def problems(self) -> dict[Role, str]:
+        """For each role that lacks a topic, the last line about it."""
+        return {role: problem for (role, _), problem in self.lacking.items()}
 
     def topics(self, role: Role) -> list[str]:
         """The topics chosen for `role`."""
@@ -63,7 +69,7 @@ def choose_inputs(topics: dict[str, str], inputs: InputSettings, peek: Peek) -> 
         references = search.references(images)
     if not projects and not search.has(Role.REFERENCES):
         unused = "".join(f"; {topic}: {why}" for topic, why in search.left_out.items() if topics[topic] == CLOUD)
-        search.problems[Role.LIDAR] = f"no range sensor: no LiDAR, radar or ReferenceArray topic has data{unused}"
+        search.lacking[Role.LIDAR, ""] = f"no range sensor: no LiDAR, radar or ReferenceArray topic has data{unused}"
     cameras = tuple(
         CameraTopics(image, info or search.camera_info(image, boxes, projects and not supplied), boxes, supplied)
         for image, info, boxes, supplied in zip_longest(
@@ -72,7 +78,7 @@ def choose_inputs(topics: dict[str, str], inputs: InputSettings, peek: Peek) -> 
         if images
     )
     search.add_transforms()
-    return Selection(search.roles, search.problems, search.several, cameras, search.left_out)
+    return Selection(search.roles, search.lacking, search.several, cameras, search.left_out)
 
 
 class _Search:
@@ -80,7 +86,7 @@ class _Search:
 
     def __init__(self, topics: dict[str, str], inputs: InputSettings, peek: Peek) -> None:
         self.roles: dict[str, Role] = {}
-        self.problems: dict[Role, str] = {}
+        self.lacking: dict[tuple[Role, str], str] = {}
         self.several: dict[Role, list[str]] = {}
         self.left_out: dict[str, str] = {}
         self._types, self._inputs, self._peek = topics, inputs, peek
@@ -91,7 +97,7 @@ class _Search:
 
     def has(self, *roles: Role) -> bool:
         """Whether any of `roles` has a topic, or would have once its problem is mended."""
-        return any(role in self.roles.values() or role in self.problems for role in roles)
+        return any(role in roles for role in (*self.roles.values(), *(role for role, _ in self.lacking)))
 
     def of_type(self, role: Role) -> list[str]:
         return sorted(topic for topic, type_name in self._types.items() if type_name in TYPES[role])
@@ -112,7 +118,7 @@ class _Search:
         if not found:
             images = ", ".join(self._images())
             why = f"none of {images} looks like one; inputs.image can name it" if images else "no image or video topic"
-            self.problems[Role.IMAGE] = f"no camera: {why}"
+            self.lacking[Role.IMAGE, ""] = f"no camera: {why}"
         elif listed and (listed, len(found)) != (1, 1):
             self._ask(Role.IMAGE, best, "the image of each camera, in the order of the other lists")
         elif boxes and len({*map(named_rectified, found[0])}) > 1:
@@ -131,7 +137,8 @@ class _Search:
         if image and not needed:
             found = found[:1]
         elif not found:
-            self.problems[Role.CAMERA_INFO] = f"no CameraInfo topic goes with the camera of {image or detections}"
+            problem = f"no CameraInfo topic goes with the camera of {image or detections}"
+            self.lacking[Role.CAMERA_INFO, ""] = problem
         return self._take_only(Role.CAMERA_INFO, found)
 
     def references(self, images: list[str]) -> list[str]:
@@ -197,7 +204,8 @@ class _Search:
         else:
             fault = f"is a {self._types[topic]}" if topic in self._types else "is not there"
             others = ", ".join(self.of_type(role)) or "none"
-            self.problems[role] = f"inputs.{role.value} names {topic}, which {fault}; topics of its type: {others}"
+            problem = f"inputs.{role.value} names {topic}, which {fault}; topics of its type: {others}"
+            self.lacking[role, topic] = problem
         return topic
 
     def _take_only(self, role: Role, found: list[str]) -> str:
@@ -207,7 +215,7 @@ class _Search:
 
     def _ask(self, role: Role, found: list[str], what: str) -> None:
         self.several[role] = found
-        self.problems[role] = f"several topics fit: {', '.join(found)}; set inputs.{role.value} to {what}"
+        self.lacking[role, ""] = f"several topics fit: {', '.join(found)}; set inputs.{role.value} to {what}"
 
     def _sensor_on(self, topic: str) -> Role | None:
         if self._types[topic] != CLOUD:

@@ -1,6 +1,5 @@
 """What the inputs show when they run through the same pipeline as in the nodes and in replay."""
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -59,7 +58,7 @@ class Survey:
         self.stamp = 0.0  # of the latest moving transform: a time for which tf has values
         self.notes: dict[tuple[str, Note], None] = {}  # all that have stood, with their topics
         self.mended: dict[str, str] = {}  # by topic, the quality stage's latest warning
-        self._texts: dict[tuple[str, str], str] = {}  # each problem's latest words, by topic and its words but numbers
+        self._texts: dict[tuple[str, str], str] = {}  # each problem's latest words, by topic and role
         self._seconds: dict[tuple[str, str, str], float] = defaultdict(float)  # that it stood, by camera and that key
         self._standing: dict[str, tuple[float, list[tuple[str, str]]]] = {}  # by camera, as of its latest report
         # A profile is for one detector, which does not run here.
@@ -115,8 +114,9 @@ class Survey:
                 stream.repeated += data.health.repeated
 
     def _take_report(self, report: QualityReport, now: float) -> None:
-        problems = [(each.topic, each.problem) for each in report.inputs] + [(report.camera, report.calibration_fault)]
-        texts = {(topic, re.sub(r"[\d.+-]", "", text)): text for topic, text in problems if text}
+        texts = {(each.topic, each.role): each.problem for each in report.inputs if each.problem}
+        if report.calibration_fault:
+            texts[report.camera, "calibration"] = report.calibration_fault
         before, keys = self._standing.get(report.camera, (now, []))
         for key in keys:
             self._seconds[(report.camera, *key)] += now - before

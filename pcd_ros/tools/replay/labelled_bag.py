@@ -46,7 +46,7 @@ def score_bag(path: Path, labels: Sequence[Path], settings: Settings, cache: Pat
         if needs_detector(settings):
             stored = stack.enter_context(closing(DetectionCache(cache or stack.enter_context(scratch_folder()))))
             detectors = stack.enter_context(closing(Detectors(settings, stored, Timings())))
-        pipeline = Pipeline(settings, replace(everything, roles=roles, problems={}), bag.span[0], detectors)
+        pipeline = Pipeline(settings, replace(everything, roles=roles, lacking={}), bag.span[0], detectors)
         cameras = tuple(pipeline.cameras.values())
         scorer = LabelScorer(Job(path, Path(), settings, tuple(labels)), cameras)
         read = everything.roles if settings.faults else roles  # fog takes its depth from the LiDAR

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from typing import Any
 
@@ -21,15 +20,13 @@ from pcd_ros.tools.replay.job import Job
 from pcd_ros.tools.replay.outcome import Outcome
 from pcd_ros.tools.replay.timeline import Timeline
 
-NUMBER = re.compile(r"[\d.,]+")  # a warning is the same one when only its figures change
-
 
 class Record:
     """Writes what the nodes would have sent, and keeps what the results need."""
 
     def __init__(self, job: Job, pipeline: Pipeline, timeline: Timeline) -> None:
         self._job, self._pipeline, self._timeline = job, pipeline, timeline
-        self._warnings: dict[tuple[str, str], tuple[str, str]] = {}  # the last of each kind that stood
+        self._warnings: dict[tuple[str, str], str] = {}  # the last words of each that stood, by topic and subject
         self._samples: list[Samples] = []
         self._decoded: Counter[str] = Counter()  # messages by topic
         self._inputs: dict[str, tuple[InputHealth, ...]] = {}  # by camera, as of its latest report
@@ -40,7 +37,7 @@ class Record:
         self._decoded[topic] += data is not None
         if isinstance(data, Envelope):
             self._timeline.add(now, data)
-            self._warnings |= {(on, NUMBER.sub("", text)): (on, text) for on, text in self._pipeline.warnings}
+            self._warnings |= self._pipeline.warnings
         elif isinstance(data, QualityReport):
             self._timeline.record(topic, now, pack.report_message(data, self._job.settings.base_frame))
             self._judged += data.is_frame
@@ -70,7 +67,8 @@ class Record:
     def outcome(self, selection: Selection, detectors: Detectors | None, warnings: list[str]) -> Outcome:
         pipeline = self._pipeline
         remarks = [(each.topic or each.role, each.problem) for each in self._health() if each.problem]
-        remarks += [*pipeline.intake.faults.items(), *self._warnings.values()]
+        remarks += pipeline.intake.faults.items()
+        remarks += [(topic, text) for (topic, _), text in self._warnings.items()]
         remarks += [(f"{topic} is left out", why) for topic, why in selection.left_out.items()]
         used = [camera.detections or (detectors and detectors.identity) or "" for camera in selection.cameras]
         detector: dict[str, Any] = {"detector": ", ".join(dict.fromkeys(used))}
