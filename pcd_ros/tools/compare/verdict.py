@@ -65,17 +65,25 @@ def judge(pairs: Pairs, figures: Changes, braking: Rule, classes: int, tolerance
 
 def chance_of_total(gains: np.ndarray) -> float:
     """The probability of a total at least as high, if each object's gain were as likely to be a loss."""
-    from scipy.stats import permutation_test  # slow to import, and not needed for runs that agree
+    from scipy import stats  # slow to import, and not needed for runs that agree
 
     gains = np.bincount(np.arange(len(gains)) % MOST_GROUPS, gains)
-    test = permutation_test(
-        (gains,),
-        np.sum,
-        permutation_type="samples",
-        alternative="greater",
+    if 2 ** len(gains) <= FLIPS:  # few enough to count them all
+        test = stats.permutation_test(
+            (gains,), np.sum, permutation_type="samples", alternative="greater", n_resamples=FLIPS
+        )
+        return float(test.pvalue)
+
+    # permutation_test would shuffle each object's pair of signs, which takes far longer than drawing one.
+    random = np.random.default_rng(0)
+    test = stats.monte_carlo_test(
+        np.ones(len(gains)),
+        rvs=lambda size: 2.0 * random.integers(2, size=size, dtype=bool) - 1,
+        statistic=lambda signs, axis: np.moveaxis(signs, axis, -1) @ gains,
+        vectorized=True,
         n_resamples=FLIPS,
         batch=AT_ONCE,
-        random_state=0,
+        alternative="greater",
     )
     return float(test.pvalue)
 

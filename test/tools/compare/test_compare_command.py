@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 from support.browser import opened, scrolls_sideways
 from support.labelled_images import pcd, refusal
 
@@ -94,6 +95,12 @@ def test_gains_that_are_as_likely_to_be_losses_are_significant_no_more_often_tha
     chances = np.array([chance_of_total(random.standard_cauchy(12)) for _ in range(300)])
     assert 0.02 < np.mean(chances <= 0.05) < 0.08
     assert chance_of_total(np.zeros(9)) == 1
+
+
+@pytest.mark.parametrize(("objects", "gained"), [(10, 8), (40, 26), (256, 142)])
+def test_equal_gains_and_losses_have_the_binomial_chance(objects, gained):
+    gains = np.where(np.arange(objects) < gained, 0.1, -0.1)
+    assert chance_of_total(gains) == pytest.approx(binom.sf(gained - 1, objects, 0.5), abs=0.004)
 
 
 def test_a_few_objects_get_no_verdict(capsys, tables, tmp_path):
