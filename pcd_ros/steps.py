@@ -177,12 +177,17 @@ class QualityStep:
             if topic in self._roles and _concerns(camera, self._roles[topic], topic)
         }
         for each in report.inputs:
-            # The watchdog counts on for a heartbeat, and must have the cause by the time that it finds a silence.
-            refusal = self._refusals.get(each.topic, "") if each.is_silent(after=HEARTBEAT) else ""
-            problem = faults.pop(each.topic, "") or refusal
+            problem = faults.pop(each.topic, "") or self._refusal_of(each, camera)
             inputs.append(replace(each, problem=problem) if problem else each)
         inputs += [InputHealth(self._roles[topic].value, topic, 0.0, 0.0, fault) for topic, fault in faults.items()]
         return replace(report, inputs=tuple(inputs))
+
+    def _refusal_of(self, health: InputHealth, camera: CameraTopics) -> str:
+        """Why the messages of an input that the stage goes without could not be decoded."""
+        if health.role == Role.CAMERA_INFO:  # it is never silent, and is listed only while there is none
+            return self._refusals.get(camera.camera_info, "")
+        # The watchdog counts on for a heartbeat, and must have the cause by the time that it finds a silence.
+        return self._refusals.get(health.topic, "") if health.is_silent(after=HEARTBEAT) else ""
 
 
 def _concerns(camera: CameraTopics, role: Role, topic: str) -> bool:
