@@ -110,6 +110,15 @@ def test_yolox_takes_raw_bgr_in_the_corner_and_gives_grid_cells(path, box):
     assert (image[:, 359, 0].tolist(), image[:, 360, 0].tolist()) == (list(BGR), [114] * 3)
 
 
+@pytest.mark.parametrize(("rows", "heads"), [(25200, {}), (25500, {}), (25200, {"345": np.zeros((1, 3, 2, 2, 6))})])
+def test_an_early_yolov5_is_told_from_yolox_by_its_rows(path, rows, heads):
+    table = np.zeros((1, rows, 6))
+    table[0, 7] = 100, 240, 40, 20, 0.8, 0.5
+    stage = stage_of(constant_model(path, {"images": SQUARE}, {"output": table} | heads), labels=["car"])
+    assert_finds(stage, ("vehicle", 0.4, (160, 180, 240, 220)))
+    assert image_fed(stage, plain_frame())[:, 140, 0] == pytest.approx(RGB / 255)
+
+
 def test_ultralytics_takes_centred_rgb_and_names_its_own_classes(path):
     columns = np.zeros((1, 7, 10))
     columns[0, :, :3] = np.transpose(

@@ -15,9 +15,7 @@ def recognise(model: ModelFile, labels: tuple[str, ...]) -> Signature | None:
     port = model.inputs.get("images")
     if len(model.inputs) != 1 or not port or not port.image_size or model.outputs.keys() != {"output"}:
         return None
-    labels = labels or COCO_80
-    levels = [_cells(port.image_size, stride) for stride in STRIDES]
-    grids = {len(grid): grid for grid in (np.vstack(levels[:-1]), np.vstack(levels))}
+    labels, grids = labels or COCO_80, grids_of(port.image_size)
 
     def decode(outputs: Tensors, size: Size) -> Candidates:
         rows = outputs["output"][0]
@@ -32,6 +30,12 @@ def recognise(model: ModelFile, labels: tuple[str, ...]) -> Signature | None:
 
     preprocessing = Preprocessing(port.image_size, port.dtype, Fit.CORNER, rgb=False)
     return Signature("YOLOX", "images", preprocessing, labels, decode)
+
+
+def grids_of(size: Size) -> dict[int, np.ndarray]:
+    """The cells of all levels, without and with the last, by their number."""
+    levels = [_cells(size, stride) for stride in STRIDES]
+    return {len(grid): grid for grid in (np.vstack(levels[:-1]), np.vstack(levels))}
 
 
 def _cells(size: Size, stride: int) -> np.ndarray:
