@@ -21,6 +21,7 @@ from pcd_ros.sensors.topic_names import (
 )
 from pcd_ros.sensors.topic_names import absolute as absolute
 from pcd_ros.sensors.types import CameraTopics, Role
+from pcd_ros.sensors.unread_types import unread_sensors, what_it_is
 from pcd_ros.sensors.video import VIDEO_TYPES
 from pcd_ros.settings.inputs import UNUSED as UNUSED
 from pcd_ros.settings.inputs import InputSettings
@@ -64,11 +65,13 @@ def choose_inputs(topics: dict[str, str], inputs: InputSettings, peek: Peek) -> 
     if not (references and all(references)) and not inputs.objects:
         search.settle(Role.LIDAR, lambda: search.range_sensors(Role.LIDAR))
         search.settle(Role.RADAR, lambda: search.range_sensors(Role.RADAR))
+        search.leave_out_unread_sensors()
     projects = search.has(Role.LIDAR, Role.RADAR, Role.OBJECTS)
     if not projects and not inputs.references:
         references = search.references(images)
     if not projects and not search.has(Role.REFERENCES):
-        unused = "".join(f"; {topic}: {why}" for topic, why in search.left_out.items() if topics[topic] == CLOUD)
+        sensors = {topic: why for topic, why in search.left_out.items() if topics[topic] not in TYPES[Role.IMAGE]}
+        unused = "".join(f"; {topic}: {why}" for topic, why in sensors.items())
         search.lacking[Role.LIDAR, ""] = f"no range sensor: no LiDAR, radar or ReferenceArray topic has data{unused}"
     cameras = tuple(
         CameraTopics(image, info or search.camera_info(image, boxes, projects and not supplied), boxes, supplied)
@@ -155,6 +158,12 @@ class _Search:
         # A radar's returns are better than its own list of objects, which it makes from them.
         return [each for each in found if self._types[each] != CLOUD or not is_object_list(self._first(each))] or found
 
+    def leave_out_unread_sensors(self) -> None:
+        """Name the sensors whose type is not read, unless the user has chosen the LiDARs."""
+        if not self._setting(Role.LIDAR):
+            lidars = [topic for topic, role in self.roles.items() if role is Role.LIDAR]
+            self.left_out |= unread_sensors(self._types, self.several.get(Role.LIDAR, lidars))
+
     def measured_motion(self) -> list[str]:
         found = [topic for topic in self.of_type(Role.MOTION) if not _COMMAND.search(topic)]
         # Autoware makes its twists from the wheels' report.
@@ -202,7 +211,7 @@ class _Search:
         if self._types.get(topic) in TYPES[role]:
             self.roles[topic] = role
         else:
-            fault = f"is a {self._types[topic]}" if topic in self._types else "is not there"
+            fault = f"is {what_it_is(self._types[topic])}" if topic in self._types else "is not there"
             others = ", ".join(self.of_type(role)) or "none"
             problem = f"inputs.{role.value} names {topic}, which {fault}; topics of its type: {others}"
             self.lacking[role, topic] = problem

@@ -187,3 +187,25 @@ def test_a_log_without_images_is_known_by_its_camera_info(data):
         (CameraTopics("", "/camera/camera_info", "/rrc/detections"),),
         {},
     )
+
+
+@pytest.mark.parametrize(
+    ("topic", "type_name", "remedy"),
+    [
+        ("/roof/points/zlib", "point_cloud_interfaces/msg/CompressedPointCloud2", "point_cloud_transport"),
+        ("/roof/lidar", "livox_ros_driver2/msg/CustomMsg", "xfer_format"),
+        ("/roof/packets", "velodyne_msgs/msg/VelodyneScan", "decoder"),
+    ],
+)
+def test_a_lidar_that_cannot_be_read_is_named_unless_it_is_read_in_another_form(topic, type_name, remedy):
+    def chosen(sensors, **inputs):
+        messages = {"/cam/image_raw": IMAGE, "/cam/camera_info": INFO} | sensors
+        types = {name: message.__msgtype__ for name, message in messages.items()} | {topic: type_name}
+        return choose_inputs(types, InputSettings(**inputs), messages.get)
+
+    assert remedy in chosen({"/roof/radar": RADAR}).left_out[topic]
+    assert remedy in chosen({"/bumper/points": LIDAR}).left_out[topic]
+    assert remedy in chosen({}).problems[Role.LIDAR]
+    assert remedy in chosen({}, lidar=(topic,)).problems[Role.LIDAR]
+    assert not chosen({"/roof/points": LIDAR}).left_out
+    assert not chosen({"/radar": RADAR}, lidar=("none",)).left_out

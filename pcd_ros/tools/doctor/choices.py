@@ -12,14 +12,6 @@ from pcd_ros.tools.doctor.findings import Finding, Level
 
 _LIKELY = re.compile(r"front|forward|concatenated|top|center|centre|main|vehicle|odom|tracking")
 _UNLIKELY = re.compile(r"rear|back|left|right|side|debug|infra|mono|ground|map|ransac|cluster")
-# Types that hold a sensor's data in a form that must be converted first, and what converts it.
-_CONVERTIBLE = {
-    "CustomMsg": (Role.LIDAR, "set the Livox driver's xfer_format to 0, which publishes PointCloud2"),
-    "VelodyneScan": (Role.LIDAR, "run the driver's decoder, which turns these packets into PointCloud2"),
-    "PandarScan": (Role.LIDAR, "run the driver's decoder, which turns these packets into PointCloud2"),
-    "PacketMsg": (Role.LIDAR, "run the driver's decoder, which turns these packets into PointCloud2"),
-    "CompressedPointCloud2": (Role.LIDAR, "republish it as PointCloud2 with point_cloud_transport"),
-}
 _IN_PLACE_OF = {Role.DETECTIONS: "the built-in detector", Role.OBJECTS: "the LiDAR and the radar"}
 
 
@@ -61,16 +53,12 @@ def check_choices(choices: Choices, topics: dict[str, str]) -> Iterator[Finding]
             Level.FAULT, "topics", why, f"set inputs.{role.value}. The checks and the settings file use {guess}."
         )
     for role, problem in selection.problems.items():
-        remedies = [
-            f"{topic} is a {type_name}: {how}."
-            for topic, type_name in topics.items()
-            for name, (convertible, how) in _CONVERTIBLE.items()
-            if convertible is role and type_name.endswith(f"/{name}")
-        ]
-        remedy = " ".join(remedies) or f"publish or record that topic, or give its name as inputs.{role.value}."
+        remedy = f"publish or record that topic, or give its name as inputs.{role.value}."
         yield Finding(Level.FAULT, "topics", problem, remedy)
     for topic, why in selection.left_out.items():
-        yield Finding(Level.WARNING, "topics", f"{topic} is left out: {why}", "name it under inputs if it is wanted.")
+        can_be_read = any(topics[topic] in types for types in TYPES.values())
+        remedy = "name it under inputs if it is wanted." if can_be_read else ""
+        yield Finding(Level.WARNING, "topics", f"{topic} is left out: {why}", remedy)
     for role, offered in choices.offers.items():
         for topic in offered:
             text = f"{topic} ({topics[topic]}) can replace {_IN_PLACE_OF[role]}: name it as inputs.{role.value}"
