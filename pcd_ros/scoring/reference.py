@@ -59,11 +59,18 @@ class Reference:
         """Forget every track, for a new timeline."""
         self.world = World(self._settings, self.kinds, self._ids, self._skipped)
         self.snapshots.clear()
+        self._last: dict[str, Measured] = {}  # by topic
+
+    def is_another_cloud(self, topic: str, data: Measured) -> bool:
+        """Whether a message is a cloud, and no copy of the topic's last one."""
+        last = self._last.get(topic)
+        return isinstance(data, Cloud) and isinstance(last, Cloud) and not np.array_equal(last.points, data.points)
 
     def add(self, topic: str, data: Measured, stamp: float, now: float) -> None:
         """Take in a message at its stamp on the common clock. Raises InputError if tf cannot place it."""
         in_base_frame = isinstance(data, Motion) and not data.frame_id
         pose = np.eye(4) if in_base_frame else self.tree.lookup(self._settings.base_frame, data.frame_id, stamp)
+        self._last[topic] = data
         snapshot = self.world.add(topic, data, stamp, np.ascontiguousarray(pose), self._working(now))
         if snapshot and not self.problem:
             self.snapshots.add(snapshot.stamp, snapshot)

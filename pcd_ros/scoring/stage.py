@@ -132,6 +132,9 @@ class QualityStage:
 
     def _add_to_world(self, topic: str, data: Measured, now: float) -> bool:
         """Whether the message shows that its sensor works."""
+        if self._reference.is_another_cloud(topic, data) and self._clock.is_of_last_cycle(topic, data.stamp, now):
+            self._reference.add(topic, data, data.stamp + self._clock.offset(topic), now)
+            return False  # of a second LiDAR on this topic, or of one whose stamps have stopped
         stamp = self._align(topic, data.stamp, now, is_frame=False)
         if stamp is None:
             return False

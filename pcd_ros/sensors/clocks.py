@@ -10,6 +10,7 @@ _OFFSET_WINDOW = 51  # messages whose median gives a clock's offset: seconds of 
 # s between the time scales that synchronised sensors use: GPS and TAI (PTP) against UTC, and against each other.
 _TIME_SCALES = (-37.0, -19.0, -18.0, 18.0, 19.0, 37.0)
 LATENCY_SPREAD = 0.25  # s by which the latencies of two working drivers differ at most
+TOGETHER = 0.02  # s between the stamps of sensors that are synchronised
 
 
 class _Timeline:
@@ -83,6 +84,13 @@ class ClockAligner:
             self._hand_over(source, stamp, now)
             self._led_by_frames = is_frame
         return self._lead(source, stamp, now) if source == self._leader else self._follow(source, stamp, now)
+
+    def is_of_last_cycle(self, source: str, stamp: float, now: float) -> bool:
+        """Whether a stamp that does not rise goes with the source's last one, as that of a second sensor on it does."""
+        if source != self._leader and source not in self._followers:
+            return False
+        last = self._leading if source == self._leader else self._followers[source].timeline
+        return 0 <= last.stamp - stamp < TOGETHER and now - last.received < LATENCY_SPREAD
 
     def time(self, now: float) -> float:
         """What the common clock says now."""

@@ -11,13 +11,14 @@ import numpy as np
 
 from pcd_ros.errors import InputError
 from pcd_ros.sensors.camera import Camera
+from pcd_ros.sensors.clocks import TOGETHER
 from pcd_ros.sensors.decoders import Stamped
 from pcd_ros.sensors.images import is_lidar_panorama
 from pcd_ros.sensors.notes import Notes
 from pcd_ros.sensors.poses import same_mount
 from pcd_ros.sensors.timing import Timing
 from pcd_ros.sensors.transforms import TransformTree
-from pcd_ros.sensors.types import CameraTopics, Cloud, Detections, Links, Role
+from pcd_ros.sensors.types import CameraTopics, Cloud, Detections, Links, RadarReturns, Role
 
 _EVERY = 10  # messages between two checks after the first ones, so that checking costs far less than decoding
 _FEWEST = 7  # messages that tell losses and a clock
@@ -36,6 +37,8 @@ class Inspector:
         self._base_frame, self._notes_of = base_frame, notes_of
         self._timing = cache(lambda topic: Timing(notes_of(topic)))
         self._frames: dict[str, deque[str]] = defaultdict(lambda: deque(maxlen=3 * _EVERY))  # the latest, by topic
+        self._returns: dict[str, Cloud | RadarReturns] = {}  # the latest, by topic
+        self._of_another: dict[str, deque[bool]] = defaultdict(lambda: deque(maxlen=3 * _EVERY))  # for each of those
         self._mounts = TransformTree()
         self._models: dict[str, Camera] = {}  # by CameraInfo topic
         self._pictures: dict[str, tuple[str, int, int]] = {}  # frame, width and height, by image topic
@@ -73,6 +76,8 @@ class Inspector:
             self._models[topic] = data
         if role in _OF_ONE_CAMERA and data.frame_id:
             self._frames[topic].append(data.frame_id)
+        if isinstance(data, Cloud | RadarReturns):
+            self._check_sensors(topic, data)
         if timing.count > _EVERY and timing.count % _EVERY:
             return
         if role in _OF_ONE_CAMERA:
@@ -97,6 +102,16 @@ class Inspector:
         spread = np.median(np.linalg.norm(some - np.median(some, axis=0), axis=1))
         text = "the points lie too far apart to be in metres"
         self._notes_of(topic).fault_if(bool(spread > _WIDEST_SPREAD), "unit", text, "have the driver publish metres.")
+
+    def _check_sensors(self, topic: str, data: Cloud | RadarReturns) -> None:
+        """Several range sensors share a topic if its frames take turns, or if a stamp has two sets of points."""
+        last, signs = self._returns.get(topic, data), self._of_another[topic]
+        same_cycle = 0 <= last.stamp - data.stamp < TOGETHER and not np.array_equal(last.points, data.points)
+        signs.append(same_cycle or last.frame_id != data.frame_id)
+        self._returns[topic] = data
+        is_shared = sum(signs) > 1 and self._timing(topic).is_running
+        text = "it carries the messages of several sensors, and some of them may go unused"
+        self._notes_of(topic).warn_if(is_shared, "shared", text, "give each sensor a topic of its own.")
 
     def _check_shared(self, topic: str) -> None:
         frames = self._frames[topic]

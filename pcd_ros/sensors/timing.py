@@ -18,6 +18,7 @@ _WINDOW = 100  # messages
 _SLOWEST = 4.5  # Hz; spinning LiDARs go down to 5, and below that a car moves its own length between messages
 _LOST_SHARE = 0.05  # a dropped frame now and then is ordinary
 _FEWEST_LOST = 3  # topics start and end a message apart, which is no loss
+_SAME_CYCLE = 0.005  # s; no camera or range sensor is quicker, so a shorter step is between two that share a topic
 _PAUSE = 1.0  # s; a longer gap is an outage or a jump of the clock, which the stages report
 
 
@@ -66,4 +67,4 @@ class Timing:
         self._notes.warn_if(LATENCY_SPREAD < abs(behind) < OWN_CLOCK, "latency", text, f"if it is not, {_SYNCHRONISE}")
 
     def _steps(self) -> list[float]:
-        return sorted(later - earlier for earlier, later in pairwise(self._stamps) if later > earlier)
+        return sorted(later - earlier for earlier, later in pairwise(self._stamps) if later - earlier > _SAME_CYCLE)

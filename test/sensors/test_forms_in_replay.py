@@ -67,6 +67,19 @@ def everything_twice(packet):
     return [packet, packet]
 
 
+def a_lidar_for_each_side(packet):
+    """On one topic, with stamps that are equal or swap places."""
+    if kind(packet) != "PointCloud2":
+        return [packet]
+    whole = decode_cloud(packet.message)
+    apart = (0.0, -1e-4, 1e-4)[round(whole.stamp * 10) % 3]
+    on_the_left = whole.points[:, 1] >= 0
+    return [
+        carrying(packet, cloud(xyz(whole.points[side]), stamp=stamp, frame_id=whole.frame_id))
+        for side, stamp in ((on_the_left, whole.stamp), (~on_the_left, whole.stamp + apart))
+    ]
+
+
 def static_transforms_one_by_one_with_slashes(packet):
     if kind(packet) != "TFMessage":
         return [packet]
@@ -126,3 +139,11 @@ def test_the_samples_are_those_of_the_clean_drive(replay, form):
     assert len(found) == len(clean) > 10
     for column in ("time", "distance", "quality"):
         assert getattr(found, column) == pytest.approx(getattr(clean, column), abs=0.002, rel=0)
+
+
+def test_two_lidars_on_one_topic_are_both_used(replay):
+    """The first sweep goes ahead with one side, so an object on the other is taken up later."""
+    clean, found = replay(), replay(a_lidar_for_each_side)
+    clean, found = (each[each.time > clean.time.max() - 0.25] for each in (clean, found))
+    assert clean.bearing.min() < 0 < clean.bearing.max()
+    assert np.sort(found.bearing) == pytest.approx(np.sort(clean.bearing), abs=0.01)

@@ -113,3 +113,22 @@ def test_faults(messages, topic, words):
     faults = heard(messages).faults
     assert list(faults) == [topic]
     assert words in faults[topic]
+
+
+@pytest.mark.parametrize(
+    ("second", "noted"),
+    [
+        ({}, ["shared"]),
+        ({"later": -0.002}, ["shared"]),
+        ({"later": 0.05, "frame_id": "rear"}, ["shared"]),
+        ({"later": 0.05}, []),
+        ({"later": 0.001}, []),
+        ({"x": 1}, []),
+    ],
+)
+def test_several_lidars_on_one_topic_are_told_from_half_sweeps_and_from_copies(second, noted):
+    def pair(stamp, later=0.0, x=2, frame_id="lidar"):
+        return cloud(xyz([1, 2, 3]), stamp=stamp), cloud(xyz([x, 2, 3]), stamp=stamp + later, frame_id=frame_id)
+
+    messages = [("/points", stamp, each) for stamp in STAMP + np.arange(20) / 10 for each in pair(stamp, **second)]
+    assert [note.subject for _, note in heard(messages).notes()] == noted

@@ -9,6 +9,7 @@ from typing import Annotated
 import numpy as np
 
 from pcd_ros.compiled import Matrix, array_of, kernel
+from pcd_ros.sensors.clocks import TOGETHER
 from pcd_ros.sensors.types import Cloud
 from pcd_ros.world.ego import EgoState
 from pcd_ros.world.geometry import bearing_of
@@ -17,7 +18,6 @@ X, Y, Z, DELAY, DISTANCE, BEARING = range(6)  # the rows of a sweep's points; DE
 Points = Annotated[np.ndarray, array_of(np.float32, 2)]
 
 LONGEST_SWEEP = 0.19  # s, after which one goes ahead with the clouds that it has
-TOGETHER = 0.02  # s between the stamps of LiDARs that are synchronised
 SECTORS = 16
 COMPLETE = 0.75  # of the sectors that a LiDAR has filled lately
 SAMPLED_POINTS = 1000  # of a cloud, for its sectors
