@@ -1,7 +1,7 @@
 """The one table of the message types that are read: for each role, the decoder of each type."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pcd_ros.errors import InputError
@@ -17,6 +17,7 @@ from pcd_ros.sensors.motion import MotionReader
 from pcd_ros.sensors.notes import Notes
 from pcd_ros.sensors.objects import BoxReader
 from pcd_ros.sensors.radar import decode_radar_cloud, decode_radar_scan, decode_radar_tracks, is_radar_cloud
+from pcd_ros.sensors.topic_names import named_corrected
 from pcd_ros.sensors.transforms import decode_links
 from pcd_ros.sensors.types import Cloud, Detections, Frame, ImageReferences, Links, Motion, Objects, RadarReturns, Role
 from pcd_ros.sensors.video import VIDEO_TYPES, VideoReader, is_video
@@ -62,7 +63,7 @@ def _lidar(packet: Packet, _: Context) -> Cloud:
     cloud = decode_cloud(packet.message)
     if not len(cloud.points):  # a working LiDAR has the road at least
         raise InputError("the cloud has no points")
-    return cloud
+    return replace(cloud, is_corrected=named_corrected(packet.topic))
 
 
 def _motion(packet: Packet, context: Context) -> Motion:

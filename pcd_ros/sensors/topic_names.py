@@ -12,6 +12,7 @@ _DEPTH = re.compile(r"/depth/|depth_to_|[dD]epth[^/]*$|/zstd$")
 _PANORAMA = re.compile(r"/(range|signal|reflec|nearir)_image2?$")  # an Ouster LiDAR's
 _OUSTER = re.compile(r"ouster|/os[_\d]")
 _RECTIFIED = {"rect", "rectified", "undist", "undistort", "undistorted"}
+_CORRECTED = _RECTIFIED | {"deskew", "deskewed", "compensated", "corrected"}
 _COLOUR = {"color", "colour"}
 _GREY = {"mono", "gray", "grey"}
 _PACKED = {"compressed", "ffmpeg", "foxglove", "video", "h264", "h265", "hevc"}
@@ -31,6 +32,11 @@ def namespace(topic: str) -> PurePosixPath:
 def named_rectified(image_topic: str) -> bool:
     """Whether a topic is named as image_proc and the camera drivers name rectified images."""
     return bool(_RECTIFIED.intersection(re.findall("[a-z]+", image_topic.lower())))
+
+
+def named_corrected(cloud_topic: str) -> bool:
+    """Whether a topic is named as Autoware and others name a cloud that is corrected for the vehicle's motion."""
+    return bool(_CORRECTED.intersection(re.findall("[a-z]+", cloud_topic.lower())))
 
 
 def may_be_a_camera(topic: str, images: Topics) -> bool:

@@ -78,6 +78,7 @@ class Cloud:
     frame_id: str
     points: np.ndarray  # (N, 3) float32, in frame_id
     time: np.ndarray | None = None  # (N,) float32, s after `stamp` at which each was scanned, where the cloud says
+    is_corrected: bool = False  # the points have been moved to where they lay at `stamp`, for the vehicle's motion
 
 
 @dataclass(frozen=True)

@@ -70,9 +70,11 @@ def points_of(sweep: list[MountedCloud], ego: EgoState, front: float, max_range:
     for part in sweep:
         cloud = part.cloud
         xyz = np.ascontiguousarray(cloud.points.T, np.float32)
-        time = np.zeros(len(cloud.points), np.float32) if cloud.time is None else cloud.time
+        time = np.zeros(len(cloud.points), np.float32) if cloud.time is None or cloud.is_corrected else cloud.time
         time = np.ascontiguousarray(time + np.float32(part.stamp - ego.stamp), np.float32)[None]
         placed.append(_place(xyz, time, part.base_from_sensor, ego.velocity, ego.turn_rate, front, max_range))
+        if cloud.is_corrected and cloud.time is not None:  # what moves by itself is still where it was when scanned
+            placed[-1][DELAY] += cloud.time
     return placed[0] if len(placed) == 1 else np.ascontiguousarray(np.hstack(placed))
 
 
