@@ -37,6 +37,8 @@ class ChannelHealth:
             )
         elif self._channel.stamps_are_own:
             yield Note("header", f"its stamps are not the {frame}s'; copy each {frame}'s header")
+        if self._channel.last.mislabelled:
+            yield Note("classes", self._channel.last.mislabelled)
 
     def expects_reference(self, now: float) -> bool:
         """Whether an input of its reference works, or has yet to start."""

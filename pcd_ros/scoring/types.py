@@ -40,6 +40,7 @@ class Scored(NamedTuple):
     turned: str = ""  # how the camera has moved
     misplaced: str = ""  # how the detections' pixels differ from the image's
     offset: float = 0.0  # s by which the reference's stamps are later than the detections' for the same moment
+    mislabelled: str = ""  # which class its boxes fit, and which their labels count as
 
 
 @dataclass(frozen=True)

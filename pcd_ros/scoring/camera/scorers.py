@@ -9,6 +9,7 @@ from pcd_ros.scoring.camera.buffer import FrameBuffer
 from pcd_ros.scoring.camera.displacement import MOST_BOXES, Comparison, Displacement
 from pcd_ros.scoring.camera.frames import CONFIDENT, Frame
 from pcd_ros.scoring.camera.hypotheses import Hypotheses
+from pcd_ros.scoring.camera.mislabels import Mislabels
 from pcd_ros.scoring.camera.overlay import reference_views
 from pcd_ros.scoring.camera.pending import PendingMisses
 from pcd_ros.scoring.camera.timing import Timing
@@ -31,6 +32,7 @@ class TrackScorer:
         self._verdicts, self._buffer = Verdicts(kinds.choices), FrameBuffer(kinds, camera)
         self._timing, self._displacement = Timing(), Displacement()
         self._obstacles, self._pending = MissedObstacles(), PendingMisses(kinds.names, camera)
+        self._mislabels = Mislabels(kinds.names)
 
     def ahead_of(self, stamp: float) -> float:
         """By how many seconds the world has got past an image."""
@@ -47,6 +49,7 @@ class TrackScorer:
         in_view = frame.sightings["track"][~frame.sightings["lost"]]
         self._verdicts.update(stamp, snapshot, in_view, hypotheses.votes(frame))
         self._buffer.add(frame)
+        self._mislabels.add(frame, hypotheses)
         self._stamp = stamp
 
         self._check_alignment(frame, snapshot, hypotheses)
@@ -60,6 +63,7 @@ class TrackScorer:
             turned=fault.words if fault and fault.is_turn else "",
             misplaced=fault.words if fault and not fault.is_turn else "",
             offset=self._timing.offset,
+            mislabelled=self._mislabels.words,
         )
 
     def finish(self) -> Samples:
