@@ -32,12 +32,15 @@ _OUR_CLASSES = ("vehicle", "pedestrian", "cyclist")
 _TRUTH = {"1": True, "1.0": True, "true": True, "": True, "0": False, "0.0": False, "false": False}
 
 # A spreadsheet set to another separator also starts a cell after a semicolon or a tab.
-_CELL_START = r"(?:^|(?<=[;\t\r\n]))"
+_AFTER_SEPARATOR = r"(?<=[;\t\r\n])"
+_CELL_START = rf"(?:^|{_AFTER_SEPARATOR})"
+_NO_WORD = r"(?=[^\w/]|\d)"
+_SIGN = r"(?=\s*[^\w/\s])"  # a spreadsheet may trim the spaces before it
 
 
 def spreadsheet_text(text: str) -> str:
     """`text` as a cell that a spreadsheet takes neither for a formula nor for a number."""
-    return re.sub(_CELL_START + r"(?=[^\w/]|\d)", "'", text)
+    return re.sub(f"^{_NO_WORD}|{_AFTER_SEPARATOR}{_SIGN}", "'", text)
 
 
 def plain_text(cell: str) -> str:

@@ -133,6 +133,12 @@ def test_a_name_never_starts_a_formula_or_a_number_whatever_the_separator(tmp_pa
     assert read_samples(tmp_path / "out.csv").class_name.tolist() == [name]
 
 
+def test_a_semicolon_in_a_sentence_gets_an_apostrophe_only_before_a_sign():
+    sentence = "no camera; set inputs.image; 3 topics fit; /front is one"
+    assert spreadsheet_text(sentence) == sentence
+    assert [spreadsheet_text(text) for text in ("a; =1", "a;  -1", 'a; "=1')] == ["a;' =1", "a;'  -1", "a;' \"=1"]
+
+
 @given(st.text("=+-@';\t\n a1é").map(str.rstrip))
 def test_spreadsheet_text_can_be_undone(text):
     assert plain_text(spreadsheet_text(text)) == text
