@@ -46,7 +46,8 @@ def run_bench(bag: Bag, settings: Settings, namespace: str, patience: float) -> 
     judge = Judge(settings)
     selection = choose_inputs(bag.topics, settings.inputs, bag.peek)
     if not selection.topics(Role.IMAGE):
-        raise InputError(f"{bag.path}: {'; '.join(selection.problems.values())}")
+        no_images = "--live times the nodes by their answers to images, and none are in use; check it without --live"
+        raise InputError(f"{bag.path}: {selection.problems.get(Role.IMAGE, no_images)}")
     packets = inject(bag.packets(), settings, selection.roles, selection.cameras)
     with ros_session():
         node = rclpy.create_node("pcd_bench", namespace=namespace)

@@ -1,6 +1,9 @@
 import pytest
+from support.sensors import street
 
 from pcd_ros.cli.main import main
+from pcd_ros.messages import Packet
+from pcd_ros.recordings.bag_writer import BagWriter
 
 SCENARIO = """
 duration: 2.5
@@ -41,3 +44,13 @@ def test_a_scenario_passes_on_a_replay_and_fails_without_its_fault(tmp_path, cap
 def test_a_check_that_could_tell_nothing_is_refused(capsys, arguments, cause):
     assert main(["check", *arguments]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_log_without_images_is_refused_live_with_the_cause(tmp_path, capsys):
+    with BagWriter(tmp_path / "log") as writer:
+        for topic, time, message in street(frames=2):
+            if topic != "/front/image_raw":
+                writer.write(Packet.of(topic, time, message))
+    (tmp_path / "own.yaml").write_text("inputs: {detections: /boxes}")
+    assert main(["check", f"{tmp_path}/log", "--live", "--config", f"{tmp_path}/own.yaml"]) == 2
+    assert "answers to images" in capsys.readouterr().err
