@@ -72,6 +72,13 @@ def pair(baseline: Samples, candidate: Samples) -> Pairs:
     return Pairs(scored[0], scored[1], *tracks)
 
 
+def last_paired(baseline: Samples, candidate: Samples) -> tuple[int, int]:
+    """Of each run, the last row that the other has too; -1 if there is none."""
+    both, count = Samples.join([baseline, candidate]), len(baseline)
+    paired = np.flatnonzero(_partners(both, _frames(both), count) >= 0)
+    return int(paired[paired < count].max(initial=-1)), int((paired[paired >= count] - count).max(initial=-1))
+
+
 def _frames(samples: Samples) -> np.ndarray:
     """A number for each image, rising with time within each camera."""
     camera = np.unique(samples.camera, return_inverse=True)[1]

@@ -12,7 +12,7 @@ import numpy as np
 from pcd_ros.errors import InputError
 from pcd_ros.recordings.tables import read_samples
 from pcd_ros.samples import Samples
-from pcd_ros.tools.compare.pairing import SAME_FRAME
+from pcd_ros.tools.compare.pairing import SAME_FRAME, last_paired
 from pcd_ros.tools.replay.finished import cameras_of, input_of, read_finished
 
 SAME_SPAN = 2.0  # s; an object that only one detector saw can make one table this much longer than the other
@@ -71,7 +71,23 @@ def shared_part(baseline: Run, candidate: Run) -> tuple[Samples, Samples, list[s
                 notes.append(f"{count:,} samples of {run.path} are left out: {other.path} does not cover their {what}")
             rows &= given
         kept.append(run.samples[rows])
+    if not (baseline.summary and candidate.summary):
+        for side, last in enumerate(last_paired(kept[0], kept[1])):
+            run, other = (baseline, candidate)[side], (candidate, baseline)[side]
+            if not other.summary and (lost := _lost_with_the_end(kept[side], last, other.samples)).any():
+                notes.append(f"{lost.sum():,} samples of {run.path} are left out: {other.path} seems to be cut off")
+                kept[side] = kept[side][~lost]
     return kept[0], kept[1], notes
+
+
+def _lost_with_the_end(samples: Samples, last_shared: int, table: Samples) -> np.ndarray:
+    """Which samples a table lacks because it ends early, in whatever order both are. It has no summary to tell.
+
+    One object may be the last by chance, and a class that the table lacks altogether may have been missed.
+    """
+    lost = (np.arange(len(samples)) > last_shared) & np.isin(samples.class_name, table.class_name)
+    is_cut_off = last_shared >= 0 and len(np.unique(samples.track[lost])) > 1
+    return lost if is_cut_off else np.zeros(len(samples), bool)
 
 
 def _with_camera(run: Run, name: str) -> Run:

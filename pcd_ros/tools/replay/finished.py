@@ -23,6 +23,10 @@ def read_finished(folder: Path) -> tuple[dict[str, Any], Samples]:
     if "drives" in summary:
         raise InputError(f"{folder} holds a fleet; name the folder of one drive inside it")
     samples = read_samples(folder / SAMPLES)
+    if len(samples) < summary["samples"]:
+        raise InputError(
+            f"{folder / SAMPLES} is cut off: it has {len(samples):,} of the replay's {summary['samples']:,} samples"
+        )
     if "cameras" not in summary and (cameras := cameras_of(summary)):
         samples = replace(samples, camera=np.full(len(samples), cameras[0]["name"]))
     return summary, samples

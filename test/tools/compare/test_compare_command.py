@@ -124,6 +124,26 @@ def test_what_one_run_was_not_given_is_left_out(capsys, tables):
     assert [note.split()[-1] for note in numbers["notes"]] == ["camera", "time"]
 
 
+@pytest.mark.parametrize("order", ["time", "track", "distance"])
+def test_a_cut_off_table_is_no_worse_detector_and_no_better_one(capsys, tables, order):
+    all_at_once = replace(
+        DRIVE, time=DRIVE.time - DRIVE.time[np.unique(DRIVE.track, return_index=True)[1]][DRIVE.track]
+    )
+    whole = all_at_once[np.argsort(getattr(all_at_once, order), kind="stable")]
+    whole = replace(whole, scored_at=whole.time)
+    paths = tables(whole, whole[: int(0.8 * len(whole))])
+    for before, after in (paths, paths[::-1]):
+        status, numbers = compared(capsys, before, after)
+        assert (status, numbers["classes"]["vehicle"]["apcd"]["change"]) == (0, 0)
+        assert "left out" in numbers["notes"][0]
+
+
+def test_a_replays_cut_off_table_is_refused(capsys, tmp_path):
+    before, after = replay_folder(tmp_path / "a", DRIVE), replay_folder(tmp_path / "b", DRIVE)
+    write_samples(after / "samples.csv", DRIVE[:-100])
+    assert "samples.csv is cut off" in refusal(capsys, "compare", before, after)
+
+
 def test_a_replay_that_scored_nothing_has_missed_everything(capsys, tmp_path):
     before, after = replay_folder(tmp_path / "a", DRIVE), replay_folder(tmp_path / "b", DRIVE[:0])
     assert compared(capsys, before, after)[0] == 1
