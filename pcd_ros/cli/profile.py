@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pcd_ros.errors import InputError
-from pcd_ros.tools.replay.folder import EVIDENCE
+from pcd_ros.tools.replay.folder import EVIDENCE, SAMPLES, SUMMARY, read_summary
 
 if TYPE_CHECKING:
     from pcd_ros.envelope.profile.stored import Condition
@@ -50,9 +51,20 @@ def run(args: argparse.Namespace) -> int:
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    if files := [*path.glob(EVIDENCE)] or sorted(path.glob(f"*/{EVIDENCE}")):
-        return files
-    raise InputError(f"{path} has no {EVIDENCE}; if an earlier release wrote this folder, replay the drive again")
+    if (path / EVIDENCE).exists():
+        return [path / EVIDENCE]
+    files = sorted(path.glob(f"*/{EVIDENCE}"))
+    if not files:
+        raise InputError(f"{path} has no {EVIDENCE}; if an earlier release wrote this folder, replay the drive again")
+    for name in sorted(_drives_of(path) - {each.parent.name for each in files}):
+        print(f"warning: {path / name} is left out: it has no {EVIDENCE}; replay that drive again", file=sys.stderr)
+    return files
+
+
+def _drives_of(fleet: Path) -> set[str]:
+    """The names of the drives that a fleet's summary lists, failed ones too, and of the other replays in its folder."""
+    listed = {drive["name"] for drive in (read_summary(fleet) or {}).get("drives", ())}
+    return listed | {each.parent.name for name in (SUMMARY, SAMPLES) for each in fleet.glob(f"*/{name}")}
 
 
 def _lines(condition: Condition, settings: Settings) -> Iterator[str]:

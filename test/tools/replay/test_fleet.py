@@ -15,6 +15,7 @@ from support.ros import wait_for
 
 from pcd_ros.errors import InputError
 from pcd_ros.tools.replay.fleet import folders_for
+from pcd_ros.tools.replay.folder import write_summary
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +98,15 @@ def test_inputs_of_one_name_get_folders_of_their_own():
     assert [folder.name for folder in folders_for(paths, Path("out"))] == ["monday_drive", "tuesday_drive", "other"]
     with pytest.raises(InputError, match="2 times"):
         folders_for([paths[0], paths[0]], Path("out"))
+
+
+def test_pooling_a_fleets_folder_names_each_drive_without_evidence(tmp_path, capsys):
+    fleet, table = tmp_path / "fleet", passing_cars(tmp_path / "cars.csv", cars=2)
+    for name in ("whole", "bare"):
+        assert pcd("replay", table, "--out", fleet / name) == 0
+    (fleet / "bare" / "evidence.yaml").unlink()
+    (fleet / "photos").mkdir()
+    write_summary(fleet, {"format": 1, "samples": 0, "classes": {}, "drives": [{"name": "whole"}, {"name": "failed"}]})
+    capsys.readouterr()
+    assert pcd("profile", fleet) == 0
+    assert [Path(line.split()[1]).name for line in capsys.readouterr().err.splitlines()] == ["bare", "failed"]
