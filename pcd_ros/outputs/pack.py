@@ -9,14 +9,15 @@ from pcd_ros.envelope.types import Envelope, QualityCurve, Sector
 from pcd_ros.messages import build, header, mirror, time_of
 from pcd_ros.outputs import topics
 from pcd_ros.scoring.types import QualityReport
+from pcd_ros.sensors.headers import exact_stamp
 from pcd_ros.sensors.types import Detections, Frame, ImageHealth
 
 
 def image_header(image: Any, frame: Frame) -> Any:
     """The image's own header, to the nanosecond, so that exact-time synchronisers pair our results with it."""
-    stamp = image.header.stamp if hasattr(image, "header") else image.timestamp  # as Foxglove's video has it
-    own = {"stamp": {"sec": stamp.sec, "nanosec": stamp.nanosec}, "frame_id": frame.frame_id}
-    return own if stamp.sec or stamp.nanosec else header(frame.stamp, frame.frame_id)
+    sec, nanosec = frame.sent_as or exact_stamp(image)
+    own = {"stamp": {"sec": sec, "nanosec": nanosec}, "frame_id": frame.frame_id}
+    return own if sec or nanosec else header(frame.stamp, frame.frame_id)
 
 
 def detections_message(detections: Detections, head: Any) -> Any:

@@ -16,6 +16,12 @@ def frame_name(frame_id: str) -> str:
     return frame_id.strip().lstrip("/")
 
 
+def exact_stamp(message: Any) -> tuple[int, int]:
+    """The seconds and nanoseconds of a message with a header, or of Foxglove's video."""
+    stamp = message.header.stamp if hasattr(message, "header") else message.timestamp
+    return stamp.sec, stamp.nanosec
+
+
 def stamp_and_frame(message: Any) -> tuple[float, str]:
     """The stamp in seconds and the frame of a message with a header, or of Foxglove's, which has the two as fields."""
     if not hasattr(message, "header"):

@@ -45,6 +45,7 @@ class Frame:
     stamp: float
     frame_id: str
     bgr: np.ndarray  # (H, W, 3) uint8; may be a read-only view of the message
+    sent_as: tuple[int, int] | None = None  # sec and nanosec of a video's frame, which a later message may complete
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
-from pcd_ros.sensors.headers import UNREADABLE, stamp_and_frame
+from pcd_ros.sensors.headers import UNREADABLE, exact_stamp, stamp_and_frame
 from pcd_ros.sensors.images import BAYER
 from pcd_ros.sensors.limits import MAX_PIXELS
 from pcd_ros.sensors.types import Frame
@@ -41,7 +41,8 @@ class VideoReader:
         self._codec: Any = None
         self._started = False
         self._sent = 0
-        self._headers: dict[int, tuple[float, str]] = {}  # of the frames in the decoder, by the number of their packet
+        # Of the frames in the decoder, by the number of their packet.
+        self._headers: dict[int, tuple[float, str, tuple[int, int]]] = {}
 
     def decode(self, message: Any) -> Frame | None:
         """The frame that `message` completes. With B frames that is an earlier one, under its own stamp, or none."""
@@ -69,11 +70,14 @@ class VideoReader:
         self._started = self._started or any(frame.key_frame for frame in frames)
         if not self._started:
             raise InputError("the video has had no key frame yet")
-        return Frame(*self._headers.pop(frames[-1].pts), self._bgr(frames[-1])) if frames else None
+        if not frames:
+            return None
+        stamp, frame_id, sent_as = self._headers.pop(frames[-1].pts)
+        return Frame(stamp, frame_id, self._bgr(frames[-1]), sent_as)
 
     def _remember(self, message: Any) -> int:
         self._sent += 1
-        self._headers[self._sent] = stamp_and_frame(message)
+        self._headers[self._sent] = (*stamp_and_frame(message), exact_stamp(message))
         self._headers.pop(self._sent - _MOST_REORDERED, None)
         return self._sent
 

@@ -9,8 +9,9 @@ from support.sensors import STAMP, decode
 
 from pcd_ros.messages import Packet, build, header, time_of
 from pcd_ros.sensors.intake import Intake
-from pcd_ros.sensors.types import Frame, Role
+from pcd_ros.sensors.types import CameraTopics, Frame, Role
 from pcd_ros.settings import Settings
+from pcd_ros.steps import CameraStep
 
 av = pytest.importorskip("av")
 
@@ -80,6 +81,18 @@ def test_reordered_frames_keep_their_stamps():
     numbers = numbers_of([ffmpeg(*packet, "h264") for packet in encoded("libx264", 2)], Intake(Settings()))
     assert numbers == list(range(len(numbers)))
     assert len(numbers) >= FRAMES - 2
+
+
+@pytest.mark.parametrize("wrap", [ffmpeg, foxglove])
+def test_the_answer_to_a_reordered_frame_has_that_frames_header(wrap):
+    intake, step, sent = Intake(Settings()), CameraStep(Settings(), "detector"), []
+    step.expect([CameraTopics("/topic")])
+    for stamp, data in encoded("libx264", 2):
+        packet = Packet.of("/topic", STAMP, wrap(stamp, data, "h264"))
+        if shot := step.receive(packet, intake.decode(Role.IMAGE, packet)):
+            sent.append(shot.header)
+    assert len(sent) >= FRAMES - 2
+    assert sent == [header(STAMP + number / 8, "c") for number in range(len(sent))]
 
 
 def test_the_stream_goes_on_after_damaged_and_empty_packets():
