@@ -85,5 +85,12 @@ class VideoReader:
         # ffmpeg_image_transport states "codec;pixel format;encoding given to the codec;original encoding".
         given = [*self._stated.lower().split(";"), "", ""][2]
         if (conversion := BAYER.get(given[: len("bayer_rggb")])) is not None:
-            return cv2.cvtColor(frame.to_ndarray(format="gray"), conversion)
+            return cv2.cvtColor(_luma(frame), conversion)
         return np.asarray(frame.to_ndarray(format="bgr24"))
+
+
+def _luma(frame: Any) -> np.ndarray:
+    """The Y plane as it was coded, in 8 bits. A conversion to grey would stretch 16 to 235, and clip the rest."""
+    plane, bits = frame.planes[0], frame.format.components[0].bits
+    rows = np.frombuffer(plane, np.uint8 if bits == 8 else np.uint16).reshape(plane.height, -1)
+    return (rows[:, : plane.width] >> (bits - 8)).astype(np.uint8)

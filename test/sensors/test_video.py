@@ -95,6 +95,21 @@ def test_the_answer_to_a_reordered_frame_has_that_frames_header(wrap):
     assert sent == [header(STAMP + number / 8, "c") for number in range(len(sent))]
 
 
+@pytest.mark.parametrize(("pixels", "scale"), [("yuv420p", np.uint8(1)), ("yuv420p10le", np.uint16(4))])
+def test_a_bayer_mosaic_keeps_its_darkest_and_brightest_values(pixels, scale):
+    blue, green, red = 5, 100, 250
+    codec = av.CodecContext.create("libx264", "w")
+    codec.width, codec.height, codec.pix_fmt, codec.options = 90, 64, pixels, {"qp": "0", "tune": "zerolatency"}
+    frame = av.VideoFrame(90, 64, pixels)
+    for plane in frame.planes:
+        np.frombuffer(plane, scale.dtype)[:] = 128 * scale
+    mosaic = np.frombuffer(frame.planes[0], scale.dtype).reshape(64, -1)
+    mosaic[:, :90] = np.tile([[red, green], [green, blue]], (32, 45)) * scale
+    (packet,) = codec.encode(frame)
+    message = ffmpeg(STAMP, np.frombuffer(bytes(packet), np.uint8), f"h264;{pixels};bayer_rggb8;bayer_rggb8")
+    assert np.array_equal(decode(Role.IMAGE, message).bgr, np.full((64, 90, 3), (blue, green, red)))
+
+
 def test_the_stream_goes_on_after_damaged_and_empty_packets():
     messages = [foxglove(*packet, "h264") for packet in encoded("libx264")]
     messages[2:KEY_FRAME_EVERY] = [foxglove(STAMP, data, "h264") for data in ([], [1, 2, 3] * 20)]
