@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pcd_ros.compiled import Record
-from pcd_ros.world.kinds import PLAUSIBLE, Choice
+from pcd_ros.scoring.matching import counts_for
+from pcd_ros.world.kinds import PLAUSIBLE, Choice, Kinds
 from pcd_ros.world.tracking.tracks import SETTLED, State
 from pcd_ros.world.world import Snapshot
 
@@ -73,11 +74,15 @@ class Followed:
             if self.votes[best] >= CONFIRMED and self.track["hits"] >= SETTLED:
                 self.confirmed = best
 
-    def verdict(self) -> Verdict | None:
-        """As what the detector has confirmed, if that still fits; else as what the range sensors take it for."""
+    def verdict(self, finds: np.ndarray) -> Verdict | None:
+        """As what the detector has confirmed, if that still fits; else as what the range sensors take it for.
+
+        `finds` says for each class which detected ones count for it. A cyclist stays one under a person's box.
+        """
         likely = self.likely
         choices = tuple(likely.values())
-        if self.confirmed:
+        found = self.confirmed.label if self.confirmed else None
+        if self.confirmed and (found in likely or not finds[list(likely), found].any()):
             plausible = [choice for choice, fit in self.fits.items() if fit > PLAUSIBLE]
             own = self.confirmed if self.confirmed in plausible else self._best(plausible).get(self.confirmed.label)
             choices = (own,) if own else choices
@@ -95,8 +100,8 @@ class Followed:
 class Verdicts:
     """Follows the tracks in view that are likely road users, or that a detection has been on."""
 
-    def __init__(self, choices: list[Choice]) -> None:
-        self._choices = choices
+    def __init__(self, kinds: Kinds) -> None:
+        self._choices, self._counts_for = kinds.choices, counts_for(kinds.names, np.array(kinds.names))
         self._by_id: dict[int, Followed] = {}
 
     def confirmed(self) -> dict[int, Choice]:
@@ -140,7 +145,7 @@ class Verdicts:
             is_over = everything or stamp - followed.in_view_at > lingers
             is_due = is_over or stamp - followed.open_since > LONGEST_OPEN or followed.is_decided
             if is_due and followed.in_view_at > followed.scored_until:
-                if verdict := followed.verdict():
+                if verdict := followed.verdict(self._counts_for):
                     verdicts.append(verdict)
                     followed.scored_until = stamp
                 followed.open_since = stamp

@@ -29,7 +29,7 @@ class TrackScorer:
 
     def __init__(self, snapshots: History[Snapshot], kinds: Kinds, camera: str) -> None:
         self._snapshots, self._kinds, self._stamp = snapshots, kinds, 0.0
-        self._verdicts, self._buffer = Verdicts(kinds.choices), FrameBuffer(kinds, camera)
+        self._verdicts, self._buffer = Verdicts(kinds), FrameBuffer(kinds, camera)
         self._timing, self._displacement = Timing(), Displacement()
         self._obstacles, self._pending = MissedObstacles(), PendingMisses(kinds.names, camera)
         self._mislabels = Mislabels(kinds.names)

@@ -13,10 +13,9 @@ from pcd_ros.world.geometry import along, length, unit
 from pcd_ros.world.kinds import A_CAR, A_PERSON, HEIGHT, LENGTH, WIDTH, Shape
 from pcd_ros.world.tracking.fit import SIZE_NOISE
 from pcd_ros.world.tracking.size import SAMPLING_LOSS
-from pcd_ros.world.tracking.tracks import MANY_POINTS
 
 NOT_JUDGED = -1
-FEW_POINTS = 10  # the fewest that show a shape
+FEW_POINTS, MANY_POINTS = 10, 150  # the fewest that show a shape, and the most that add to it
 FULL_GROWN = 0.85  # of a kind's typical size. What is smaller is not told by its shape: it could be a bin or a bush.
 TOP = 0.2  # of its height: the cabin. A head is half of that.
 NARROWER = 0.75  # a cabin against its car's length, and a head against its body's width, at most
@@ -36,6 +35,8 @@ def shape_of(cluster: Record, points: np.ndarray, own: np.ndarray, kinds: np.nda
     if len(own) < FEW_POINTS or (long < SHORTEST_VEHICLE and (long > LONGEST_PERSON or is_cut_off)):
         return NOT_JUDGED
     axis = cluster["heading"] * (1 if outline[0] > outline[1] else 1j)
+    lengthwise = along(sight, axis)
+    shows_its_end = abs(lengthwise.real) > abs(lengthwise.imag) and not is_cut_off and 2 * len(own) > MANY_POINTS
     for kind in kinds:
         if not _has_its_size(kind, long, wide, height, gap):
             continue
@@ -44,11 +45,12 @@ def shape_of(cluster: Record, points: np.ndarray, own: np.ndarray, kinds: np.nda
             if is_adult and _narrows(points, own, 1j * sight, height * (1 - TOP / 2)):
                 return Shape.PERSON.value
         elif kind["shape"] == Shape.VEHICLE:
-            # A hedge has a car's length and height. A car has a cabin, and what is taller must show its whole width.
+            # A hedge has a car's length and height, but not its width. A car also has a cabin, which may have to do.
+            is_wide = wide > FULL_GROWN * kind["typical"][WIDTH]
             is_tall = kind["least"][HEIGHT] >= CAR_ROOF and height + gap > CAR_ROOF
-            is_boxy = is_tall and wide > FULL_GROWN * kind["typical"][WIDTH]
-            may_be_a_car = long < LONGEST_CAR and wide > 2 * SAMPLING_LOSS and kind["least"][HEIGHT] <= CAR_ROOF
-            if is_boxy or (may_be_a_car and _narrows(points, own, axis, height * (1 - TOP))):
+            is_wide_enough = is_wide or (wide > 2 * SAMPLING_LOSS and not shows_its_end)
+            may_be_a_car = long < LONGEST_CAR and is_wide_enough and kind["least"][HEIGHT] <= CAR_ROOF
+            if (is_tall and is_wide) or (may_be_a_car and _narrows(points, own, axis, height * (1 - TOP))):
                 return (Shape.VEHICLE if _is_a_shell(points, own, sight, height / 2) else Shape.NONE).value
     return Shape.NONE.value
 
@@ -58,7 +60,7 @@ def _has_its_size(kind: Record, long: float, wide: float, height: float, gap: fl
     """The far end and the far side are mostly hidden, and the top is between two beams."""
     least, most = kind["least"], kind["most"]
     level = min(least[LENGTH], SHORTEST_VEHICLE) < long < most[LENGTH] and wide < most[WIDTH]
-    return level and FULL_GROWN * kind["typical"][HEIGHT] - gap / 2 < height < most[HEIGHT]
+    return level and FULL_GROWN * kind["typical"][HEIGHT] - gap < height < most[HEIGHT]
 
 
 @inner

@@ -10,12 +10,12 @@ from pcd_ros.world.kinds import KindTable
 from pcd_ros.world.lidar.cells import CellPoints, Obstacles
 from pcd_ros.world.lidar.clusters import Clusters, fit_box, group, points_by_cluster
 from pcd_ros.world.lidar.pairing import claims_of, give_tracks, possible_pairs
-from pcd_ros.world.lidar.shapes import NOT_JUDGED, shape_of
+from pcd_ros.world.lidar.shapes import MANY_POINTS, NOT_JUDGED, shape_of
 from pcd_ros.world.moment import Moment
 from pcd_ros.world.tracking.kalman import correct_place
 from pcd_ros.world.tracking.pairs import track_of_each
 from pcd_ros.world.tracking.size import SAMPLING_LOSS, far_ends, gather_size, spans
-from pcd_ros.world.tracking.tracks import LOST_AFTER, MANY_POINTS, SETTLED, OpenTracks, State
+from pcd_ros.world.tracking.tracks import LOST_AFTER, SETTLED, OpenTracks, State
 
 NOISE = 0.15  # m, of a near face's place
 NOISE_PER_UNSEEN = 0.3  # of each metre by which the points fall short of the track's size, or exceed it

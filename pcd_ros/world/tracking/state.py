@@ -7,12 +7,11 @@ from pcd_ros.world.kinds import A_CAR, LENGTH, PLAUSIBLE, RUNNING, KindTable, Sh
 from pcd_ros.world.moment import Moment
 from pcd_ros.world.tracking.fit import fit_of
 from pcd_ros.world.tracking.size import far_ends
-from pcd_ros.world.tracking.tracks import FEWEST_POINTS, LOST_AFTER, MANY_POINTS, NO_LABEL, SETTLED, OpenTracks, State
+from pcd_ros.world.tracking.tracks import FEWEST_POINTS, LOST_AFTER, NO_LABEL, SETTLED, OpenTracks, State
 
 SOLID = 0.75  # completeness; foliage, spray and the edges of things far away come and go
 GLANCE = 0.02  # s of close looks that count against any shape
-LIKELY_SHARE = 0.4  # of the looks; with two in three it is a road user
-CLOSE_LOOK = 0.3  # s of them that settle it
+CLOSE_LOOK = 0.3  # s of them that settle it, if two in three agree
 IN_PATH = 0.5  # s in our path; on a bend the roadside sweeps through it
 RADAR_TELLS_APART = 50.0  # m within which a radar alone can place a thing that stands
 SHORTEST_VEHICLE = A_CAR.least[LENGTH]
@@ -49,10 +48,9 @@ def _state(track: Record, kind: Record, placed_by_radar: bool) -> State:
     if track["fit"][track["kind"]] >= PLAUSIBLE:
         own = 0.0 if kind["shape"] == Shape.NONE else track["looks"][kind["shape"]]
         others = track["looks"].sum() - own + GLANCE  # even a car looks like none at times
-        is_plain = own > CLOSE_LOOK and track["points"] >= MANY_POINTS  # only now would a hedge show its leaves
-        if _travels(track, is_solid) or (is_plain and own > 2 * others):
+        if _travels(track, is_solid) or (own > 2 * others and own > CLOSE_LOOK):
             return State.ROAD_USER
-        if own > LIKELY_SHARE * (own + others) or (is_solid and track["in_path"] > IN_PATH):
+        if own > others or (is_solid and track["in_path"] > IN_PATH):
             return State.LIKELY_ROAD_USER
     return State.OBSTACLE if is_solid or placed_by_radar else State.CLUTTER
 

@@ -15,7 +15,6 @@ GATE = 11.0  # squared deviations within which a measurement may be a track's
 LOST_AFTER = 0.35  # s for which a track's last measurement still places it
 FRAGMENTARY = 0.5  # completeness; any path can be drawn through fragments
 FEWEST_POINTS = 6  # as many as a far car gives; fewer may be one reflector, or one beam
-MANY_POINTS = 150  # more show no more of a shape
 OUTLINES = 16
 NO_LABEL, OTHER_LABEL = -2, -1  # of a source that names no classes, and of a class that is none of ours
 
