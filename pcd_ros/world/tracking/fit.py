@@ -41,7 +41,8 @@ def _too_large(track: Record, kind: Record) -> float:
 @inner
 def _too_small(track: Record, kind: Record, unseen: float) -> float:
     """Only its side or only its end may show. Which of them that is, is known only while it moves."""
-    least, (long, wide) = kind["least"], by_axis(track, track["sides"][0], track["sides"][1])
+    sides, latest = track["sides"], track["latest_sides"]  # a car that comes out from behind another grows quickly
+    least, (long, wide) = kind["least"], by_axis(track, max(sides[0], latest[0]), max(sides[1], latest[1]))
     too_short = min(least[LENGTH] - long, least[WIDTH] - (wide if track["moves"] else max(long, wide))) - unseen
     return max(too_short, least[HEIGHT] - track["height"] - max(unseen, track["unseen_height"]), 0.0)
 

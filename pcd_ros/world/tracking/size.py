@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from pcd_ros.compiled import Record, inner
-from pcd_ros.world.geometry import Pair, sign
+from pcd_ros.world.geometry import Pair, sign, store
 from pcd_ros.world.kinds import HEIGHT, LENGTH, WIDTH
 from pcd_ros.world.tracking.tracks import OUTLINES
 
@@ -22,6 +22,7 @@ def gather_size(track: Record, outline: Pair, height: float, quantile: float) ->
     sweeps, outlines = track["sweeps"], track["outlines"]
     slot = sweeps if sweeps < OUTLINES else sweeps // 3 % OUTLINES
     outlines[0, slot], outlines[1, slot], outlines[2, slot] = outline[0], outline[1], height
+    store(track["latest_sides"], outline)
     track["sweeps"] += 1
     count = min(sweeps + 1, OUTLINES)
     larger = int((1 - quantile) * count)

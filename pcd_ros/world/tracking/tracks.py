@@ -45,6 +45,7 @@ FILTER = [
     ("velocity", np.complex128),
     ("covariance", np.float64, (4, 4)),
     ("outlines", np.float32, (3, OUTLINES)),  # that the size is taken from
+    ("latest_sides", np.float64, 2),
     ("sweeps", np.int64),  # in which its size was measured
     ("hits", np.int64),
     ("born", np.float64),
