@@ -9,6 +9,7 @@ MECHANISMS = {
     "UNFORESEEN_BEND": ("world/tracking/path", {"UNFORESEEN_BEND": 0.0}),
     "in the path, a road user": (STATE, {"track['in_path'] > IN_PATH": False}),
     "likely by shape": (STATE, {"own > others": False}),
+    "ahead in a queue": (STATE, {"is_ahead_in_queue": False}),
     "stands free": (STATE, {"track['stands_free']": True}),
     "usual speeds": (FIT, {"UNUSUAL_SPEED": 1.0}),
     "priors of kinds": (FIT, {"kind['prior']": 1.0}),

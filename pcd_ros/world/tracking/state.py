@@ -37,20 +37,24 @@ def judge_returns(tracks: OpenTracks, kinds: KindTable, now: Moment) -> None:
         track["well_measured"] = _is_solid(track, 2 * FEWEST_POINTS) or not track["sweeps"]
         if track["state"] < State.ROAD_USER:
             by_radar = not now.lidar_sees and not track["sweeps"] and length(sight) < RADAR_TELLS_APART
-            track["state"] = _state(track, kinds[track["kind"]], by_radar).value
+            keeps_distance = now.speed_known and length(track["velocity"] - now.velocity * now.heading) < ROLLING
+            track["state"] = _state(track, kinds[track["kind"]], by_radar, keeps_distance).value
 
 
 @inner
-def _state(track: Record, kind: Record, placed_by_radar: bool) -> State:
+def _state(track: Record, kind: Record, placed_by_radar: bool, keeps_distance: bool) -> State:
     if track["hits"] < SETTLED:
         return State.CLUTTER
     is_solid = _is_solid(track, FEWEST_POINTS)
     if track["fit"][track["kind"]] >= PLAUSIBLE:
         own = 0.0 if kind["shape"] == Shape.NONE else track["looks"][kind["shape"]]
         others = track["looks"].sum() - own + GLANCE  # even a car looks like none at times
-        if _travels(track, is_solid) or (own > 2 * others and own > CLOSE_LOOK):
+        is_in_path = is_solid and track["in_path"] > IN_PATH
+        # The car that we wait behind shows only its end, which has no shape, and will show no more.
+        is_ahead_in_queue = is_in_path and keeps_distance and kind["shape"] == Shape.VEHICLE and others <= own + GLANCE
+        if _travels(track, is_solid) or is_ahead_in_queue or (own > 2 * others and own > CLOSE_LOOK):
             return State.ROAD_USER
-        if own > others or (is_solid and track["in_path"] > IN_PATH):
+        if own > others or is_in_path:
             return State.LIKELY_ROAD_USER
     return State.OBSTACLE if is_solid or placed_by_radar else State.CLUTTER
 
