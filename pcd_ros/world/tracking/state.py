@@ -3,10 +3,10 @@
 from pcd_ros.compiled import Record, inner, kernel
 from pcd_ros.world.ego import ROLLING
 from pcd_ros.world.geometry import along, length, store
-from pcd_ros.world.kinds import A_CAR, LENGTH, PLAUSIBLE, RUNNING, KindTable, Shape
+from pcd_ros.world.kinds import A_CAR, LENGTH, PLAUSIBLE, RUNNING, WIDTH, KindTable, Shape
 from pcd_ros.world.moment import Moment
 from pcd_ros.world.tracking.fit import fit_of
-from pcd_ros.world.tracking.size import far_ends
+from pcd_ros.world.tracking.size import by_axis, far_ends
 from pcd_ros.world.tracking.tracks import FEWEST_POINTS, LOST_AFTER, NO_LABEL, SETTLED, OpenTracks, State
 
 SOLID = 0.75  # completeness; foliage, spray and the edges of things far away come and go
@@ -14,7 +14,7 @@ GLANCE = 0.02  # s of close looks that count against any shape
 CLOSE_LOOK = 0.3  # s of them that settle it, if two in three agree
 IN_PATH = 0.5  # s in our path; on a bend the roadside sweeps through it
 RADAR_TELLS_APART = 50.0  # m within which a radar alone can place a thing that stands
-SHORTEST_VEHICLE = A_CAR.least[LENGTH]
+SHORTEST_VEHICLE, NARROWEST_VEHICLE = A_CAR.least[LENGTH], A_CAR.least[WIDTH]
 
 
 @kernel
@@ -37,12 +37,12 @@ def judge_returns(tracks: OpenTracks, kinds: KindTable, now: Moment) -> None:
         track["well_measured"] = _is_solid(track, 2 * FEWEST_POINTS) or not track["sweeps"]
         if track["state"] < State.ROAD_USER:
             by_radar = not now.lidar_sees and not track["sweeps"] and length(sight) < RADAR_TELLS_APART
-            keeps_distance = now.speed_known and length(track["velocity"] - now.velocity * now.heading) < ROLLING
-            track["state"] = _state(track, kinds[track["kind"]], by_radar, keeps_distance).value
+            both_stand = now.speed_known and max(length(track["velocity"]), length(now.velocity)) < ROLLING
+            track["state"] = _state(track, kinds[track["kind"]], by_radar, both_stand).value
 
 
 @inner
-def _state(track: Record, kind: Record, placed_by_radar: bool, keeps_distance: bool) -> State:
+def _state(track: Record, kind: Record, placed_by_radar: bool, both_stand: bool) -> State:
     if track["hits"] < SETTLED:
         return State.CLUTTER
     is_solid = _is_solid(track, FEWEST_POINTS)
@@ -51,7 +51,8 @@ def _state(track: Record, kind: Record, placed_by_radar: bool, keeps_distance: b
         others = track["looks"].sum() - own + GLANCE  # even a car looks like none at times
         is_in_path = is_solid and track["in_path"] > IN_PATH
         # The car that we wait behind shows only its end, which has no shape, and will show no more.
-        is_ahead_in_queue = is_in_path and keeps_distance and kind["shape"] == Shape.VEHICLE and others <= own + GLANCE
+        is_wide = by_axis(track, track["sides"][0], track["sides"][1])[1] > NARROWEST_VEHICLE
+        is_ahead_in_queue = is_in_path and both_stand and is_wide and others <= own + GLANCE
         if _travels(track, is_solid) or is_ahead_in_queue or (own > 2 * others and own > CLOSE_LOOK):
             return State.ROAD_USER
         if own > others or is_in_path:
