@@ -8,12 +8,16 @@ INSTALLED := .venv/installed-$(RUNTIME)
 BUILD_INPUTS := pyproject.toml setup.py requirements.txt constraints.txt CMakeLists.txt package.xml \
 	$(wildcard msg/* compat/*/msg/* launch/*.py config/* scripts/* cmake/*)
 
+# These tests start nodes. They run beside the others, and one at a time so that no two share a DDS domain.
+LIVE_TESTS := test/nodes test/outputs test/released test/recordings/test_sensorrainfall_live.py \
+	test/tools/checks/test_bench.py test/tools/doctor/test_doctor_live.py test/tools/watch
+
 export ORT_DISABLE_TELEMETRY := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
 # A sourced ROS installation, or another environment with the ROS wheels, must not leak into this one.
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: setup demo test test-packaging lint benchmark
+.PHONY: setup demo test test-live test-offline test-packaging lint benchmark
 
 setup: $(INSTALLED)
 	$(BIN)/pcd model fetch
@@ -22,7 +26,13 @@ demo: setup
 	@$(BIN)/pcd demo --out out/demo
 
 test: setup
-	$(BIN)/pytest
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync test-live test-offline
+
+test-live:
+	$(BIN)/pytest $(LIVE_TESTS)
+
+test-offline:
+	$(BIN)/pytest $(LIVE_TESTS:%=--ignore=%)
 
 test-packaging: setup
 	$(BIN)/pytest test/packaging -m packaging

@@ -92,7 +92,9 @@ def test_a_frozen_or_covered_camera_is_a_fault(chain, picture, cause):
 def test_images_that_cannot_be_decoded_are_a_fault_that_names_its_cause(chain):
     chain.rig.picture = "undecodable"
     assert_fault(chain, "h264")
-    _, diagnostics = chain.domain.next("/diagnostics", lambda d: "h264" in d.status[0].message)
+    _, diagnostics = chain.domain.next(
+        "/diagnostics", lambda d: "detector_node" in d.status[0].name and "h264" in d.status[0].message
+    )
     assert diagnostics.status[0].level == DiagnosticStatus.WARN
 
 
