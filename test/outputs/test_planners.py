@@ -126,12 +126,13 @@ def test_our_own_limit_is_not_taken_for_anothers():
         {"autoware": True},
         {"autoware": True, "deceleration": 2.5},
         {"autoware": True, "deceleration": 2.5, "jerk": 0.6},
+        {"autoware": True, "deceleration": 2.5, "jerk": 1.5},
         {"autoware": True, "deceleration": 9, "jerk": 3},
         {"autoware_core": True, "top_speed": 30, "deceleration": 2.5, "jerk": 1.5},
     ],
     ids=str,
 )
-@pytest.mark.parametrize("assured_range", [6.0, 15.0, 40.0, 120.0])
+@pytest.mark.parametrize("assured_range", [5.0, 6.0, 15.0, 40.0, 120.0])
 def test_a_planner_stops_within_the_range_also_while_it_gains_speed_and_uses_most_of_it(planner, assured_range):
     settings = Settings(planner=planner)
     unaware = Braking.of(Settings(), QualityReport(0.0)).max_speed(assured_range)
@@ -145,6 +146,21 @@ def test_a_planner_stops_within_the_range_also_while_it_gains_speed_and_uses_mos
         assert abs(speeds[-1]) < 1e-3
         needed.append(4 + STEP * sum(speeds[seen:]))
     assert 0.7 * assured_range < max(needed) <= assured_range
+
+
+def test_nav2_stops_within_the_range_at_its_own_deceleration():
+    speed = limiter_after(NAV2, 30.0, 20.0).speed(5.0, 0.0)
+    assert 4 + 0.7 * speed + speed**2 / (2 * 2.5) == pytest.approx(20)
+
+
+@pytest.mark.parametrize("braking", [{}, {"deceleration": 2.5, "jerk": 1.5}, {"deceleration": 9, "jerk": 3}])
+def test_autoware_is_never_asked_to_brake_harder_than_the_vehicle_can(braking):
+    settings = Settings(planner={"autoware": True, **braking})
+    vehicle = AutowareModel(settings)
+    vehicle.take(vehicle.adapter.limit(0.0, 1.0))
+    speed, constraints = vehicle.selected()
+    assert speed == 0
+    assert constraints[0] >= -settings.envelope.deceleration
 
 
 @pytest.mark.parametrize("package", Autoware.packages)
