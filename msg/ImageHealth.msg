@@ -15,3 +15,5 @@ float64 edge_height # 0 to 1, of the strongest edges near the horizon, as a shar
 float64 edge_width  # pixels, of those edges
 float64 noise       # grey levels
 uint32 covered      # bit i is set if strip i of 32, from the left, looks covered in this frame
+uint32 thumbnail_width
+uint8[] thumbnail   # grey levels, row by row, which are held against the LiDAR's depth; may be empty

@@ -20,4 +20,12 @@ string[] cameras          # every camera of the chain
 bool has_images           # false in a log without images
 ClassReach[] class_reach  # a class that is not listed has `reach`
 float64 course            # rad in base_frame, the direction of travel: 0 forward or standing, pi in reverse
-float64 missed_obstacle   # m to the nearest thing in the path that has been missed for about 1 s; 0 if there is none
+float64 missed_obstacle   # m to the nearest thing in the path that no detector holds; 0 if there is none
+
+float64 curvature   # 1/m of the path, positive to the left
+float64 free_path   # m from base_frame for which point clouds or a laser scan show the path to be free; 0 if unknown
+float64 extinction  # 1/m of the air in this camera's view, measured against the LiDAR's depth; NaN if unknown
+string place_frame  # the frame of `place`, or wgs84; empty if the place is unknown
+float64[3] place    # of base_frame: x and y in m, or longitude and latitude in degrees; then its heading from x or east
+string unassured    # why this reference gives figures but no range; empty if it can give one
+uint32 ghosts       # false objects that the other sensors have newly refuted

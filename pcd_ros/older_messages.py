@@ -40,5 +40,5 @@ ADDED_FIELDS: dict[str, Callable[[dict[str, Any]], dict[str, Any]]] = {
     "vision_msgs/msg/Detection2D": lambda old: {"id": old.get("tracking_id")},
     "vision_msgs/msg/Detection3D": lambda old: {"id": old.get("tracking_id")},
     "pcd_ros/msg/Samples": _sample_columns,
-    "pcd_ros/msg/QualityReport": lambda _: {"has_images": True},
+    "pcd_ros/msg/QualityReport": lambda _: {"has_images": True, "extinction": math.nan},
 }

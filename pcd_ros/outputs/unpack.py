@@ -42,6 +42,8 @@ def report_of(message: Any) -> QualityReport:
         speed=message.speed if message.speed_known else None,
         field_of_view=tuple(message.field_of_view.tolist()),
         references=(),
+        refuted=(),
+        place=tuple(message.place.tolist()),
         cameras=tuple(message.cameras),
         class_reach=tuple(_mirror(ClassReach, each) for each in message.class_reach),
     )

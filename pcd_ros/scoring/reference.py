@@ -81,6 +81,14 @@ class Reference:
             return {name: self.world.box_reach(name) for name in self.kinds.names}
         return self.world.reach(field_of_view or ALL_AROUND, self._working(now))
 
+    def free_path(self, now: float) -> float:
+        """The metres from base_frame for which the path is shown to be free; 0 if that is unknown."""
+        return 0.0
+
+    def place(self, now: float) -> tuple[str, tuple[float, float, float]]:
+        """The frame in which the vehicle knows its place, empty for none, and that place with its heading."""
+        return "", (0.0, 0.0, 0.0)
+
     def _working(self, now: float) -> Working:
         alive = [each for each in self.sources if each.alive(now)]
         return Working(

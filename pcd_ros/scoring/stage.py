@@ -178,6 +178,7 @@ class QualityStage:
         self._reported_at[name] = now
         channel, health, ego = self._channels[name], self._health[name], self._reference.world.ego
         reach, speed_known = health.reach(now, self._settings.reference.max_range), ego.known(self._clock.time(now))
+        place_frame, place = self._reference.place(now)
         return QualityReport(
             stamp,
             samples=scored.samples,
@@ -197,5 +198,11 @@ class QualityStage:
             class_reach=tuple(itertools.starmap(ClassReach, reach.items())),
             course=ego.state.course if speed_known else 0.0,
             missed_obstacle=channel.last.missed_obstacle,
+            curvature=ego.state.curvature if speed_known else 0.0,
+            free_path=self._reference.free_path(now),
+            extinction=channel.last.extinction,
+            place_frame=place_frame,
+            place=place,
             references=scored.references,
+            refuted=scored.refuted,
         )

@@ -1,11 +1,14 @@
 """What the quality stage tells the envelope stage and the overlay."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pcd_ros.ghosts import Ghost
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.sensors.monitor import InputHealth
 
+WGS84 = "wgs84"  # the frame of a place from satellites
 HEARTBEAT = 0.095  # s between reports at most; a little under two periods of the timers that poll
 
 
@@ -41,6 +44,8 @@ class Scored(NamedTuple):
     misplaced: str = ""  # how the detections' pixels differ from the image's
     offset: float = 0.0  # s by which the reference's stamps are later than the detections' for the same moment
     mislabelled: str = ""  # which class its boxes fit, and which their labels count as
+    extinction: float = math.nan  # 1/m of the air
+    refuted: tuple[Ghost, ...] = ()  # newly; each is given once
 
 
 @dataclass(frozen=True)
@@ -64,5 +69,13 @@ class QualityReport:
     has_images: bool = True  # False in a log without images, for which no ImageHealth comes
     class_reach: tuple[ClassReach, ...] = ()  # a class that is not listed has `reach`
     course: float = 0.0  # rad in base_frame, the direction of travel: 0 forward or standing, pi in reverse
-    missed_obstacle: float = 0.0  # m to the nearest thing in the path that has been missed for about 1 s; 0 is none
-    references: tuple[ReferenceView, ...] = ()  # stays in the quality node
+    missed_obstacle: float = 0.0  # m to the nearest thing in the path that no detector holds; 0 is none
+    curvature: float = 0.0  # 1/m of the path, positive to the left
+    free_path: float = 0.0  # m from base_frame for which the range sensors show the path to be free; 0 if unknown
+    extinction: float = math.nan  # 1/m of the air in this camera's view; NaN if unknown
+    place_frame: str = ""  # the frame of `place`, or WGS84; empty if the place is unknown
+    place: tuple[float, float, float] = (0.0, 0.0, 0.0)  # x, y in m, or longitude, latitude in degrees; heading in rad
+    unassured: str = ""  # why this reference gives figures but no range; empty if it can give one
+    ghosts: int = 0  # false objects that are newly refuted
+    references: tuple[ReferenceView, ...] = ()  # this and the next stay in the quality node
+    refuted: tuple[Ghost, ...] = ()  # the frames of ghosts, each given once

@@ -1,6 +1,6 @@
 """What sensor messages become. Stamps are seconds on the sensor's clock; lengths are metres."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 import numpy as np
@@ -69,6 +69,8 @@ class ImageHealth:
     edge_width: float = 0.0  # pixels, of those edges; 0 if only the first three statistics were measured
     noise: float = 0.0  # grey levels
     covered: int = 0  # bit i is set if strip i of STRIPS, from the left, looks covered in this frame
+    thumbnail_width: int = 0
+    thumbnail: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint8), compare=False)  # grey, row by row
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """The rolling model, the profile and the vehicle's braking."""
 
-from pydantic import Field
+from __future__ import annotations
+
+from pydantic import Field, model_validator
 
 from pcd_ros.settings.group import Group
 
@@ -22,3 +24,15 @@ class EnvelopeSettings(Group):
     """Seconds from an image to its detections. A longer latency that is measured live takes its place."""
     detector_period: float = Field(0.1, ge=0)
     """Seconds between detection frames. A longer period that is measured takes its place."""
+    confirm_hits: int = Field(3, ge=1)
+    """Good frames, within `confirm_frames`, that the vehicle's tracker needs to confirm an object."""
+    confirm_frames: int = Field(5, ge=1)
+    """The frames within which it needs them."""
+    creep_speed: float = Field(0.0, ge=0)
+    """m/s at which the vehicle may go on without a range, as far as point clouds show the path to be free."""
+
+    @model_validator(mode="after")
+    def _hits_fit_in_their_frames(self) -> EnvelopeSettings:
+        if self.confirm_hits > self.confirm_frames:
+            raise ValueError(f"confirm_hits is {self.confirm_hits}, but confirm_frames only {self.confirm_frames}")
+        return self
