@@ -13,6 +13,7 @@ RANGE_ROLES = (Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.REFERENCES)
 NAMES = {
     Role.IMAGE.value: "camera",
     Role.DETECTIONS.value: "detector",
+    Role.DETECTIONS_3D.value: "3D detector",
     Role.LIDAR.value: "LiDAR",
     Role.OBJECTS.value: "reference objects",
     Role.REFERENCES.value: "reference boxes",
@@ -84,7 +85,8 @@ class Watchdog:
                 warnings.append(trouble)
             else:
                 faults.append(trouble)
-        if not of_references and is_late(now - self._started):
+        has_own_tracks = any(each.role == Role.DETECTIONS_3D for each in report.inputs)
+        if not of_references and not has_own_tracks and is_late(now - self._started):
             faults.append(Cause.NO_REFERENCE.given())
         # A radar may get nothing back from an open road, but a LiDAR always has the road itself.
         has_lidar = any(each.role == Role.LIDAR and not trouble for each, trouble in troubles)

@@ -73,7 +73,7 @@ class Inputs:
             if value is None:
                 continue
             names = [value] if isinstance(value, str) else value
-            if role != "detections" and resolve(role) != resolve(role, only_expand=True):
+            if role != Role.DETECTIONS and resolve(role) != resolve(role, only_expand=True):
                 names = [role]
             full = [name if name in ("", UNUSED) else resolve(name) for name in names]
             named[role] = "".join(full) if isinstance(value, str) else full
@@ -101,8 +101,8 @@ class Inputs:
         selection = choose_inputs(live, self._named, self._peek)
         names, before = ({camera.name for camera in each.cameras} - {""} for each in (selection, self._selection))
         replaced = names and not names & before  # as when another vehicle's bag is played
-        kept = {topic: self._types[topic] for topic, role in gone.items() if role in CAMERA_ROLES}
-        if kept and not replaced:
+        staying = (Role.DETECTIONS_3D,) if replaced else (Role.DETECTIONS_3D, *CAMERA_ROLES)
+        if kept := {topic: self._types[topic] for topic, role in gone.items() if role in staying}:
             selection = choose_inputs(live | kept, self._named, self._peek)
         roles, lacking = dict(selection.roles), dict(selection.lacking)
         for topic, role in gone.items():

@@ -13,7 +13,7 @@ from pcd_ros.sensors.poses import pose_matrices, pose_values
 IMAGE_BOX = 5  # values: centre x and y, angle, width and height
 SOLID_BOX = 10  # values: position, quaternion, length, width and height
 # ObjectClassification's labels by their number. Autoware's two-wheelers include the rider.
-_AUTOWARE_LABELS = dict(enumerate(("unknown", "car", "truck", "bus", "trailer", "motorcycle", "bicycle", "pedestrian")))
+AUTOWARE_LABELS = dict(enumerate(("unknown", "car", "truck", "bus", "trailer", "motorcycle", "bicycle", "pedestrian")))
 _CYLINDER, _POLYGON = 1, 2  # Shape's types
 _SCORE = attrgetter("hypothesis.score")
 
@@ -28,6 +28,7 @@ class BoxList:
     rows: np.ndarray  # (N, 1 + IMAGE_BOX) or (N, 1 + SOLID_BOX): the score, then the box
     names: list[str] | None = None  # the sender's track ids
     velocity: np.ndarray | None = None  # (N, 3) m/s in each box's own axes; NaN rows where not given
+    may_lack_classes: bool = False  # as a radar's do; then that is no mistake
 
 
 def read_vision_2d(message: Any) -> BoxList:
@@ -106,7 +107,7 @@ def _class_and_score(found: Any) -> tuple[str, float]:
     best = max(found.classification, key=lambda each: each.probability, default=None)
     if best is None:
         return "unknown", found.existence_probability
-    return _AUTOWARE_LABELS.get(best.label, "unknown"), found.existence_probability or best.probability
+    return AUTOWARE_LABELS.get(best.label, "unknown"), found.existence_probability or best.probability
 
 
 def _box_around(shape: Any, pose: tuple[float, ...]) -> tuple[float, ...]:

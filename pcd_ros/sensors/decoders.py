@@ -6,7 +6,7 @@ from typing import Any
 
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
-from pcd_ros.sensors import box_messages
+from pcd_ros.sensors import box_messages, radar_objects
 from pcd_ros.sensors.box_messages import BoxList
 from pcd_ros.sensors.camera import Camera, decode_camera
 from pcd_ros.sensors.clouds import decode_cloud
@@ -84,6 +84,22 @@ def _objects(read: Callable[[Any], BoxList]) -> Decoder:
     return lambda packet, context: context.readers.boxes.objects(read(_short(packet).message))
 
 
+def _detections_3d(read: Callable[[Any], BoxList]) -> Decoder:
+    return lambda packet, context: context.readers.boxes.detections_3d(read(_short(packet).message))
+
+
+def _object_cloud(packet: Packet, context: Context) -> Objects:
+    return context.readers.boxes.detections_3d(radar_objects.read_object_cloud(packet.message))
+
+
+def _solid_boxes(decoder_of: Callable[[Callable[[Any], BoxList]], Decoder]) -> dict[str, Decoder]:
+    return {"vision_msgs/msg/Detection3DArray": decoder_of(box_messages.read_vision_3d)} | _each(
+        "autoware_perception_msgs autoware_auto_perception_msgs",
+        "DetectedObjects TrackedObjects PredictedObjects",
+        decoder_of(box_messages.read_autoware_objects),
+    )
+
+
 def _each(packages: str, names: str, decoder: Decoder) -> dict[str, Decoder]:
     return {f"{package}/msg/{name}": decoder for package in packages.split() for name in names.split()}
 
@@ -111,14 +127,12 @@ DECODERS: dict[Role, dict[str, Decoder]] = {
         "tier4_perception_msgs/msg/DetectedObjectsWithFeature": _detections(box_messages.read_autoware_rois),
         **_each("yolo_msgs yolov8_msgs", "DetectionArray", _detections(box_messages.read_yolo)),
     },
-    Role.OBJECTS: {
-        "vision_msgs/msg/Detection3DArray": _objects(box_messages.read_vision_3d),
-        **_each(
-            "autoware_perception_msgs autoware_auto_perception_msgs",
-            "DetectedObjects TrackedObjects PredictedObjects",
-            _objects(box_messages.read_autoware_objects),
-        ),
+    Role.DETECTIONS_3D: {
+        **_solid_boxes(_detections_3d),
+        "radar_msgs/msg/RadarTracks": _detections_3d(radar_objects.read_radar_tracks),
+        CLOUD: _object_cloud,
     },
+    Role.OBJECTS: _solid_boxes(_objects),
     Role.REFERENCES: {
         "pcd_ros/msg/ReferenceArray": lambda packet, context: context.readers.boxes.references(_short(packet).message)
     },

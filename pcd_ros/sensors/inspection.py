@@ -22,7 +22,8 @@ from pcd_ros.sensors.types import CameraTopics, Cloud, Detections, Links, RadarR
 
 _EVERY = 10  # messages between two checks after the first ones, so that checking costs far less than decoding
 _FEWEST = 7  # messages that tell losses and a clock
-_TRACKED = (Role.IMAGE, Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.MOTION)  # each has a rate and a clock of its own
+# Each has a rate and a clock of its own.
+_TRACKED = (Role.IMAGE, Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.DETECTIONS_3D, Role.MOTION)
 _OF_ONE_CAMERA = (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS, Role.REFERENCES)
 _MOST_UP, _MOST_DOWN = math.radians(45), math.radians(70)  # a road camera's tilt; parking cameras look far down
 _ASPECT_TOLERANCE = 0.01  # what rounding a resized image's sides to whole pixels can do

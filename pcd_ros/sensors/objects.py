@@ -56,7 +56,7 @@ class BoxReader:
 
     def objects(self, boxes: BoxList) -> Objects:
         """The 3D boxes. Those of other classes stay, because they hide what is behind them."""
-        classes = self._classes(boxes.labels)
+        classes = self._classes(boxes.labels, boxes.may_lack_classes)
         usable = self._usable(boxes.rows, classes, sides=3)
         rows = boxes.rows[usable]
         score, pose, size = rows[:, 0], pose_matrices(rows[:, 1:8]), np.abs(rows[:, 8:])
@@ -67,12 +67,21 @@ class BoxReader:
                 "the boxes are far too large to be in metres",
                 "publish positions and sizes in metres.",
             )
-        stated = len(rows) and score.min() >= 0 and 0 < score.max() <= 1  # some detectors give logits, or nothing
+        stated = len(rows) and score.min() >= 0 and 0 < score.max() <= 1 + _ROUNDING  # some give logits, or nothing
         velocity = None if boxes.velocity is None else np.einsum("nij,nj->ni", pose[:, :3, :3], boxes.velocity[usable])
         names = np.array(list(compress(boxes.names or (), usable.tolist())), str)
+        confidence = np.minimum(score, 1.0) if stated else None
+        has_classes = self._understood or not boxes.may_lack_classes
         return Objects(
-            boxes.stamp, boxes.frame_id, pose, size, classes[usable], names, score if stated else None, velocity
+            boxes.stamp, boxes.frame_id, pose, size, classes[usable], names, confidence, velocity, has_classes
         )
+
+    def detections_3d(self, boxes: BoxList) -> Objects:
+        """The 3D boxes of a detector under test. It may state no scores, but those that it states are confidences."""
+        score = boxes.rows[np.isfinite(boxes.rows[:, 0]), 0]
+        if score.any():
+            self._check_scores(float(score.min()), float(score.max()))
+        return self.objects(boxes)
 
     def references(self, message: Any) -> ImageReferences:
         """The references in a ReferenceArray that are of one of our classes and have a box and a distance."""
@@ -85,7 +94,7 @@ class BoxReader:
         usable &= np.isfinite(distance) & (distance >= 0) & (classes != "")
         return ImageReferences(*stamp_and_frame(message), box[usable], distance[usable], classes[usable], track[usable])
 
-    def _classes(self, labels: list[str]) -> np.ndarray:
+    def _classes(self, labels: list[str], may_lack_classes: bool = False) -> np.ndarray:
         """With labels of no class nothing is scored, and a profile would stand unchecked.
 
         A name that we do not know may be a traffic light's on an empty road. Numbers in place of names cannot be.
@@ -94,7 +103,7 @@ class BoxReader:
         if any(classes) and not self._understood:
             self._understood = True
             self._notes.clear("labels")
-        if not self._understood:
+        if not self._understood and not may_lack_classes:
             self._unknown = sorted({label.strip() for label in labels})[:_NAMED] or self._unknown
             problem = f"no label so far is of a known class: {', '.join(map(repr, self._unknown))}"
             if self._unknown and all(not each or (each.isdigit() and not self._has_numbers) for each in self._unknown):

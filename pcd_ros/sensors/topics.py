@@ -43,6 +43,7 @@ class Selection:
     several: dict[Role, list[str]] = field(default_factory=dict)  # the topics that fit, where the user must pick
     cameras: tuple[CameraTopics, ...] = ()  # as in the settings, even if not there yet; else the forward one first
     left_out: dict[str, str] = field(default_factory=dict)  # by topic, why what looks like an input is not read
+    detectors_3d: tuple[str, ...] = ()  # as in the settings, even if not there yet; the cameras are then witnesses
 
     @property
     def problems(self) -> dict[Role, str]:
@@ -57,31 +58,31 @@ class Selection:
 def choose_inputs(topics: dict[str, str], inputs: InputSettings, peek: Peek) -> Selection:
     """Give roles to `topics`, a type by name. `peek` is asked only about images and clouds."""
     search = _Search(topics, inputs, peek)
-    images = search.named(Role.IMAGE) or search.cameras()
+    detectors_3d = tuple(search.named(Role.DETECTIONS_3D))
+    images = (search.named(Role.IMAGE) or search.cameras()) if inputs.reads_cameras else []
     detections = search.named(Role.DETECTIONS)
     references = search.named(Role.REFERENCES)
     search.settle(Role.OBJECTS, list)
     search.settle(Role.MOTION, search.measured_motion)
-    if not (references and all(references)) and not inputs.objects:
+    if (detectors_3d or not (references and all(references))) and not inputs.objects:
         search.settle(Role.LIDAR, lambda: search.range_sensors(Role.LIDAR))
         search.settle(Role.RADAR, lambda: search.range_sensors(Role.RADAR))
         search.leave_out_unread_sensors()
-    projects = search.has(Role.LIDAR, Role.RADAR, Role.OBJECTS)
+    projects = search.has(Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.DETECTIONS_3D)
     if not projects and not inputs.references:
         references = search.references(images)
     if not projects and not search.has(Role.REFERENCES):
         sensors = {topic: why for topic, why in search.left_out.items() if topics[topic] not in TYPES[Role.IMAGE]}
         unused = "".join(f"; {topic}: {why}" for topic, why in sensors.items())
         search.lacking[Role.LIDAR, ""] = f"no range sensor: no LiDAR, radar or ReferenceArray topic has data{unused}"
+    infos = search.named(Role.CAMERA_INFO) if inputs.reads_cameras else []
     cameras = tuple(
         CameraTopics(image, info or search.camera_info(image, boxes, projects and not supplied), boxes, supplied)
-        for image, info, boxes, supplied in zip_longest(
-            images, search.named(Role.CAMERA_INFO), detections, references, fillvalue=""
-        )
+        for image, info, boxes, supplied in zip_longest(images, infos, detections, references, fillvalue="")
         if images
     )
     search.add_transforms()
-    return Selection(search.roles, search.lacking, search.several, cameras, search.left_out)
+    return Selection(search.roles, search.lacking, search.several, cameras, search.left_out, detectors_3d)
 
 
 class _Search:
@@ -153,7 +154,7 @@ class _Search:
         return [self._take_only(Role.REFERENCES, found)]
 
     def range_sensors(self, role: Role) -> list[str]:
-        taken = {absolute(name) for name in self._inputs.lidar + self._inputs.radar}
+        taken = {absolute(name) for name in self._inputs.lidar + self._inputs.radar + self._inputs.detections_3d}
         found = [topic for topic in self.of_type(role) if topic not in taken and self._sensor_on(topic) is role]
         # A radar's returns are better than its own list of objects, which it makes from them.
         return [each for each in found if self._types[each] != CLOUD or not is_object_list(self._first(each))] or found

@@ -19,6 +19,7 @@ class Role(str, Enum):
     TF = "tf"
     TF_STATIC = "tf_static"
     DETECTIONS = "detections"
+    DETECTIONS_3D = "detections_3d"
     OBJECTS = "objects"
     REFERENCES = "references"
 
@@ -139,7 +140,7 @@ class Detections:
 
 @dataclass(frozen=True)
 class Objects:
-    """A user's own 3D boxes, in place of the built-in reference."""
+    """A user's own 3D boxes: a reference, or what a 3D detector under test found."""
 
     stamp: float
     frame_id: str
@@ -149,6 +150,7 @@ class Objects:
     name: np.ndarray  # (N,) str, the source's track id; empty where it has none
     score: np.ndarray | None = None  # (N,) 0 to 1; None where the source states none
     velocity: np.ndarray | None = None  # (N, 3) m/s over the ground in frame_id's axes; NaN rows where not given
+    has_classes: bool = True  # False for a radar that has never named a class, whose boxes may be of any
 
 
 @dataclass(frozen=True)

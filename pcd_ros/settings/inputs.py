@@ -28,6 +28,8 @@ class InputSettings(Group):
     """Twist, odometry or VelocityReport topic."""
     detections: tuple[str, ...] = ()
     """Your own 2D detections for each camera, in the order of `image`. `none` keeps the built-in detector."""
+    detections_3d: tuple[str, ...] = ()
+    """3D detectors to score in place of the cameras. Only cameras that are named are then read, as witnesses."""
     objects: str = ""
     """Your own 3D objects, in place of the built-in reference. Used only when named."""
     references: tuple[str, ...] = ()
@@ -36,6 +38,19 @@ class InputSettings(Group):
     """Whether the lens distortion is still in the images. `auto` goes by each topic's name, such as `image_rect`."""
     image_bits: Literal[0, 8, 10, 12, 14, 16] = 0
     """How many bits of a 16-bit image the cameras fill. 0 learns it from each one's brightest pixel so far."""
+
+    @property
+    def reads_cameras(self) -> bool:
+        """Whether any camera is wanted: to be scored, or as a 3D detector's witness."""
+        return not self.detections_3d or any(name != UNUSED for name in self.image + self.detections)
+
+    @field_validator("detections_3d")
+    @classmethod
+    def _each_detector_once(cls, topics: tuple[str, ...]) -> tuple[str, ...]:
+        named = tuple(topic for topic in topics if topic not in ("", UNUSED))
+        if len({topic.strip("/") for topic in named}) < len(named):
+            raise ValueError("a topic is named twice")
+        return named
 
     @field_validator(*PER_CAMERA)
     @classmethod
@@ -69,6 +84,13 @@ class InputSettings(Group):
         if len(set(lengths.values())) > 1:
             counts = ", ".join(f"{name} has {length}" for name, length in lengths.items())
             raise ValueError(f"each list needs one entry for each camera, in the same order: {counts}")
-        if (UNUSED, "") in zip_longest(self.image, self.detections, fillvalue=""):
+        if self.reads_cameras and (UNUSED, "") in zip_longest(self.image, self.detections, fillvalue=""):
             raise ValueError("the camera cannot be left out unless inputs.detections names its detections")
+        return self
+
+    @model_validator(mode="after")
+    def _no_detector_judges_itself(self) -> InputSettings:
+        references = {topic.strip("/") for topic in (self.objects, *self.lidar, *self.radar)}
+        if both := [topic for topic in self.detections_3d if topic.strip("/") in references]:
+            raise ValueError(f"{both[0]} is under detections_3d, so it cannot also be its own reference")
         return self

@@ -13,6 +13,7 @@ from pcd_ros.settings.inputs import InputSettings
 IMAGE, JPEG, INFO = image(np.zeros((2, 2, 3), np.uint8)), compressed([1], "jpeg"), camera_info()
 LIDAR, RADAR = cloud(xyz([1, 2, 3])), radar_cloud([1, 2, 3], doppler=[1])
 TWIST, REFERENCES = build("geometry_msgs/msg/TwistStamped"), build("pcd_ros/msg/ReferenceArray")
+OBJECTS = build("vision_msgs/msg/Detection3DArray")
 VEHICLE = {"/cam/image_raw": IMAGE, "/cam/camera_info": INFO, "/a": LIDAR, "/b": RADAR, "/speed": TWIST, "/tf": tf()}
 ROLES = dict(zip(VEHICLE, (Role.IMAGE, Role.CAMERA_INFO, Role.LIDAR, Role.RADAR, Role.MOTION, Role.TF), strict=True))
 
@@ -129,6 +130,28 @@ def test_references_stand_in_for_range_sensors_and_need_nothing_else():
 def test_a_named_reference_replaces_the_range_sensors(role, message):
     selection = choose(VEHICLE | {"/own": message, "/c": LIDAR}, **{role.value: "/own"})
     assert (selection.topics(role), selection.topics(Role.LIDAR), selection.problems) == (["/own"], [], {})
+
+
+def test_a_3d_detector_needs_no_camera_and_no_range_sensor():
+    selection = choose({"/objects": OBJECTS}, detections_3d="objects")
+    assert (selection.detectors_3d, selection.cameras, selection.problems) == (("/objects",), (), {})
+    assert selection.roles == {"/objects": Role.DETECTIONS_3D}
+    absent = choose(VEHICLE, detections_3d="/objects", image="none")
+    assert (absent.detectors_3d, list(absent.problems)) == (("/objects",), [Role.DETECTIONS_3D])
+
+
+def test_beside_3d_detectors_only_named_cameras_are_read_and_the_range_sensors_are_found():
+    topics = VEHICLE | {"/objects": OBJECTS, "/tracks": build("radar_msgs/msg/RadarTracks"), "/boxes": detections()}
+    alone = choose(topics, detections_3d=["/objects", "/tracks"])
+    assert (alone.cameras, alone.topics(Role.LIDAR), alone.topics(Role.RADAR)) == ((), ["/a"], ["/b"])
+    assert (alone.detectors_3d, alone.problems) == (("/objects", "/tracks"), {})
+    witnessed = choose(topics, detections_3d=["/objects", "/tracks"], detections="/boxes")
+    assert witnessed.cameras == (CameraTopics("/cam/image_raw", "/cam/camera_info", "/boxes"),)
+
+
+def test_a_3d_detector_is_not_its_own_reference():
+    with pytest.raises(ValueError, match="its own reference"):
+        InputSettings(detections_3d="/objects", objects="objects")
 
 
 def ring(*sides):

@@ -12,7 +12,11 @@ from pcd_ros.tools.doctor.findings import Finding, Level
 
 _LIKELY = re.compile(r"front|forward|concatenated|top|center|centre|main|vehicle|odom|tracking")
 _UNLIKELY = re.compile(r"rear|back|left|right|side|debug|infra|mono|ground|map|ransac|cluster")
-_IN_PLACE_OF = {Role.DETECTIONS: "the built-in detector", Role.OBJECTS: "the LiDAR and the radar"}
+_OFFERS = {  # what a topic that is only used when named can do, and the role whose types it has
+    Role.DETECTIONS: ("can replace the built-in detector", Role.DETECTIONS),
+    Role.DETECTIONS_3D: ("can be scored", Role.OBJECTS),  # not by its own types, which take in every cloud
+    Role.OBJECTS: ("can replace the LiDAR and the radar", Role.OBJECTS),
+}
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,9 @@ def choose(topics: dict[str, str], inputs: InputSettings, peek: Peek) -> Choices
             role: sorted(
                 topic
                 for topic in topics.keys() - selection.roles
-                if topics[topic] in TYPES[role] and not is_ours(topic, topics)
+                if topics[topic] in TYPES[like] and not is_ours(topic, topics)
             )
-            for role in _IN_PLACE_OF
+            for role, (_, like) in _OFFERS.items()
         }
         if not (question := _question(selection, inputs, offers)):
             return Choices(selection, guesses, {role: offered for role, offered in offers.items() if offered})
@@ -61,7 +65,7 @@ def check_choices(choices: Choices, topics: dict[str, str]) -> Iterator[Finding]
         yield Finding(Level.WARNING, "topics", f"{topic} is left out: {why}", remedy)
     for role, offered in choices.offers.items():
         for topic in offered:
-            text = f"{topic} ({topics[topic]}) can replace {_IN_PLACE_OF[role]}: name it as inputs.{role.value}"
+            text = f"{topic} ({topics[topic]}) {_OFFERS[role][0]}: name it as inputs.{role.value}"
             yield Finding(Level.OK, "also found", text)
 
 
@@ -78,6 +82,8 @@ def _question(
         and not inputs.camera_info[1:] + inputs.references[1:]
     ):
         return Role.DETECTIONS, selection.problems[Role.IMAGE], offers[Role.DETECTIONS]
+    if (Role.IMAGE, "") in selection.lacking and not inputs.detections_3d and offers[Role.DETECTIONS_3D]:
+        return Role.DETECTIONS_3D, selection.problems[Role.IMAGE], offers[Role.DETECTIONS_3D]
     if Role.LIDAR in selection.problems and not inputs.lidar and not inputs.objects and offers[Role.OBJECTS]:
         return Role.OBJECTS, selection.problems[Role.LIDAR], offers[Role.OBJECTS]
     return None

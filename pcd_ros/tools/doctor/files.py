@@ -42,9 +42,9 @@ def _settings_text(examination: Examination, settings: Settings) -> str:
     """What the user had set, and the inputs that were found."""
     values = parameters_of(settings) | {"base_frame": examination.base_frame}
     selection = examination.choices.selection
-    for role in (Role.LIDAR, Role.RADAR, Role.MOTION, Role.OBJECTS):
+    for role in (Role.LIDAR, Role.RADAR, Role.MOTION, Role.OBJECTS, Role.DETECTIONS_3D):
         if topics := selection.topics(role):
-            values[f"inputs.{role.value}"] = topics if role in (Role.LIDAR, Role.RADAR) else topics[0]
+            values[f"inputs.{role.value}"] = topics[0] if role in (Role.MOTION, Role.OBJECTS) else topics
     for name in PER_CAMERA:
         if any(topics := [getattr(camera, name) for camera in selection.cameras]):
             values[f"inputs.{name}"] = [topic or ("" if name == "camera_info" else UNUSED) for topic in topics]

@@ -60,7 +60,7 @@ def check_transforms(survey: Survey, base_frame: str) -> Iterator[Finding]:
             ahead.append(abs(bearing) < _width_in_degrees(data) / 2)
         if frame_id != base_frame:
             yield Finding(Level.OK, "tf", place)
-    if len(ahead) == len(survey.cameras) > 0 and not any(ahead):
+    if len(ahead) == len(survey.cameras) > 0 and not any(ahead) and not survey.of(Role.DETECTIONS_3D):
         remedy = "add a front camera, and choose a base_frame with x forward."
         yield Finding(Level.WARNING, "tf", "no camera looks ahead, so the range is 0 when driving forward", remedy)
 

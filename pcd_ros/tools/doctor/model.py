@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pcd_ros.detector.stage import DetectorStage
 from pcd_ros.errors import InputError, one_line
+from pcd_ros.sensors.types import Role
 from pcd_ros.settings import Settings
 from pcd_ros.steps import needs_detector
 from pcd_ros.tools.doctor.findings import Finding, Level
@@ -16,7 +17,7 @@ _SLOW = 1.0  # s for a frame of each camera; the stopping distance grows by twic
 def check_model(settings: Settings, survey: Survey) -> Iterator[Finding]:
     """Load the model as the detector node would, and try it on the last frame of the first camera that needs it."""
     cameras = [camera for camera in survey.cameras if not camera.detections]
-    if not cameras and (survey.cameras or not needs_detector(settings)):
+    if not cameras and (survey.cameras or survey.of(Role.DETECTIONS_3D) or not needs_detector(settings)):
         yield Finding(Level.OK, "model", "none is loaded, because the detections are your own")
         return
     try:

@@ -19,7 +19,7 @@ from pcd_ros.sensors.types import CameraTopics, Detections, Links, Role
 from pcd_ros.settings import Settings
 from pcd_ros.steps import Shot
 
-RANGE_ROLES = (Role.LIDAR, Role.RADAR, Role.OBJECTS)
+RANGE_ROLES = (Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.DETECTIONS_3D)  # whose data tf must place
 _RECENT = 4  # messages kept of each topic, to find an image and a sweep that go together
 _PASSING = 1.0  # s; a problem that is over sooner is that of inputs starting one after another
 
