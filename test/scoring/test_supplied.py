@@ -76,6 +76,19 @@ def test_a_lidar_detectors_flicker_and_false_boxes_add_no_objects(truth, seed):
         assert figures["false_misses"] < 0.05
 
 
+@pytest.mark.parametrize("wavers", [False, True])
+def test_a_confident_box_counts_though_others_score_higher(truth, wavers):
+    random = np.random.default_rng(0)
+
+    def scored(objects):
+        count = len(objects.name)
+        score = random.uniform(0.85, 0.93, count) if wavers else np.where(objects.name == "0", 0.85, 0.93)
+        return replace(objects, name=np.full(count, ""), score=score)
+
+    certain = truth.changed(Objects, each(lambda objects: replace(scored(objects), score=None)))
+    assert len(run(truth.changed(Objects, each(scored))).samples) == len(run(certain).samples) > 0
+
+
 def test_a_source_of_boxes_reaches_as_far_as_it_has_held_objects_of_each_class():
     street = record("{duration: 25, lidar: {rate: 0}, radar: {rate: 0}, traffic: {parked: 120}}", truth=True)
 

@@ -14,9 +14,10 @@ from pcd_ros.world.tracking.tracks import OTHER_LABEL
 
 WEAK, MIDDLING, SURE = range(3)  # ranks of a score
 # Detectors scale their scores differently, but rank false and half-hidden boxes low. A box is weak under the first
-# quantile of its source's scores and sure from the second on; or by these scores, where nearly all are high.
+# quantile of its source's scores and sure from the second on. A confident box needs no such rank: it is not weak from
+# the first of these scores on, and sure from the second, however many others score higher.
 QUANTILES = (0.35, 0.55)
-HIGH_SCORES = (0.95, 0.98)
+HIGH_SCORES = (0.8, 0.85)
 KEPT = 5000  # scores, and ids
 RELEARNT_AFTER = 0.05  # the share of the scores that is new
 
