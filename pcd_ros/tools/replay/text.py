@@ -22,7 +22,7 @@ def replay_text(summary: Summary) -> str:
     parts.append(aligned(drive_tables.limits(planner, MOST_ROWS)))
     if summary["checks"]:
         parts.append(aligned(checks_table(summary["checks"])))
-    lines = [f"{drive_tables.headline(planner)}."]
+    lines = [f"{drive_tables.headline(summary)}."]
     if planner["outrunning_seconds"]:
         time, share = duration(planner["outrunning_seconds"]), percent(planner["outrunning_share"])
         lines.append(f"The vehicle was faster than its limit for {time} ({share}).")

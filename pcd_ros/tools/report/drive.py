@@ -78,8 +78,9 @@ class ReplayedDrive:
     def findings(self) -> dict[str, Any]:
         """The keys of summary.json that answer what the planner got, and why."""
         regimes = {name: regime.rows for name, regime in self.regimes.items()} if len(self.regimes) > 1 else {}
+        losses = {f"{key}s": sum(each[key] for each in self.incidents) for key in ("stop", "fall")}
         return {
-            "planner": planner_figures(self.history),
+            "planner": planner_figures(self.history) | losses,
             "incidents": self.incidents,
             "blind_spots": find_blind_spots(self.usable, regimes, limiting_failures(self.history), self.settings),
         }

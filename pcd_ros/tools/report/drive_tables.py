@@ -5,20 +5,33 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from pcd_ros.tools.report.text_table import NONE, TextTable, duration, metres, percent, span
+from pcd_ros.envelope.braking import STANDING
+from pcd_ros.recordings.tables import NO_TRACK
+from pcd_ros.tools.report.text_table import NONE, TextTable, counted, duration, metres, percent, span
 
 Summary = dict[str, Any]
 
-KINDS = {"fault": "Fault", "change": "Change", "drop": "Sharp drop"}
+
+def title_of(incident: Summary) -> str:
+    """What kind of incident it is, in a word or two."""
+    if incident["kind"] != "drop":
+        return incident["kind"].capitalize()
+    return "Stop" if incident["stop"] else "Fall" if incident["fall"] else "Sharp drop"
 
 
-def headline(planner: Summary) -> str:
-    """What the planner got, in one sentence."""
+def headline(summary: Summary) -> str:
+    """What the planner got, with every stop and fall, so that it is never kinder than the drive."""
+    planner = summary["planner"]
     if not planner["usable_share"]:
         return "The planner never had a range to drive on"
     share, ranges = percent(planner["usable_share"]), planner["assured_range"]
     size = f"a median of {ranges['median']:.0f} m" if ranges["median"] else f"at most {ranges['peak']:.0f} m"
-    return f"The planner had a range to drive on for {share} of the time, with {size}"
+    stops, falls = (planner[key] for key in ("stops", "falls"))
+    losses = " and ".join(counted(count, noun) for count, noun in ((falls, "fall"), (stops, "stop")) if count)
+    ending = [f"It had {losses}"] if losses else []
+    if planner["final_max_speed"] < STANDING:
+        ending.insert(0, "The drive ended with no range")
+    return ". ".join([f"The planner had a range to drive on for {share} of the time, with {size}", *ending])
 
 
 def limits(planner: Summary, most: int) -> TextTable:
@@ -38,7 +51,7 @@ def incidents(listed: Sequence[Summary], start: float) -> TextTable:
     rows = [
         [
             duration(each["time"] - start),
-            KINDS[each["kind"]],
+            title_of(each),
             ": ".join([*each["cameras"], each["cause"]]),
             span(*each["assured_range"]),
             "the rest" if each["end"] is None else duration(lasted) if (lasted := each["end"] - each["time"]) else NONE,
@@ -49,12 +62,12 @@ def incidents(listed: Sequence[Summary], start: float) -> TextTable:
 
 
 def culprits(incident: Summary) -> TextTable:
-    """The objects that failed just before an incident."""
+    """The objects behind an incident."""
     rows = [
         [
-            f"#{of['track']} {of['class']}",
+            of["class"] if of["track"] == NO_TRACK else f"#{of['track']} {of['class']}",
             span(of["near"], of["far"]),
-            str(of["frames"]),
+            str(of["frames"] or NONE),
             f"{of['quality']:.2f}",
         ]
         for of in incident["objects"]
@@ -124,7 +137,7 @@ def ranked(drives: Sequence[Summary]) -> list[Summary]:
 
 def drives(summary: Summary) -> TextTable:
     """What the planner got on each drive of a fleet, the worst first."""
-    titles = ["length", "usable", "median range (m)", "median limit (m/s)", "outrunning", "sharp drops", "faults"]
+    titles = ["length", "usable", "median range (m)", "median limit (m/s)", "outrunning", "stops", "falls", "faults"]
 
     def cells(drive: Summary) -> list[str]:
         if drive["error"]:
@@ -137,7 +150,8 @@ def drives(summary: Summary) -> TextTable:
             metres(planner["assured_range"]["median"]),
             f"{planner['max_speed']['median']:.1f}",
             percent(planner["outrunning_share"]),
-            str(planner["sharp_drops"]),
+            str(planner["stops"]),
+            str(planner["falls"]),
             str(drive["faults"]),
         ]
 

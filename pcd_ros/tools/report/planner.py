@@ -8,8 +8,10 @@ import numpy as np
 
 from pcd_ros.causes import summarised
 from pcd_ros.envelope.braking import STANDING
+from pcd_ros.envelope.types import Status
 from pcd_ros.outputs.history import History
 from pcd_ros.outputs.topics import ENVELOPE_RATE
+from pcd_ros.tools.report.falls import highest_of_last
 
 SHARP_DROP = 3.0  # m/s that the limit loses within a second
 
@@ -26,6 +28,7 @@ def planner_figures(history: History) -> dict[str, Any]:
         "outrunning_seconds": np.count_nonzero(ahead) / ENVELOPE_RATE if known.any() else None,
         "outrunning_share": round(float(ahead.mean()), 4) if known.any() else None,
         "sharp_drops": len(sharp_drops(history.top_speed)),
+        "final_max_speed": round(float(history.top_speed[-1]), 2),
         "limits": _limits(history),
     }
 
@@ -37,9 +40,17 @@ def outrunning(history: History) -> np.ndarray:
 
 def sharp_drops(max_speed: np.ndarray) -> np.ndarray:
     """The tick at which each sharp drop begins. A fall that goes on counts once."""
-    padded = np.append(np.full(ENVELOPE_RATE, max_speed[0]), max_speed)
-    highest = np.lib.stride_tricks.sliding_window_view(padded, ENVELOPE_RATE + 1).max(axis=1)
-    return runs_of(highest - max_speed > SHARP_DROP)[:, 0]
+    return runs_of(highest_of_last(max_speed, ENVELOPE_RATE) - max_speed > SHARP_DROP)[:, 0]
+
+
+def stops(history: History) -> np.ndarray:
+    """(S, 2): the runs of ticks for which the limit holds the vehicle, other than by a fault.
+
+    The wait for a drive's first evidence is none. It becomes one when the evidence itself leaves no range.
+    """
+    held, status = history.top_speed < STANDING, history.top_status
+    has_begun = np.logical_or.accumulate(~held | (status == Status.OK) | (status == Status.PRIOR))
+    return runs_of(held & has_begun & (status != Status.FAULT))
 
 
 def runs_of(holds: np.ndarray) -> np.ndarray:

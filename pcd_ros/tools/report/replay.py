@@ -48,9 +48,7 @@ def replay_page(
     others = _other_frames(drive)
     wanted = {name for at in by_gravity[:MOST_ILLUSTRATED] for name in _frames_of(incidents[at])} | set(others)
     pictures = {name: _picture(name, bgr) for name, bgr in paint(wanted)}
-    titles = {
-        key: f"{drive_tables.KINDS[each['kind']]} at {duration(each['time'] - start)}" for key, each in shown.items()
-    }
+    titles = {key: f"{drive_tables.title_of(each)} at {duration(each['time'] - start)}" for key, each in shown.items()}
     timeline = Timeline(
         drive.history, {key: (each["time"], f"{titles[key]}: {each['cause']}") for key, each in shown.items()}
     )
@@ -59,7 +57,7 @@ def replay_page(
         "replay.html",
         summary=summary,
         closed_loop=closed_loop,
-        headline=drive_tables.headline(summary["planner"]),
+        headline=drive_tables.headline(summary),
         timeline=timeline,
         limits=drive_tables.limits(summary["planner"], MOST_LIMITS),
         checks=checks_table(summary["checks"]),

@@ -46,6 +46,11 @@ def percent(share: float | None) -> str:
     return "<1 %" if 0 < share < 0.01 else ">99 %" if 0.99 < share < 1 else f"{100 * share:.0f} %"
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as `1 stop` or `2 stops`."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def duration(seconds: float) -> str:
     """A length of time, or a time since the start."""
     whole = round(seconds)
