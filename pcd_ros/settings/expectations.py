@@ -1,4 +1,4 @@
-"""One expectation on the envelope, on its messages, or on a vehicle that obeys it."""
+"""One expectation on the envelope, on its messages, on ghosts, or on a vehicle that obeys it."""
 
 from __future__ import annotations
 
@@ -44,12 +44,16 @@ class Expectation(Group):
     """`pcd drive` only: it comes no nearer than this many metres to anything in its path."""
     longest_time: float = Field(0.0, ge=0)
     """`pcd drive` only: it covers the scenario's `length` in at most this many seconds. 0 sets no limit."""
+    max_ghosts_per_hour: float | None = Field(None, ge=0)
+    """The detectors under test have at most this many ghosts an hour."""
+    max_braking_ghosts: int | None = Field(None, ge=0)
+    """Not live: at most this many ghosts stand in the path for long enough to make the vehicle brake."""
 
     @model_validator(mode="after")
     def _can_be_judged(self) -> Expectation:
-        if sum((self.on_envelope, self.on_vehicle, bool(self.max_latency or self.min_delivered))) != 1:
+        if sum((self.on_envelope, self.on_vehicle, self.on_ghosts, bool(self.max_latency or self.min_delivered))) != 1:
             kinds = "or else max_latency or min_delivered, or else no_collision, least_gap or longest_time"
-            raise ValueError(f"state either at_least, below or status, {kinds}")
+            raise ValueError(f"state either at_least, below or status, {kinds}, or else a limit on ghosts")
         if not self.on_envelope and (self.after or self.start or self.end or self.within):
             raise ValueError("only at_least, below and status take times; the others hold for the whole run")
         if 0 < self.below <= self.at_least:
@@ -73,6 +77,11 @@ class Expectation(Group):
     def on_vehicle(self) -> bool:
         """Whether this is about what becomes of a vehicle in closed loop."""
         return bool(self.no_collision or self.least_gap or self.longest_time)
+
+    @property
+    def on_ghosts(self) -> bool:
+        """Whether this is about detections that the other sensors refute."""
+        return self.max_ghosts_per_hour is not None or self.max_braking_ghosts is not None
 
     def timed(self, events: dict[str, Fault]) -> Expectation:
         """The same expectation with the times of the event that it names."""

@@ -1,0 +1,75 @@
+"""The share of encounters that came too late, with its 95 % upper bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv, gammaincinv
+
+from pcd_ros.metric.bound import RISK
+from pcd_ros.metric.encounters import Outcome
+
+TOGETHER = 20.0  # s within which objects may be late for one reason, such as a group of walkers or low sun
+MORE = np.geomspace(1, 1e12, 2_800)  # times the present driving, in steps of 1 %
+
+
+class Risk(NamedTuple):
+    """Counts of encounters."""
+
+    judged: int
+    late: int  # the lost ones included
+    lost: int
+    too_near: int  # not judged
+    clustering: float  # how many encounters tell as much as an independent one; at least 1
+
+    @classmethod
+    def of(cls, outcome: np.ndarray, time: np.ndarray) -> Risk:
+        """From each encounter's outcome and time.
+
+        Late objects that come together tell less than as many single ones. The counts are therefore divided by how much
+        more they scatter between stretches of the drive than independent objects would (Korn and Graubard's way).
+        """
+        is_judged, counts = outcome <= Outcome.LOST, np.bincount(outcome, minlength=len(Outcome)).tolist()
+        is_late = outcome[is_judged] != Outcome.IN_TIME
+        judged, late, clustering = len(is_late), int(is_late.sum()), 1.0
+        if 0 < late < judged:
+            stretch = np.unique(time[is_judged] // TOGETHER, return_inverse=True)[1]
+            surplus = np.bincount(stretch, is_late - late / judged)
+            clustering = max(float(surplus @ surplus) / (late * (1 - late / judged)), 1.0)
+        return cls(judged, late, counts[Outcome.LOST], counts[Outcome.TOO_NEAR], clustering)
+
+    @classmethod
+    def pooled(cls, parts: Iterable[Risk]) -> Risk:
+        """Of several drives."""
+        table = np.array([*parts], float).reshape(-1, len(cls._fields))
+        judged, late, lost, too_near = table[:, :-1].sum(0).astype(int).tolist()
+        return cls(judged, late, lost, too_near, float(table[:, 1] @ table[:, -1]) / late if late else 1.0)
+
+    def upper_share(self, times: np.ndarray | float = 1.0) -> np.ndarray:
+        """Clopper and Pearson's bound on the share that is late, after so many `times` the driving."""
+        late, in_time = (count * times / self.clustering for count in (self.late, self.judged - self.late))
+        return np.where(in_time > 0, betaincinv(late + 1, in_time, 1 - RISK), 1.0)
+
+    def upper_count(self) -> float:
+        """Poisson's bound on how many late objects such a drive has."""
+        return self.clustering * float(gammaincinv(self.late / self.clustering + 1, 1 - RISK))
+
+    def more_needed(self, share: float) -> float | None:
+        """How many times the present driving has to be added to show `share`; None if no amount of it would."""
+        is_shown = self.upper_share(MORE) <= share
+        return float(MORE[is_shown.argmax()] - 1) if is_shown.any() else None
+
+    def figures(self, share: float, km: float | None = None) -> dict[str, Any]:
+        """As JSON data. `share` is the one to be shown, and `km` the distance driven while objects were judged."""
+        more, per_100_km = self.more_needed(share), 100 / km if km and self.judged else None
+        return self._asdict() | {
+            "late_share": self.late / self.judged if self.judged else None,
+            "late_share_bound": float(self.upper_share()) if self.judged else None,
+            "km": km,
+            "late_per_100_km": per_100_km and self.late * per_100_km,
+            "late_per_100_km_bound": per_100_km and self.upper_count() * per_100_km,
+            "more_encounters": None if more is None else int(np.ceil(more * self.judged)),
+            "more_km": None if more is None or not km else more * km,
+        }
