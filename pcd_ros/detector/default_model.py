@@ -11,21 +11,23 @@ from typing import TYPE_CHECKING
 from pcd_ros.detector.cache import cache_folder, cached
 from pcd_ros.detector.session import runtime
 from pcd_ros.errors import InputError
+from pcd_ros.places import permitted
 
 if TYPE_CHECKING:
     import onnx
 
 REPOSITORY = "facebook/detr-resnet-50"
 REVISION = "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
+WEIGHTS = "model.safetensors"
 RECIPE = 2  # raise it whenever the same weights and ranges would give another file
 RANGES = Path(__file__).with_name("detr_ranges.yaml")
 
 
-def default_model(precision: str) -> Path:
-    """The cached ONNX file in int8, fp16 or fp32, made now if need be."""
+def default_model(precision: str, anew: bool = False) -> Path:
+    """The cached ONNX file in int8, fp16 or fp32, made now if need be, or `anew` in place of a damaged one."""
     recipe = f"{REVISION} {RECIPE} {RANGES.read_text() if precision == 'int8' else ''}"
     key = hashlib.sha256(recipe.encode()).hexdigest()[:12]
-    return cached(f"detr-resnet-50-{precision}-{key}.onnx", lambda: _convert(precision).SerializeToString())
+    return cached(f"detr-resnet-50-{precision}-{key}.onnx", lambda: _convert(precision).SerializeToString(), anew)
 
 
 def float_model(for_int8: bool = False) -> onnx.ModelProto:
@@ -58,13 +60,18 @@ def _convert(precision: str) -> onnx.ModelProto:
 
 def _download() -> str:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, logging
+    from huggingface_hub import constants, hf_hub_download, logging, try_to_load_from_cache
 
     logging.set_verbosity_error()  # it reports each of its retries
+    os.environ["HF_XET_CACHE"] = str(permitted(Path(constants.HF_XET_CACHE)))
     try:
-        return hf_hub_download(REPOSITORY, "model.safetensors", revision=REVISION)
+        if isinstance(known := try_to_load_from_cache(REPOSITORY, WEIGHTS, revision=REVISION), str):
+            return known
+        return hf_hub_download(
+            REPOSITORY, WEIGHTS, revision=REVISION, cache_dir=permitted(Path(constants.HF_HUB_CACHE))
+        )
     except Exception as error:  # the hub's client raises those of whichever HTTP library it has
         raise InputError(
-            f"the default model is not in {cache_folder()}, and {REPOSITORY} cannot be downloaded "
+            f"no sound copy of the default model is in {cache_folder()}, and {REPOSITORY} cannot be downloaded "
             f"({type(error).__name__}); run `pcd model fetch` where there is a network, or set detector.model"
         ) from error

@@ -10,6 +10,7 @@ import numpy as np
 from pcd_ros.detector.cache import cache_folder
 from pcd_ros.detector.session import PROVIDERS, Session, runtime
 from pcd_ros.errors import InputError
+from pcd_ros.places import permitted
 from pcd_ros.settings.detector import DetectorSettings
 
 
@@ -28,7 +29,7 @@ def choose_provider(settings: DetectorSettings) -> tuple[str, str]:
 
 def tensorrt_options(model_hash: str, precision: str) -> dict[str, Any]:
     """Options with an engine cache. onnxruntime tells engines apart by their graph alone, so each gets a folder."""
-    folder = cache_folder() / "tensorrt" / f"{model_hash[:16]}-{precision}-{runtime().__version__}"
+    folder = permitted(cache_folder()) / "tensorrt" / f"{model_hash[:16]}-{precision}-{runtime().__version__}"
     folder.mkdir(parents=True, exist_ok=True)
     return {
         "trt_fp16_enable": precision == "fp16",

@@ -38,12 +38,16 @@ class DetectorStage:
         self.path = Path(detector.model).expanduser() if detector.model else default_model(precision)
         if not self.path.is_file():
             raise InputError(f"model {self.path}: no such file")
-        self.model_hash = _hash_of(self.path)
-        tensorrt = tensorrt_options(self.model_hash, precision) if provider == "tensorrt" else None
         self._views = Views(settings)  # knows no camera: for a frame that comes without a view
         self.timing_ms: dict[str, float] = {}
-        with self._naming_the_model("" if detector.model else "; if the file is damaged, delete it"):
-            self._session = Session(self.path, provider, detector.threads, tensorrt)
+        with self._naming_the_model():
+            try:
+                self._open(provider, precision)
+            except InputError:
+                if detector.model:
+                    raise
+                self.path = default_model(precision, anew=True)  # the cache's file may be damaged
+                self._open(provider, precision)
             model = self._session.describe(self.path)
             self.signature = recognise(model, detector.labels)
             self._selector = Selector(self.signature.labels, settings)
@@ -53,7 +57,7 @@ class DetectorStage:
 
                 self.graphs = CudaGraphs(model, self.signature, self._session)
         self.provider = self._session.provider
-        self.identity = self._identity(precision if tensorrt else "")
+        self.identity = self._identity(precision if provider == "tensorrt" else "")
         # A user's model proves here that its outputs can be read, and a GPU makes its kernels before the first frame.
         if detector.model or provider != "cpu":
             self.detect(WARM_UP)
@@ -82,6 +86,11 @@ class DetectorStage:
         placement = self._place(frame, view)
         return self.signature.inputs(frame.bgr, placement), placement
 
+    def _open(self, provider: str, precision: str) -> None:
+        self.model_hash = _hash_of(self.path)
+        tensorrt = tensorrt_options(self.model_hash, precision) if provider == "tensorrt" else None
+        self._session = Session(self.path, provider, self._settings.threads, tensorrt)
+
     def _place(self, frame: Frame, view: View | None) -> Placement:
         view, (height, width) = view or self._views.of(frame), frame.bgr.shape[:2]
         return self.signature.preprocessing.place((width, height), self._settings.megapixels, view.rows, view.turns)
@@ -95,12 +104,12 @@ class DetectorStage:
         return f"{self.model_hash[:16]}-{size}-{hashlib.sha256(repr(rest).encode()).hexdigest()[:4]}"
 
     @contextmanager
-    def _naming_the_model(self, remedy: str = "") -> Iterator[None]:
+    def _naming_the_model(self) -> Iterator[None]:
         """Outputs and descriptions can be of any shape, whatever their names promise."""
         try:
             yield
         except InputError as error:
-            raise InputError(f"model {self.path}: {error}{remedy}") from None
+            raise InputError(f"model {self.path}: {error}") from None
         except (ValueError, LookupError, TypeError, SyntaxError) as error:
             cause = f"{type(error).__name__}: {one_line(error)}"
             raise InputError(f"model {self.path} is not what the names of its outputs say ({cause})") from error

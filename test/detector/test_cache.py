@@ -2,9 +2,13 @@ import os
 import subprocess
 import sys
 
+import onnx
 import pytest
+from support.detector import detr_model
 
 from pcd_ros.detector.cache import cached
+from pcd_ros.detector.stage import DetectorStage
+from pcd_ros.settings import Settings
 
 MAKE_SLOWLY = """
 import time
@@ -46,3 +50,23 @@ def test_a_killed_conversion_leaves_nothing_after_the_next(tmp_path):
     assert subprocess.run([sys.executable, "-c", killed + "cached('model', lambda: b'half')"]).returncode == -9
     assert cached("model", lambda: b"whole").read_bytes() == b"whole"
     assert sorted(path.name for path in (tmp_path / "cache").iterdir()) == [".lock", "model"]
+
+
+def test_a_user_with_no_home_keeps_the_file_in_a_private_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PCD_CACHE", "/dev/null/cache")
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr("pcd_ros.places.IN_MEMORY", tmp_path / "memory")
+    (tmp_path / "memory").mkdir()
+    path = cached("model", lambda: b"first")
+    assert tmp_path in path.parents
+    assert cached("model", lambda: b"second").read_bytes() == b"first"
+    (tmp_path / f"pcd_ros-{os.getuid()}").chmod(0o777)  # anybody could now have put the file there
+    assert cached("model", lambda: b"second").read_bytes() == b"second"
+
+
+def test_a_damaged_default_model_is_made_again(tmp_path, monkeypatch):
+    small = onnx.load(detr_model(tmp_path / "small.onnx", [({3: 0.9}, (0.5, 0.5, 0.2, 0.2))]))
+    monkeypatch.setattr("pcd_ros.detector.default_model._convert", lambda precision: small)
+    first = DetectorStage(Settings(detector={"provider": "cpu"}))
+    first.path.write_bytes(first.path.read_bytes()[:100])
+    assert DetectorStage(Settings(detector={"provider": "cpu"})).identity == first.identity
