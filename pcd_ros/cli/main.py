@@ -21,6 +21,7 @@ COMMANDS = (
     "export",
     "watch",
     "run",
+    "operate",
     "play",
     "simulate",
     "check",
