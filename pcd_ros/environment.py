@@ -1,9 +1,11 @@
-"""The process environment in which large messages arrive whole and quickly."""
+"""The process environment of the nodes: large messages arrive whole and quickly, and a respawn is known as one."""
 
+import uuid
 from collections.abc import Mapping
 
 from pcd_ros.resources import share
 
+RUN = "PCD_RUN"  # set by whoever respawns the nodes, to a value that is new at each deliberate start
 PROFILE, FAST_DDS_2_PROFILE = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
 WITH_FAST_DDS_2 = ("humble", "iron", "jazzy")
 # glibc would map and unmap each frame's buffer, and the page faults cost more than the transport.
@@ -25,3 +27,8 @@ def tuned(environment: Mapping[str, str]) -> dict[str, str]:
             if result.get(name) == str(config / "fastdds.xml"):
                 result[name] = str(config / "fastdds_localhost.xml")
     return result
+
+
+def of_a_run(environment: Mapping[str, str]) -> dict[str, str]:
+    """`environment` for the nodes of one launch. An empty PCD_RUN stays, so that a debugger can hold a node."""
+    return tuned(environment) | {RUN: "" if environment.get(RUN) == "" else uuid.uuid4().hex}

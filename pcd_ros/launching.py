@@ -8,7 +8,7 @@ from typing import Any
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
 
-from pcd_ros.environment import tuned
+from pcd_ros.environment import of_a_run
 from pcd_ros.nodes.supervisor import RESPAWN_DELAY, nodes_for
 from pcd_ros.outputs.topics import NAMESPACE
 from pcd_ros.resources import share
@@ -32,6 +32,7 @@ def _nodes(context: Any) -> list[Any]:
     given = context.launch_configurations
     settings = load_settings(given["config"], {"detector.model": given["model"] or None})
     clock = {"use_sim_time": given["use_sim_time"] == "true"}
+    environment = {name: value for name, value in of_a_run(os.environ).items() if os.environ.get(name) != value}
     nodes = [
         Node(
             package="pcd_ros",
@@ -39,7 +40,7 @@ def _nodes(context: Any) -> list[Any]:
             name=name,
             namespace=given["namespace"],
             parameters=[parameters_of(settings) | clock | {"autostart": True}],
-            additional_env={name: value for name, value in tuned(os.environ).items() if os.environ.get(name) != value},
+            additional_env=environment,
             respawn=True,
             respawn_delay=RESPAWN_DELAY,
             output="screen",

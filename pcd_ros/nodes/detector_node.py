@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from pcd_ros.detector.stage import DetectorStage
 from pcd_ros.messages import Packet
+from pcd_ros.nodes.hang_timer import COMPILING
 from pcd_ros.nodes.inputs import Inputs
 from pcd_ros.nodes.shell import Shell
 from pcd_ros.nodes.turns import Turns
@@ -15,9 +17,14 @@ from pcd_ros.sensors.topics import Selection
 from pcd_ros.sensors.types import Role
 from pcd_ros.steps import CameraStep, Shot, needs_detector
 
+SLOWEST_INFERENCE = 30.0  # s; far more than a frame that is of any use takes
+
 
 class DetectorNode(Shell):
     """Inference has a thread of its own, so that it never holds up the image statistics."""
+
+    LOAD_TIME = COMPILING
+    _answer_due = math.inf  # steady time, for the frame that is being worked on
 
     def load(self) -> None:
         self._stage = DetectorStage(self.settings) if needs_detector(self.settings) else None
@@ -35,6 +42,9 @@ class DetectorNode(Shell):
             self.while_active.callback(self._turns.close)
         self._inputs = Inputs(self, lambda _, role: role in CameraStep.ROLES, self._on_packet, self._on_selection)
         self.diagnose(self._components)
+
+    def is_stuck(self) -> bool:
+        return time.monotonic() > self._answer_due
 
     def _on_selection(self, selection: Selection) -> None:
         cameras = selection.cameras
@@ -64,9 +74,13 @@ class DetectorNode(Shell):
                 self._turns.put(shot.camera.name, (topic, shot))
 
     def _detect(self, stage: DetectorStage) -> None:
+        # TensorRT builds another engine for a frame of another size.
+        patience = COMPILING if stage.provider == "tensorrt" else SLOWEST_INFERENCE
         while work := self._turns.take():
             topic, shot = work
+            self._answer_due = time.monotonic() + patience
             self.send(topic, pack.detections_message(stage.detect(shot.frame, shot.view), shot.header))
+            self._answer_due = math.inf
 
     def _components(self) -> dict[str, diagnostics.Component]:
         values: dict[str, object] = {"detector": ", ".join(filter(None, self.settings.inputs.detections))}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pcd_ros.environment import tuned
 from pcd_ros.errors import BAD_INPUT, InputError, one_line
+from pcd_ros.nodes.hang_timer import LOADING, HangTimer
 from pcd_ros.nodes.signals import interrupt_on_signals
 
 
@@ -16,11 +17,13 @@ def main() -> int:
     interrupt_on_signals()  # before the imports, which take a second
     os.environ.update(tuned(os.environ))
     try:
+        hang_timer = HangTimer()
+        hang_timer.allow(LOADING)
         from pcd_ros.nodes.session import ros_session
 
         kind = getattr(import_module(f"pcd_ros.nodes.{name}"), name.title().replace("_", ""))
         with ros_session(sys.argv):
-            kind(name).run()
+            kind(name).run(hang_timer)
     except (InputError, OSError) as error:
         print(f"{name}: {one_line(error)}", file=sys.stderr)
         return BAD_INPUT

@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 
 from pcd_ros.messages import Packet, seconds_of
+from pcd_ros.nodes.hang_timer import COMPILING
 from pcd_ros.nodes.inputs import Inputs
 from pcd_ros.nodes.shell import Shell
 from pcd_ros.outputs import diagnostics, pack, topics, unpack
@@ -27,6 +28,8 @@ FIRST_PROBE, PROBE_PERIOD = 1.0, 5.0  # s
 
 class QualityNode(Shell):
     """Reads a camera's images only while somebody watches its overlay, or to learn why they cannot be used."""
+
+    LOAD_TIME = COMPILING
 
     def load(self) -> None:
         load_quality_stage()

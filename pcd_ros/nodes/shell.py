@@ -6,6 +6,7 @@ import gc
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -18,17 +19,20 @@ from pcd_ros.definitions import installed
 from pcd_ros.errors import InputError, one_line
 from pcd_ros.messages import Packet, serialize
 from pcd_ros.nodes import wire
+from pcd_ros.nodes.hang_timer import HUNG_AFTER, LOADING, HangTimer
 from pcd_ros.outputs import diagnostics, topics
 from pcd_ros.settings import Settings
 from pcd_ros.settings.file import NODE_PARAMETERS, declared, flatten, settings_from
 
 SIGNAL_LATENCY = 0.1  # s: Python sees a signal only when rcl's wait returns
+SIGN_OF_LIFE = 0.5  # s between two of them
 CHANGEABLE = {"required_classes"}  # the settings that a configured node takes
 
 
 class Shell(LifecycleNode):
     """A node that loads its stage on configure, and has topics and timers only while it is active."""
 
+    LOAD_TIME = LOADING  # s that `load` may take
     settings: Settings
 
     def __init__(self, name: str) -> None:
@@ -44,6 +48,9 @@ class Shell(LifecycleNode):
     def load(self) -> None:
         """Do what is slow or can fail on bad settings."""
 
+    def unload(self, for_good: bool) -> None:
+        """Put away what `load` made: `for_good` on a lifecycle transition, and otherwise on a stop signal."""
+
     def start(self) -> None:
         """Open topics and timers."""
         raise NotImplementedError
@@ -52,9 +59,13 @@ class Shell(LifecycleNode):
         """Take settings that differ from the present ones in what is CHANGEABLE."""
         self.settings = settings
 
-    def run(self) -> None:
+    def is_stuck(self) -> bool:
+        """Whether work on another thread has hung."""
+        return False
+
+    def run(self, hang_timer: HangTimer) -> None:
         """Spin until interrupted. With `autostart` the node activates itself, which a respawned one must."""
-        executor = SingleThreadedExecutor()
+        self._hang_timer, executor = hang_timer, SingleThreadedExecutor()
         executor.add_node(self)
         try:
             if self.get_parameter("autostart").value:
@@ -64,7 +75,15 @@ class Shell(LifecycleNode):
                         raise self._failure
             gc.freeze()  # a full collection over all that was imported would stall the node for 20 to 60 ms
             while True:
-                executor.spin_once(SIGNAL_LATENCY)
+                if not self.is_stuck():
+                    hang_timer.allow(HUNG_AFTER)
+                until = time.monotonic() + SIGN_OF_LIFE
+                while time.monotonic() < until:
+                    executor.spin_once(SIGNAL_LATENCY)
+        except KeyboardInterrupt:
+            hang_timer.allow(LOADING)
+            self.while_active.close()
+            self._unload(for_good=False)
         finally:
             self.while_active.close()
             self.destroy_node()
@@ -134,11 +153,16 @@ class Shell(LifecycleNode):
         return self._attempt(self.while_active.close)
 
     def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
-        self._configured = False
-        return TransitionCallbackReturn.SUCCESS
+        return self._attempt(partial(self._unload, for_good=True))
 
     def on_shutdown(self, state: Any) -> TransitionCallbackReturn:
-        return self.on_deactivate(state)
+        self.on_deactivate(state)
+        return self.on_cleanup(state)
+
+    def _unload(self, for_good: bool) -> None:
+        if self._configured:
+            self._configured = False
+            self.unload(for_good)
 
     def _close_outlets(self) -> None:
         while self._outlets:
@@ -146,6 +170,7 @@ class Shell(LifecycleNode):
 
     def _attempt(self, step: Callable[[], None]) -> TransitionCallbackReturn:
         """rclpy drops a transition's exception without a word, so it is kept or logged here."""
+        self._hang_timer.allow(self.LOAD_TIME)
         try:
             step()
         except Exception as error:

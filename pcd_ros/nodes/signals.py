@@ -1,8 +1,10 @@
 """SIGINT and SIGTERM as one clean way out."""
 
+import ctypes
 import signal
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+PR_SET_PDEATHSIG = 1
 
 
 def interrupt_on_signals() -> None:
@@ -15,3 +17,8 @@ def interrupt_on_signals() -> None:
 
     for number in STOP_SIGNALS:
         signal.signal(number, interrupt)
+
+
+def end_with_parent(number: int) -> None:
+    """Have the kernel send this process that signal when its parent ends."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, number)

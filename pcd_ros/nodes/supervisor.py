@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-import ctypes
+import os
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
+from pcd_ros.environment import of_a_run
 from pcd_ros.errors import BAD_INPUT
-from pcd_ros.files import scratch_folder
-from pcd_ros.nodes.signals import interrupt_on_signals
+from pcd_ros.nodes.signals import end_with_parent, interrupt_on_signals
 from pcd_ros.settings import Settings
 from pcd_ros.settings.file import parameters_of, write_parameters
 
-RESPAWN_DELAY = 1.0  # s
+RESPAWN_DELAY = 0.5  # s
 STOP_TIMEOUT = 5.0  # s before a node that does not leave is killed
 WATCH_PERIOD = 0.1  # s
-PR_SET_PDEATHSIG = 1
 
 
 def nodes_for(settings: Settings) -> list[str]:
@@ -27,24 +29,26 @@ def nodes_for(settings: Settings) -> list[str]:
 
 
 def supervise(settings: Settings, namespace: str, use_sim_time: bool) -> int:
-    """Run the nodes until a stop signal, respawning any that ends. One that refuses its input ends them all."""
+    """Run the nodes until a stop signal, respawning any that ends or hangs. One that refuses its input ends all."""
     interrupt_on_signals()
     children: dict[str, subprocess.Popen[bytes]] = {}
-    with scratch_folder() as folder:
-        file = folder / "settings.yaml"
+    environment = of_a_run(os.environ)
+    # The settings stay in memory, where neither a full disk nor a cleaner of /tmp can keep a node from starting.
+    with os.fdopen(os.memfd_create("settings")) as held:
+        file = Path(f"/proc/self/fd/{held.fileno()}")
         write_parameters(file, parameters_of(settings) | {"autostart": True, "use_sim_time": use_sim_time})
         arguments = ["--ros-args", "--params-file", str(file), "-r", f"__ns:=/{namespace.strip('/')}"]
         due = dict.fromkeys(nodes_for(settings), 0.0)
         try:
             while True:
                 for name in [name for name, when in due.items() if when <= time.monotonic()]:
-                    children[name] = _spawn(name, arguments)
+                    children[name] = _spawn(name, arguments, environment, held.fileno())
                     del due[name]
                 for name, child in children.items():
                     if child.poll() == BAD_INPUT:
                         return BAD_INPUT
                     if child.returncode is not None and name not in due:
-                        print(f"pcd: {name} ended with status {child.returncode}; respawning it", file=sys.stderr)
+                        _say_ended(name, child.returncode)
                         due[name] = time.monotonic() + RESPAWN_DELAY
                 time.sleep(WATCH_PERIOD)
         except KeyboardInterrupt:
@@ -53,12 +57,17 @@ def supervise(settings: Settings, namespace: str, use_sim_time: bool) -> int:
             _stop(list(children.values()))
 
 
-def _spawn(name: str, arguments: Sequence[str]) -> subprocess.Popen[bytes]:
-    def end_with_parent() -> None:
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
-
+def _spawn(name: str, arguments: Sequence[str], environment: Mapping[str, str], file: int) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-m", "pcd_ros.nodes.main", name, *arguments]
-    return subprocess.Popen(command, preexec_fn=end_with_parent)
+    return subprocess.Popen(
+        command, env=environment, pass_fds=[file], preexec_fn=partial(end_with_parent, signal.SIGTERM)
+    )
+
+
+def _say_ended(name: str, status: int) -> None:
+    how = "was killed, as a node that hangs is" if status == -signal.SIGKILL else f"ended with status {status}"
+    with suppress(OSError):  # the log may be on a full disk
+        print(f"pcd: {name} {how}; respawning it", file=sys.stderr)
 
 
 def _stop(children: Sequence[subprocess.Popen[bytes]]) -> None:

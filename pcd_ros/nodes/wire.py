@@ -19,6 +19,7 @@ BUSY_SENSOR = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)  
 RELIABLE = QoSProfile(depth=100)  # half a second of six cameras' reports
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATCHED_NEWEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+LATCHED_BRIEFLY = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL, lifespan=Duration(seconds=1))
 # Liveliness is asserted by publishing, so that a hung node loses it as a dead one does.
 ENVELOPE = QoSProfile(
     depth=1,

@@ -8,7 +8,7 @@ import pytest
 from pcd_ros.msg import QualityReport, SafetyEnvelope
 from sensor_msgs.msg import Image
 from support.rig import CAR_AHEAD, Rig
-from support.ros import Domain, launch, needs_launch, wait_for
+from support.ros import Domain, children_of, launch, needs_launch, wait_for
 from vision_msgs.msg import Detection2DArray
 
 from pcd_ros.sensors.types import Role
@@ -25,21 +25,9 @@ def domain(tmp_path):
         yield domain
 
 
-def children_of(process):
-    """By node name, the process ids of a supervisor's children."""
-    ids = [
-        int(pid)
-        for task in Path(f"/proc/{process.pid}/task").iterdir()
-        for pid in (task / "children").read_text().split()
-    ]
-    commands = {pid: Path(f"/proc/{pid}/cmdline").read_text() for pid in ids}
-    names = ("detector_node", "quality_node", "envelope_node")
-    return {name: pid for pid, command in commands.items() for name in names if name in command}
-
-
-def assert_respawns(domain, supervisor):
+def assert_respawns(domain, supervisor, number=signal.SIGKILL):
     victim = children_of(supervisor)["envelope_node"]
-    os.kill(victim, signal.SIGKILL)
+    os.kill(victim, number)
     wait_for(lambda: children_of(supervisor).get("envelope_node", victim) != victim, "a new envelope node")
     domain.next("/pcd/envelope")
 
@@ -87,7 +75,7 @@ def test_the_vehicle_launch_file_activates_and_respawns_the_nodes(domain, tmp_pa
         launcher = launch(domain, "vehicle.launch.py", "config:=settings.yaml")
         _, envelope = domain.next("/pcd/envelope", lambda e: e.estimates[0].samples)
         assert envelope.required_classes == ["vehicle"]
-        assert_respawns(domain, launcher)
+        assert_respawns(domain, launcher, signal.SIGSTOP)
         launcher.send_signal(signal.SIGINT)
         assert launcher.wait(60) == 0
 

@@ -1,4 +1,4 @@
-"""What a respawned envelope node learns from the one before it, also on a full disk."""
+"""What an envelope node learns from the one before it, also after a long hang and on a full disk."""
 
 import os
 import resource
@@ -8,20 +8,30 @@ from contextlib import contextmanager
 import pytest
 from support.ros import wait_for
 
-from pcd_ros.nodes.memory import MAX_AGE, Memory
+from pcd_ros.environment import RUN
+from pcd_ros.nodes.memory import MAX_AGE, ORDERS, Memory
 from pcd_ros.settings import Settings
+
+KEPT = {"regime": 1, ORDERS: "relaxed"}
 
 
 @pytest.fixture
-def path(tmp_path):
+def path(tmp_path, monkeypatch):
+    """Of the memory that a node has left without being stopped."""
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr("pcd_ros.places.IN_MEMORY", tmp_path)
     path = tmp_path / "new" / "memory.json"
-    Memory(path, Settings()).keep({"regime": 1})
+    Memory(path, Settings()).keep(KEPT)
     wait_for(lambda: "regime" in path.read_text())
     return path
 
 
+def let_time_pass(path):
+    os.utime(path, (0, path.stat().st_mtime - MAX_AGE - 1))
+
+
 @contextmanager
-def full_disk():
+def no_room_anywhere():
     before, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, before[1]))
     try:
@@ -31,27 +41,52 @@ def full_disk():
         signal.signal(signal.SIGXFSZ, handler)
 
 
-def test_only_a_respawn_with_the_same_settings_recalls(path):
+def test_a_respawn_with_the_same_settings_recalls_however_long_the_node_has_hung(path):
     for _ in range(2):
+        let_time_pass(path)
         memory = Memory(path, Settings())
-        assert (memory.recalled, memory.lost, memory.problem) == ({"regime": 1}, False, "")
+        assert (memory.recalled, memory.lost, memory.problem) == (KEPT, False, "")
     assert Memory(path, Settings(base_frame="other")).recalled == {}
+
+
+def test_a_deliberate_start_forgets_orders_at_once_and_ranges_after_a_minute(path):
+    Memory(path, Settings()).close(KEPT)
+    memory = Memory(path, Settings())
+    assert memory.recalled == {"regime": 1}
+    memory.close(KEPT)
+    let_time_pass(path)
+    assert Memory(path, Settings()).recalled == {}
+
+
+def test_under_a_launcher_orders_last_for_one_run_however_its_nodes_end(path, monkeypatch):
+    monkeypatch.setenv(RUN, "first")
+    Memory(path, Settings()).close(KEPT)
+    assert Memory(path, Settings()).recalled == KEPT
+    monkeypatch.setenv(RUN, "second")
+    assert Memory(path, Settings()).recalled == {"regime": 1}
+
+
+def test_the_morning_after_a_power_cut_is_a_new_drive(path, monkeypatch):
+    (path.parent / "boot_id").write_text("another")
+    monkeypatch.setattr("pcd_ros.nodes.memory.BOOT", path.parent / "boot_id")
+    let_time_pass(path)
+    assert Memory(path, Settings()).recalled == {}
 
 
 def test_a_failed_write_is_told_and_every_successor_knows_of_the_loss_until_the_next_drive(path):
     memory = Memory(path, Settings())
-    with full_disk():
+    with no_room_anywhere():
         memory.keep({"regime": 2})
         wait_for(lambda: memory.problem and not path.stat().st_size)
     assert str(path) in memory.problem
     for _ in range(2):
         successor = Memory(path, Settings())
         assert (successor.recalled, successor.lost, successor.problem) == ({}, True, "")
-    os.utime(path, (0, path.stat().st_mtime - MAX_AGE))
+    successor.close({})
+    let_time_pass(path)
     assert not Memory(path, Settings()).lost
 
 
-def test_a_node_that_cannot_write_does_not_trust_that_it_is_the_first(tmp_path):
-    with full_disk():
-        memory = Memory(tmp_path / "memory.json", Settings())
-    assert memory.lost
+def test_a_node_that_cannot_write_does_not_trust_that_it_is_the_first(path):
+    with no_room_anywhere():
+        assert Memory(path.with_name("first.json"), Settings()).lost

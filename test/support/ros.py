@@ -2,12 +2,14 @@
 
 import itertools
 import os
+import re
 import signal
 import subprocess
 import sys
 import threading
 import time
 from collections import defaultdict
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -54,6 +56,7 @@ class Domain:
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
             "ROS_DOMAIN_ID": str(self.id),
             "ROS_HOME": str(self.folder / "ros"),
+            "TMPDIR": str(self.folder),
         }
         self.received = defaultdict(list)  # by topic, (steady time, message)
         self._processes = []
@@ -131,6 +134,17 @@ class Domain:
         future = client.call_async(kind.Request(**request))
         wait_for(future.done, f"a reply from {service}")
         return future.result()
+
+
+def children_of(process):
+    """By node name, the process ids of a launcher's children."""
+    found = {}
+    for task in Path(f"/proc/{process.pid}/task").iterdir():
+        for pid in (task / "children").read_text().split():
+            with suppress(OSError):  # it has just ended
+                command = Path(f"/proc/{pid}/cmdline").read_text()
+                found |= {name: int(pid) for name in re.findall(r"\b[a-z]+_node\b", command)}
+    return found
 
 
 def launch(domain, name, *arguments):
