@@ -124,6 +124,8 @@ class _Bench:
 
     def _on_answer(self, topic: str, message: Any, now: float) -> None:
         """Of the first camera, whose images are the ones that are timed."""
+        if topic == topics.SAMPLES and self._began <= now:
+            self._judge.add_ghosts(message.ghosts)
         if getattr(message, "camera", self._image_topic) == self._image_topic and getattr(message, "is_frame", True):
             self.transport.answered(topic, seconds_of(message.header.stamp), now)
 

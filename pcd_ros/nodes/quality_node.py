@@ -41,6 +41,7 @@ class QualityNode(Shell):
         self._refusals: dict[str, str] = {}
         self._images = Intake(self.settings)  # its own, as it sees too few images to judge their rate
         self._followed: set[str] = set()
+        self._ghosts = diagnostics.GhostRate()
         self.offer(topics.SAMPLES)
         self.offer(topics.OVERLAY)
         self._inputs = Inputs(self, self._reads, self._on_packet, self._on_selection)
@@ -104,6 +105,7 @@ class QualityNode(Shell):
     def _publish(self, reports: list[QualityReport]) -> None:
         for report in reports:
             self.send(topics.SAMPLES, pack.report_message(report, self.settings.base_frame))
+            self._ghosts.add(report, time.monotonic())
             if any(each.topic == report.camera and each.is_silent() for each in report.inputs):
                 self._probe_at.setdefault(report.camera, time.monotonic() + FIRST_PROBE)
             if not self._is_watched(report.camera):
@@ -113,4 +115,5 @@ class QualityNode(Shell):
 
     def _components(self) -> dict[str, diagnostics.Component]:
         skipped = self._inputs.intake.skipped + self._step.skipped
-        return {"inputs": self._inputs.component({}, skipped, self._step.warnings.items())}
+        inputs = self._inputs.component({}, skipped, self._step.warnings.items())
+        return {"inputs": inputs} | self._ghosts.components(time.monotonic())

@@ -7,6 +7,7 @@ import math
 from typing import Any, Protocol
 
 from pcd_ros.envelope.braking import Braking
+from pcd_ros.envelope.types import Status
 from pcd_ros.messages import header, seconds_of, time_of
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
@@ -30,7 +31,7 @@ class SpeedLimiter:
     """The speed that the latest envelope allows, and the lowest speed once it has expired."""
 
     def __init__(self, settings: Settings) -> None:
-        self._top_speed = settings.planner.highest_limit
+        self._top_speed, self._creep_speed = settings.planner.highest_limit, settings.envelope.creep_speed
         self._braking = Braking.of(settings, QualityReport(0.0))
         self._speed = 0.0
         self._valid_until = self._steady_until = -math.inf
@@ -38,10 +39,11 @@ class SpeedLimiter:
     def receive(self, envelope: Any, now: float) -> None:
         """Take a SafetyEnvelope message at steady time `now`."""
         # Autoware reads NaN as full speed, so anything but a plain speed is a stop.
-        plain = 0 < envelope.max_speed < math.inf and 0 < envelope.assured_range < math.inf
+        plain = 0 < envelope.max_speed < math.inf and 0 <= envelope.assured_range < math.inf
         # The envelope node may not have been told of this planner, and would then count on harder braking.
         stops = self._braking.max_speed(envelope.assured_range) if plain else 0.0
-        self._speed = min(stops, envelope.max_speed, self._top_speed) if plain else 0.0
+        creeps = 0.0 if envelope.status == Status.FAULT else self._creep_speed  # on a path that is seen to be free
+        self._speed = min(max(stops, creeps), envelope.max_speed, self._top_speed) if plain else 0.0
         self._valid_until = seconds_of(envelope.valid_until)
         self._steady_until = now + self._valid_until - seconds_of(envelope.header.stamp)
 

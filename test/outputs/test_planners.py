@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pcd_ros.envelope.braking import Braking
+from pcd_ros.envelope.types import Status
 from pcd_ros.messages import build, time_of
 from pcd_ros.nodes.wire import filled, ros_type
 from pcd_ros.outputs.planners import NAV2_FLOOR, PERMIT, Autoware, Nav2, SpeedLimiter
@@ -23,11 +24,20 @@ def speed_limits(messages):
     return [fields["speed_limit"] for topic, fields in messages if topic != PERMIT]
 
 
-def limiter_after(settings, max_speed, assured_range):
+def limiter_after(settings, max_speed, assured_range, status=Status.OK):
     limiter = SpeedLimiter(settings)
     fields = {"max_speed": max_speed, "assured_range": assured_range, "valid_until": time_of(0.3)}
-    limiter.receive(build("pcd_ros/msg/SafetyEnvelope", **fields), now=5.0)
+    limiter.receive(build("pcd_ros/msg/SafetyEnvelope", status=int(status), **fields), now=5.0)
     return limiter
+
+
+def test_without_a_range_only_a_creep_that_was_asked_for_gets_through_and_none_in_a_fault():
+    def speed(settings, max_speed, status=Status.NO_EVIDENCE):
+        return limiter_after(settings, max_speed, 0.0, status).speed(5.0, 0.0)
+
+    creeping = Settings(envelope={"creep_speed": 1.0})
+    assert [speed(creeping, offered) for offered in (0.0, 0.5, 3.0)] == [0.0, 0.5, 1.0]
+    assert speed(creeping, 0.5, Status.FAULT) == speed(Settings(), 0.5) == 0
 
 
 def speeds_under(planner, limits):

@@ -8,6 +8,7 @@ from typing import Any
 from pcd_ros.envelope.types import Envelope, Sector
 from pcd_ros.errors import InputError
 from pcd_ros.settings import Settings
+from pcd_ros.tools.checks.ghosts import judge_ghosts
 from pcd_ros.tools.checks.journey import judge_drive
 from pcd_ros.tools.checks.result import Result
 from pcd_ros.tools.checks.transport import Transport, judge_transport
@@ -22,6 +23,8 @@ class Judge:
         self._watches = {}
         self._latest = 0.0
         self._drive: Mapping[str, Any] | None = None
+        self._ghosts: int | None = None
+        self._braking_ghosts: int | None = None
         for name, expectation in settings.expectations.items():
             if expectation.class_name not in ("", *settings.classes):
                 known = ", ".join(settings.classes)
@@ -42,6 +45,10 @@ class Judge:
         """Take in what became of the vehicle, as `drive` in a summary has it."""
         self._drive, self._latest = figures, max(self._latest, figures["duration"])
 
+    def add_ghosts(self, ghosts: int, braking: int | None = None) -> None:
+        """Take in newly refuted ghosts. How many of them would make the vehicle brake is known only after a replay."""
+        self._ghosts, self._braking_ghosts = (self._ghosts or 0) + ghosts, braking
+
     def results(self, transport: Transport | None = None) -> list[Result]:
         """The verdicts, once the run is over. A live run brings its `transport`."""
         duration = transport.duration if transport else self._latest
@@ -51,6 +58,8 @@ class Judge:
                 results.append(self._watches[name].result(duration))
             elif expectation.on_vehicle:
                 results.append(judge_drive(name, expectation, self._drive))
+            elif expectation.on_ghosts:
+                results.append(judge_ghosts(name, expectation, duration, self._ghosts, self._braking_ghosts))
             else:
                 results.append(judge_transport(name, expectation, transport))
         return results
