@@ -1,9 +1,12 @@
 """A vehicle with nobody to mend it: its nodes hang, their user has no home, and an operator has only `pcd`."""
 
 import os
+import shutil
 import signal
+import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from autoware_internal_planning_msgs.msg import VelocityLimit
@@ -19,6 +22,7 @@ ENVELOPE, NAV2 = "/pcd/envelope", "/speed_limit"
 AUTOWARE = "/planning/scenario_planning/max_velocity_candidates"
 PLANNERS = {"planner__nav2": True, "planner__autoware": True, "planner__top_speed": 4}
 NO_HOME = {"HOME": "/dev/null", "ROS_HOME": "", "XDG_CACHE_HOME": ""}
+UNIT = Path(__file__).parents[2] / "config" / "pcd.service"
 
 
 @pytest.fixture
@@ -86,3 +90,9 @@ def test_a_hung_planner_node_leaves_no_limit_standing_unless_it_was_released(dom
 def test_a_call_that_nobody_takes_is_one_line(domain):
     (line,) = said(domain.pcd("release", "--undo", "--wait", 0.1), status=2).splitlines()
     assert "/pcd/release_limit" in line and "ROS_DOMAIN_ID" in line
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
+def test_systemd_finds_nothing_wrong_with_the_unit():
+    checked = subprocess.run(["systemd-analyze", "verify", UNIT], capture_output=True, text=True, check=False)
+    assert UNIT.name not in checked.stderr and checked.returncode == 0

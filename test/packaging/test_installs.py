@@ -1,15 +1,17 @@
 """Each way to install, from the committed tree into a new environment, used from outside the checkout."""
 
 import os
+import re
+import shlex
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from pcd_ros.msg import SafetyEnvelope
+from pcd_ros.msg import QualityReport, SafetyEnvelope
 from support.replays import approach, rows
-from support.ros import Domain
+from support.ros import Domain, wait_for
 
 from pcd_ros.environment import PROFILE
 
@@ -19,6 +21,7 @@ ROOT = Path(__file__).parents[2]
 LEAKS = ("_ROS_WHEELS_BOOTSTRAP_COMPLETE", "LD_LIBRARY_PATH", "PYTHONPATH", "AMENT_PREFIX_PATH", PROFILE)
 PYTHON = os.environ.get("PCD_TEST_PYTHON", sys.executable)
 ALSO_INSTALL = os.environ.get("PCD_TEST_ALSO_INSTALL", "").split()  # such as numpy<2
+OLD_COVERAGE = "coverage==7.4.4"  # comes with colcon on Ubuntu 24.04, and Numba cannot be imported beside it
 DISTRO = os.environ.get("PCD_TEST_DISTRO", "kilted")  # for colcon; jazzy has wheels too
 
 
@@ -72,6 +75,7 @@ def test_colcon_over_the_ros_wheels(shell, tmp_path):
         ros += [f"ros-{DISTRO}-ament-cmake-{name}" for name in ("ros", "gmock", "gtest", "pytest")]
         ros += [f"ros-{DISTRO}-python-cmake-module"]
     colcon = [f"colcon-{name}" for name in ("ros", "bash", "recursive-crawl", "package-selection")]
+    colcon += [OLD_COVERAGE]
     source = tmp_path / "workspace" / "src" / "pcd_ros"
     shell(pip(" ".join([f"-r {source}/requirements.txt onnxruntime", *(f"'{each}'" for each in ros + colcon)])))
     shell(
@@ -82,3 +86,23 @@ def test_colcon_over_the_ros_wheels(shell, tmp_path):
     shell("rm -rf workspace/src")
     setup = f"export ROS_DISTRO={DISTRO}; source workspace/install/setup.bash"
     assert_works(shell, tmp_path, tmp_path / "workspace" / "install" / "pcd_ros", setup)
+    assert_serves(tmp_path)
+
+
+def assert_serves(folder):
+    """The systemd unit's own command and environment, for a user who has no home."""
+    unit = (folder / "workspace" / "install" / "pcd_ros" / "share" / "pcd_ros" / "config" / "pcd.service").read_text()
+    unit = re.sub("%([SCt])", rf"{folder}/\1", unit).replace("$$", "$")
+    lines = [line.partition("=") for line in unit.splitlines()]
+    given = [word for key, _, value in lines if key == "Environment" for word in value.split()]
+    (command,) = (shlex.split(value) for key, _, value in lines if key == "ExecStart")
+    (folder / "settings.yaml").write_text("inputs: {detections: /boxes}")
+    ours = [f"PCD_VENV={folder}/venv", f"PCD_SETUP={folder}/workspace/install/setup.bash", "PCD_SETTINGS=settings.yaml"]
+    ours += ["PATH=/usr/bin:/bin", "HOME=/dev/null", f"ROS_DISTRO={DISTRO}", "ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST"]
+    with Domain(folder) as domain:
+        domain.listen("/pcd/samples", QualityReport)
+        service = domain.start("env", "-i", *given, *ours, f"ROS_DOMAIN_ID={domain.id}", *command)
+        wait_for(lambda: domain.received["/pcd/samples"], "the quality node, which compiles its tracker", 600)
+        service.terminate()
+        assert service.wait(60) == 0
+    assert list(folder.glob("S/pcd/pcd_ros/pcd/memory-*.json")) and list(folder.glob("C/pcd/numba/*/*.nbi"))
