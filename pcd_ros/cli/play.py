@@ -14,7 +14,9 @@ def register(commands: Any) -> None:
     parser.add_argument("--config", metavar="YAML", help="settings file, whose faults are injected")
     parser.add_argument("--rate", type=options.positive, default=1.0, help="times real time (default: 1)")
     parser.add_argument("--loop", action="store_true", help="start again at the end, until interrupted")
-    parser.add_argument("--wait", action="store_true", help="begin only when a node has subscribed to the camera")
+    parser.add_argument(
+        "--wait", action="store_true", help="begin only when a node has subscribed to the camera or 3D detector"
+    )
     options.add_window(parser)
     parser.set_defaults(run=run)
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
@@ -26,13 +26,12 @@ from pcd_ros.outputs import topics
 from pcd_ros.outputs.unpack import coverage_of, envelope_of
 from pcd_ros.progress import with_progress
 from pcd_ros.recordings.bag import Bag
-from pcd_ros.sensors.topics import choose_inputs
-from pcd_ros.sensors.types import Role
+from pcd_ros.sensors.topics import Selection, choose_inputs
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.faults import inject
 from pcd_ros.tools.checks.judge import Judge
 from pcd_ros.tools.checks.result import Result
-from pcd_ros.tools.checks.transport import ANSWERS, Transport
+from pcd_ros.tools.checks.transport import Transport
 
 _POLL = 0.05  # s
 _LAST_ANSWERS = 1.0  # s for the answers to the last images
@@ -45,13 +44,11 @@ def run_bench(bag: Bag, settings: Settings, namespace: str, patience: float) -> 
     """
     judge = Judge(settings)
     selection = choose_inputs(bag.topics, settings.inputs, bag.peek)
-    if not selection.topics(Role.IMAGE):
-        no_images = "--live times the nodes by their answers to images, and none are in use; check it without --live"
-        raise InputError(f"{bag.path}: {selection.problems.get(Role.IMAGE, no_images)}")
+    timed = _first_detector(bag, selection)
     packets = inject(bag.packets(), settings, selection.roles, selection.cameras)
     with ros_session():
         node = rclpy.create_node("pcd_bench", namespace=namespace)
-        bench = _Bench(node, selection.cameras[0].image, judge)
+        bench = _Bench(node, timed, judge)
         with _spinning(node):
             player = Player(node, bag.topics)
             bench.wait_for_nodes(patience)
@@ -60,31 +57,48 @@ def run_bench(bag: Bag, settings: Settings, namespace: str, patience: float) -> 
     return judge.results(bench.transport), bench.transport
 
 
-def chain_is_listening(node: Any, image_topic: str) -> bool:
-    """Whether the nodes in this node's namespace are there, and have found a camera."""
-    answering = all(node.count_publishers(topic) for topic in (topics.IMAGE_HEALTH, topics.SAMPLES, topics.ENVELOPE))
-    return answering and node.count_subscribers(image_topic) > 0
+class Frames(NamedTuple):
+    """The messages with which a detector's frames begin."""
+
+    detector: str  # its name in the samples
+    topic: str
+    are_images: bool
+
+
+def _first_detector(bag: Bag, selection: Selection) -> Frames:
+    """Its images, or its detections where it has none."""
+    found = [Frames(topic, topic, False) for topic in selection.detectors_3d]
+    found = found or [Frames(each.name, each.image or each.detections, bool(each.image)) for each in selection.cameras]
+    if not found or found[0].topic not in selection.roles:
+        raise InputError(f"{bag.path}: {'; '.join(selection.problems.values()) or 'there is no detector to time'}")
+    return found[0]
+
+
+def chain_is_listening(node: Any, topic: str, has_images: bool = True) -> bool:
+    """Whether the nodes in this node's namespace are there, and have found the topic of a detector's frames."""
+    answers = [topics.SAMPLES, topics.ENVELOPE, *([topics.IMAGE_HEALTH] if has_images else [])]
+    return all(map(node.count_publishers, answers)) and node.count_subscribers(topic) > 0
 
 
 class _Bench:
     """Times everything on this machine's steady clock, so the nodes' computer needs no clock in step with it."""
 
-    def __init__(self, node: Any, image_topic: str, judge: Judge) -> None:
-        self.transport = Transport()
-        self._node, self._image_topic, self._judge = node, image_topic, judge
+    def __init__(self, node: Any, frames: Frames, judge: Judge) -> None:
+        self.transport = Transport(has_images=frames.are_images)
+        self._node, self._frames, self._judge = node, frames, judge
         self._began = self._ended = math.inf
         self._heard_envelope = False
         self._subscribe(topics.ENVELOPE, self._on_envelope)
         self._coverage: tuple[Sector, ...] = ()
         self._subscribe(topics.COVERAGE, self._on_coverage)
-        for topic in ANSWERS:
+        for topic in self.transport.answers:
             self._subscribe(topic, partial(self._on_answer, topic))
 
     def wait_for_nodes(self, patience: float) -> None:
         """Return when a chain is listening. If none comes the run goes ahead, and its checks fail."""
         deadline = time.monotonic() + patience
         while time.monotonic() < deadline:
-            if self._heard_envelope and chain_is_listening(self._node, self._image_topic):
+            if self._heard_envelope and chain_is_listening(self._node, self._frames.topic, self._frames.are_images):
                 time.sleep(DISCOVERY_TIME)
                 return
             time.sleep(_POLL)
@@ -99,7 +113,7 @@ class _Bench:
                 first, self._began = packet.time, time.monotonic()
             self.transport.duration = packet.time - first
             due = self._began + self.transport.duration
-            if packet.topic == self._image_topic:
+            if packet.topic == self._frames.topic:
                 with suppress(SerdeError):
                     self.transport.sent(seconds_of(packet.message.header.stamp), due)
             yield packet
@@ -123,10 +137,11 @@ class _Bench:
         self._coverage = coverage_of(message)
 
     def _on_answer(self, topic: str, message: Any, now: float) -> None:
-        """Of the first camera, whose images are the ones that are timed."""
+        """Of the first detector, whose frames are the ones that are timed."""
         if topic == topics.SAMPLES and self._began <= now:
             self._judge.add_ghosts(message.ghosts)
-        if getattr(message, "camera", self._image_topic) == self._image_topic and getattr(message, "is_frame", True):
+        ours = self._frames.detector
+        if getattr(message, "camera", ours) == ours and getattr(message, "is_frame", True):
             self.transport.answered(topic, seconds_of(message.header.stamp), now)
 
 

@@ -44,7 +44,7 @@ class Player:
                 node.get_logger().warning(f"not playing {topic}: {error}")
         time.sleep(DISCOVERY_TIME)
 
-    def wait_for_subscriber(self, topics: Collection[str]) -> None:
+    def wait_for_subscriber(self, topics: Collection[str], of_cameras: bool) -> None:
         """Return when one of these topics has had a subscriber for long enough that the other nodes have theirs."""
 
         def readers(of: Iterable[str]) -> set[str]:
@@ -53,7 +53,7 @@ class Player:
         def is_ready() -> bool:
             """Either node can be the slow one: the detector loads a model, and the quality node may be compiling."""
             quality = {"quality_node"}.intersection(self._node.get_node_names())
-            return bool(readers(topics) - quality) and quality <= readers(self._publishers)
+            return bool(readers(topics) - (quality if of_cameras else set())) and quality <= readers(self._publishers)
 
         while topics and not is_ready():
             time.sleep(CLOCK_PERIOD)
@@ -96,10 +96,17 @@ def play_bag(bag: Bag, settings: Settings, rate: float, loop: bool, wait: bool) 
     selection = choose_inputs(bag.topics, settings.inputs, bag.peek) if settings.faults else Selection()
     with _player(bag.topics) as player:
         if wait:
-            cameras = TYPES[Role.IMAGE] + TYPES[Role.CAMERA_INFO]  # a log may have no images
-            player.wait_for_subscriber([topic for topic, kind in bag.topics.items() if kind in cameras])
+            player.wait_for_subscriber(_awaited(bag, settings), settings.inputs.reads_cameras)
         for _ in itertools.count() if loop else range(1):
             player.play(inject(bag.packets(), settings, selection.roles, selection.cameras), rate)
+
+
+def _awaited(bag: Bag, settings: Settings) -> list[str]:
+    """The topics of the cameras, or of the 3D detectors where no camera is read."""
+    if not settings.inputs.reads_cameras:
+        return choose_inputs(bag.topics, settings.inputs, bag.peek).topics(Role.DETECTIONS_3D)
+    cameras = TYPES[Role.IMAGE] + TYPES[Role.CAMERA_INFO]  # a log may have no images
+    return [topic for topic, kind in bag.topics.items() if kind in cameras]
 
 
 @contextmanager

@@ -25,7 +25,8 @@ WATCH_PERIOD = 0.1  # s
 
 def nodes_for(settings: Settings) -> list[str]:
     """The executables that these settings need."""
-    return ["envelope_node", "quality_node", "detector_node"] + ["planner_node"] * settings.planner.wanted
+    optional = {"detector_node": settings.inputs.reads_cameras, "planner_node": settings.planner.wanted}
+    return ["envelope_node", "quality_node", *(name for name, is_needed in optional.items() if is_needed)]
 
 
 def supervise(settings: Settings, namespace: str, use_sim_time: bool) -> int:

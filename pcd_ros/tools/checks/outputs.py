@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from pcd_ros.tools.checks.result import Result
-from pcd_ros.tools.checks.transport import ANSWERS, Transport
+from pcd_ros.tools.checks.transport import Transport
 from pcd_ros.tools.report.text_table import NONE, TextTable, aligned, checks_table, printable
 
 _JUNIT_TAGS = {"pass": "system-out", "fail": "failure", "skip": "skipped"}
@@ -21,8 +21,11 @@ def table(results: Sequence[Result]) -> str:
 
 def transport_table(transport: Transport) -> str:
     """The latencies and losses of a live run."""
-    titles, rows = ["From an image to", "Messages", "Median", "95 %", "Worst"], []
-    for topic in ANSWERS:
+    titles, rows = (
+        ["From an image to" if transport.has_images else "From detections to", "Messages", "Median", "95 %", "Worst"],
+        [],
+    )
+    for topic in transport.answers:
         count = len(transport.latencies[topic])
         median, high, worst = (
             f"{1e3 * transport.latency(topic, at):.0f} ms" if count else NONE for at in (50, 95, 100)

@@ -21,10 +21,16 @@ class Transport:
 
     duration: float = 0.0  # s that were played
     lateness: float = 0.0  # s, the most by which the bench itself fell behind
+    has_images: bool = True  # otherwise detections are timed, and counted as `images`
     images: int = 0
     envelopes: int = 0
     latencies: dict[str, list[float]] = field(default_factory=lambda: {topic: [] for topic in ANSWERS})
     _sent: dict[int, float] = field(default_factory=dict)
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        """The topics on which a frame is answered. The first has an answer to every one."""
+        return ANSWERS if self.has_images else (topics.SAMPLES,)
 
     def sent(self, stamp: float, when: float) -> None:
         """Note an image."""
@@ -39,7 +45,8 @@ class Transport:
     def deliveries(self) -> dict[str, tuple[int, int]]:
         """How many arrived, and of how many. The detector skips frames on purpose; the image statistics do not."""
         due = math.floor(self.duration * topics.ENVELOPE_RATE)
-        counts = {"images": (len(self.latencies[topics.IMAGE_HEALTH]), self.images), "envelopes": (self.envelopes, due)}
+        kind, answered = "images" if self.has_images else "frames", len(self.latencies[self.answers[0]])
+        counts = {kind: (answered, self.images), "envelopes": (self.envelopes, due)}
         return {name: (min(arrived, total), total) for name, (arrived, total) in counts.items()}
 
     def latency(self, topic: str, percentile: float = _PERCENTILE) -> float:

@@ -46,11 +46,10 @@ def test_a_check_that_could_tell_nothing_is_refused(capsys, arguments, cause):
     assert cause in capsys.readouterr().err
 
 
-def test_a_log_without_images_is_refused_live_with_the_cause(tmp_path, capsys):
+def test_a_log_with_neither_images_nor_detections_is_refused_live_with_the_cause(tmp_path, capsys):
     with BagWriter(tmp_path / "log") as writer:
         for topic, time, message in street(frames=2):
             if topic != "/front/image_raw":
                 writer.write(Packet.of(topic, time, message))
-    (tmp_path / "own.yaml").write_text("inputs: {detections: /boxes}")
-    assert main(["check", f"{tmp_path}/log", "--live", "--config", f"{tmp_path}/own.yaml"]) == 2
-    assert "answers to images" in capsys.readouterr().err
+    assert main(["check", f"{tmp_path}/log", "--live"]) == 2
+    assert "no camera" in capsys.readouterr().err
