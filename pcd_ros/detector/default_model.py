@@ -63,13 +63,13 @@ def _download() -> str:
     from huggingface_hub import constants, hf_hub_download, logging, try_to_load_from_cache
 
     logging.set_verbosity_error()  # it reports each of its retries
+    folder = permitted(Path(constants.HF_HUB_CACHE))
+    token = None if folder == Path(constants.HF_HUB_CACHE) else False  # looking for one fails without a home
     os.environ["HF_XET_CACHE"] = str(permitted(Path(constants.HF_XET_CACHE)))
     try:
         if isinstance(known := try_to_load_from_cache(REPOSITORY, WEIGHTS, revision=REVISION), str):
             return known
-        return hf_hub_download(
-            REPOSITORY, WEIGHTS, revision=REVISION, cache_dir=permitted(Path(constants.HF_HUB_CACHE))
-        )
+        return hf_hub_download(REPOSITORY, WEIGHTS, revision=REVISION, cache_dir=folder, token=token)
     except Exception as error:  # the hub's client raises those of whichever HTTP library it has
         raise InputError(
             f"no sound copy of the default model is in {cache_folder()}, and {REPOSITORY} cannot be downloaded "
