@@ -12,18 +12,21 @@ import numpy as np
 
 from pcd_ros.compiled import Record, array_of, inner, kernel
 from pcd_ros.scoring.camera.sightings import Sightings
-from pcd_ros.scoring.camera.view import Placement, View
+from pcd_ros.scoring.camera.view import Placement
 from pcd_ros.world.geometry import Pair, along, bearing_of, distance_to_box, half_extents, length, unit
 from pcd_ros.world.kinds import KindTable
 from pcd_ros.world.lidar.cells import Cells
 from pcd_ros.world.lidar.clusters import OWN_MARGIN
 from pcd_ros.world.tracking.size import BETWEEN_RETURNS, completed
+from pcd_ros.world.tracking.state import SHORTEST_VEHICLE
 from pcd_ros.world.tracking.tracks import State, Tracks
 from pcd_ros.world.world import Snapshot
 
 PROBES = 16  # bearings across an object at which what stands in front is looked up
 WIDEST = 0.06  # rad; a wider occluder is listed in parts, so that those before an object are quickly found
+BEHIND = 0.3  # rad from straight behind, where bearings wrap, within which an occluder is listed on both sides
 SILHOUETTE = 0.88  # of a road user's box, in each direction, that hides what is behind it
+OPACITY_OF_PEOPLE = 0.65  # of their silhouette, on foot or on a cycle; the rest is air between limbs
 
 OCCLUDER = np.dtype(
     [
@@ -32,6 +35,7 @@ OCCLUDER = np.dtype(
         ("place", np.complex64),
         ("distance", np.float32),
         ("slope", np.float32),  # its top over its distance
+        ("opacity", np.float32),  # the share that it hides of what is behind it
         ("id", np.int64),  # of the road user that it is; 0 for a cell of the sweep
     ]
 )
@@ -51,18 +55,18 @@ def span_of(centre: complex, heading: complex, sides: Pair) -> Pair:
     return middle + right, middle + left
 
 
-def occluders_of(snapshot: Snapshot, sightings: np.ndarray, kinds: np.ndarray, view: View) -> np.ndarray:
+def occluders_of(snapshot: Snapshot, sightings: np.ndarray, kinds: np.ndarray, view: Placement) -> np.ndarray:
     """The cells in view, and the whole boxes of road users, whose glass and dark paint the LiDAR does not see.
 
     They are in order of their right edge.
     """
-    occluders = _listed(snapshot.cells, sightings, snapshot.tracks, kinds, view.placement)
+    occluders = _listed(snapshot.cells, sightings, snapshot.tracks, kinds, view)
     return occluders.take(occluders["right"].copy().argsort())
 
 
 @kernel
 def _listed(cells: Cells, sightings: Sightings, tracks: Tracks, kinds: KindTable, camera: Placement) -> np.ndarray:
-    occluders, count = np.empty(2 * len(cells) + 64 * len(sightings), OCCLUDER), 0
+    occluders, count = np.empty(3 * len(cells) + 64 * len(sightings), OCCLUDER), 0
     for sighting in sightings:
         track = tracks[sighting["track"]]
         if _hides_with_its_box(track):
@@ -70,7 +74,10 @@ def _listed(cells: Cells, sightings: Sightings, tracks: Tracks, kinds: KindTable
             centre, heading = sighting["swept"] + shift, sighting["heading"]
             sides, top = (whole[0] * SILHOUETTE, whole[1] * SILHOUETTE), sighting["ground"] + height * SILHOUETTE
             run = distance_to_box(centre, heading, sides) if top > 0 else length(centre)
-            count = _add(occluders, count, span_of(centre, heading, sides), centre, top / run, sighting["id"])
+            span, is_solid = span_of(centre, heading, sides), max(whole) > SHORTEST_VEHICLE
+            count = _add(
+                occluders, count, span, centre, top / run, sighting["id"], 1.0 if is_solid else OPACITY_OF_PEOPLE
+            )
     widest = math.cos(min(max(-camera.right, camera.left) + 2 * WIDEST, math.pi))
     for cell in cells:
         place = along(cell["place"] - camera.origin, camera.facing)
@@ -79,7 +86,7 @@ def _listed(cells: Cells, sightings: Sightings, tracks: Tracks, kinds: KindTable
             bearing = bearing_of(place.real, place.imag)
             half = ((cell["left"] - cell["right"]) * cell["distance"] / distance + BETWEEN_RETURNS / 2) / 2
             slope = (cell["ground"] + cell["height"] - camera.z) / distance
-            count = _add(occluders, count, (bearing - half, bearing + half), place, slope, 0)
+            count = _add(occluders, count, (bearing - half, bearing + half), place, slope, 0, 1.0)
     return occluders[:count]
 
 
@@ -92,12 +99,23 @@ def _hides_with_its_box(track: Record) -> bool:
 
 
 @inner
-def _add(occluders: np.ndarray, count: int, span: Pair, place: complex, slope: float, own: int) -> int:
+def _add(occluders: np.ndarray, count: int, span: Pair, place: complex, slope: float, own: int, opacity: float) -> int:
+    count = _add_parts(occluders, count, span, place, slope, own, opacity)
+    if abs(span[0] + span[1]) / 2 > math.pi - BEHIND:
+        turn = math.copysign(math.tau, span[0] + span[1])
+        count = _add_parts(occluders, count, (span[0] - turn, span[1] - turn), place, slope, own, opacity)
+    return count
+
+
+@inner
+def _add_parts(
+    occluders: np.ndarray, count: int, span: Pair, place: complex, slope: float, own: int, opacity: float
+) -> int:
     right = span[0]
     while right < span[1] and count < len(occluders):
         each, count = occluders[count], count + 1
         each["right"], each["left"], each["distance"] = right, min(right + WIDEST, span[1]), length(place)
-        each["slope"], each["place"], each["id"] = slope, place, own
+        each["slope"], each["place"], each["id"], each["opacity"] = slope, place, own, opacity
         right += WIDEST
     return count
 
@@ -107,21 +125,18 @@ def hidden_share(occluders: np.ndarray, sighting: Record, centre: complex, sides
     """How much of a sighting, as a box of this place and size, lies below the tops of what stands in front of it."""
     heading = sighting["heading"]
     right, left = span_of(centre, heading, sides)
-    distance, per_radian, slopes = length(centre), PROBES / (left - right), np.full(PROBES, -np.inf)
+    distance, per_radian, hidden = length(centre), PROBES / (left - right), np.zeros(PROBES)
+    near = max(distance - half_extents(heading, sides, unit(centre))[0], OWN_MARGIN)
     for each in occluders[_first_from(occluders, right - WIDEST) :]:
         if each["right"] > left:
             break
         in_front = each["left"] > right and each["distance"] < distance and each["id"] != sighting["id"]
         if in_front and distance_to_box(each["place"] - centre, heading, sides) > OWN_MARGIN:
             first, last = round((each["right"] - right) * per_radian), round((each["left"] - right) * per_radian)
+            share = each["opacity"] * min((each["slope"] * near - sighting["ground"]) / height, 1.0)
             for probe in range(max(first, 0), min(last, PROBES)):
-                slopes[probe] = max(slopes[probe], each["slope"])
-    near, hidden = max(distance - half_extents(heading, sides, unit(centre))[0], OWN_MARGIN), 0.0
-    for slope in slopes:
-        covered = slope * near - sighting["ground"]
-        if covered > 0:
-            hidden += min(covered / height, 1.0)
-    return hidden / PROBES
+                hidden[probe] = max(hidden[probe], share)
+    return hidden.sum() / PROBES
 
 
 @inner

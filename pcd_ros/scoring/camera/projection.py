@@ -23,6 +23,8 @@ BOX_3D = np.dtype(
         ("heading", np.complex128),
         ("sides", np.float64, 2),
         ("height", np.float64),
+        ("ground", np.float64),  # z under it
+        ("slack", np.float64),  # m by which its place may be off
         ("distance", np.float64),  # from base_frame
         ("bearing", np.float64),
         ("hidden", np.float64),  # the share of it
@@ -49,6 +51,7 @@ def complete(
         shift, sides, height = completed(each, each["outline"], kinds[kind[at]])
         centre, heading = each["centre"] + shift, each["heading"]
         box["centre"], box["heading"], box["height"] = centre, heading, height
+        box["ground"], box["slack"] = each["ground"], each["slack"]
         store(box["sides"], sides)
         # If the stamps are off, a late detector looks the same as a late LiDAR. The nearer reading is the safe one.
         box["distance"] = min(

@@ -6,12 +6,13 @@ A sighting keeps what was measured, so that it can be completed again once the o
 from __future__ import annotations
 
 import cmath
+from collections.abc import Iterable
 from typing import Annotated
 
 import numpy as np
 
 from pcd_ros.compiled import Floats, Record, array_of, inner, kernel
-from pcd_ros.scoring.camera.view import Placement, View
+from pcd_ros.scoring.camera.view import Placement
 from pcd_ros.world.geometry import along, bearing_of, diagonal, length, store
 from pcd_ros.world.lidar.ground import ground_at
 from pcd_ros.world.moment import Moment
@@ -31,6 +32,7 @@ SIGHTING = np.dtype(
         ("velocity", np.complex128),  # over the ground
         ("by_radar", np.bool_),  # only a radar places it
         ("lost", np.bool_),
+        ("slack", np.float64),  # m by which its place may be off, where only hindsight gives one
         ("track", np.int64),  # its row in the snapshot
     ],
     align=True,
@@ -38,10 +40,23 @@ SIGHTING = np.dtype(
 Sightings = Annotated[np.ndarray, array_of(SIGHTING)]
 
 
-def sightings_of(snapshot: Snapshot, view: View, stamp: float, offsets: np.ndarray) -> np.ndarray:
+def sightings_of(snapshot: Snapshot, view: Placement, stamp: float, offsets: np.ndarray) -> np.ndarray:
     """The tracks in view of the image at `stamp`, given the `offsets` of `Timing`."""
     ground = snapshot.ground
-    return _in_view(snapshot.tracks, snapshot.moment, view.placement, ground.plane, ground.sheet, stamp, offsets)
+    return _in_view(snapshot.tracks, snapshot.moment, view, ground.plane, ground.sheet, stamp, offsets)
+
+
+def resized(sightings: list[Record], tracks: list[Record]) -> np.ndarray:
+    """The sightings as a table, with the sizes that their tracks have now."""
+    table = joined(sightings, SIGHTING)
+    for name in ("sides", "height", "unseen_height", "lengthwise"):
+        table[name] = [track[name] for track in tracks]
+    return table
+
+
+def joined(parts: Iterable[Record], dtype: np.dtype) -> np.ndarray:
+    """Like `np.concatenate`, which spends most of its time comparing the fields."""
+    return np.frombuffer(bytearray().join(part.tobytes() for part in parts), dtype)
 
 
 @inner
