@@ -90,7 +90,7 @@ class Watchdog:
             faults.append(Cause.NO_REFERENCE.given())
         # A radar may get nothing back from an open road, but a LiDAR always has the road itself.
         has_lidar = any(each.role == Role.LIDAR and not trouble for each, trouble in troubles)
-        if has_lidar and not any(faults) and is_late(now - self._reached_at):
+        if has_lidar and not any(faults) and not report.unassured and is_late(now - self._reached_at):
             faults.append(Cause.LIDAR_BLIND.given())
         if report.calibration_fault:
             faults.append(Cause.MISCALIBRATED.given(detail=report.calibration_fault))

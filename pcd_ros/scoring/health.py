@@ -57,6 +57,7 @@ class ChannelHealth:
         problems = {self._detector.detections_topic: self._channel.last.misplaced}
         if problem := self._problem_of_reference():
             problems |= {each.topic: problem for each in self._sources if each.alive(now)}
+        problems |= {topic: f"it could notice no miss: {why}" for topic, why in self._reference.world.blind.items()}
         inputs = tuple(each.health(now, problems.get(each.topic, "")) for each in self._monitors)
         missing = self._detector.missing_input(now)
         return (*inputs, missing) if missing else inputs

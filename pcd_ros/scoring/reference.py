@@ -10,16 +10,19 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from pcd_ros.scoring.history import History
+from pcd_ros.scoring.place import Place, Places
 from pcd_ros.sensors.monitor import TopicMonitor
 from pcd_ros.sensors.notes import Note
 from pcd_ros.sensors.transforms import TransformTree
-from pcd_ros.sensors.types import Cloud, Motion, Objects, RadarReturns, Role
+from pcd_ros.sensors.types import Cloud, Fix, Motion, Objects, RadarReturns, Role
 from pcd_ros.settings import Settings
+from pcd_ros.world.ego import EgoState
 from pcd_ros.world.kinds import Kinds
 from pcd_ros.world.world import Snapshot, Working, World
 
 WORLD_ROLES = (Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.MOTION)  # whose messages go to the world
 ALL_AROUND = (-math.pi, math.pi)
+ONLY_PLANES = "a LaserScan shows obstacles and a free path, but cannot give evidence; that takes a point cloud"
 
 Measured = Cloud | RadarReturns | Motion | Objects
 
@@ -32,6 +35,7 @@ class Reference:
         self.snapshots: History[Snapshot] = History()
         self._settings, self._skipped = settings, skipped
         self._ids = itertools.count(1)  # no id is used again after starting over
+        self._places = Places(settings.base_frame, self.tree)
         self.expect(())
         self.start_over()
 
@@ -51,14 +55,15 @@ class Reference:
         own = [each for each in monitors if each.role in WORLD_ROLES]
         self.sources = [each for each in own if each.role is not Role.MOTION]  # of its objects
         self._motion_topic = next((each.topic for each in own if each.role is Role.MOTION), "the twist")
-        self._has_boxes = any(each.role is Role.OBJECTS for each in own)
-        if any(each.role is not Role.OBJECTS for each in self.sources):
+        self.has_boxes = any(each.role is Role.OBJECTS for each in own)
+        if self.sources and not self.has_boxes:
             self.kinds.require_every_class()
 
     def start_over(self) -> None:
         """Forget every track, for a new timeline."""
         self.world = World(self._settings, self.kinds, self._ids, self._skipped)
         self.snapshots.clear()
+        self._places.start_over()
         self._last: dict[str, Measured] = {}  # by topic
 
     def is_another_cloud(self, topic: str, data: Measured) -> bool:
@@ -71,27 +76,41 @@ class Reference:
         in_base_frame = isinstance(data, Motion) and not data.frame_id
         pose = np.eye(4) if in_base_frame else self.tree.lookup(self._settings.base_frame, data.frame_id, stamp)
         self._last[topic] = data
+        if isinstance(data, Motion):
+            self._places.add_motion(data, now)
         snapshot = self.world.add(topic, data, stamp, np.ascontiguousarray(pose), self._working(now))
         if snapshot and not self.problem:
             self.snapshots.add(snapshot.stamp, snapshot)
 
+    def add_fix(self, fix: Fix, now: float) -> None:
+        """Take in a position from satellites."""
+        self._places.add_fix(fix, self._ego, now)
+
+    def unassured(self, now: float) -> str:
+        """Why it can give no range although it works; empty if it can."""
+        return ONLY_PLANES if self.world.has_only_planes(self._working(now)) else ""
+
     def reach(self, field_of_view: tuple[float, float] | None, now: float) -> dict[str, float]:
         """By class, how far it could notice a miss within a field of view."""
-        if self._has_boxes:
-            return {name: self.world.box_reach(name) for name in self.kinds.names}
         return self.world.reach(field_of_view or ALL_AROUND, self._working(now))
 
     def free_path(self, now: float) -> float:
         """The metres from base_frame for which the path is shown to be free; 0 if that is unknown."""
-        return 0.0
+        return 0.0 if self.problem else self.world.free_path(self._working(now))
 
-    def place(self, now: float) -> tuple[str, tuple[float, float, float]]:
+    def place(self, now: float) -> Place:
         """The frame in which the vehicle knows its place, empty for none, and that place with its heading."""
-        return "", (0.0, 0.0, 0.0)
+        return self._places.now(self._ego, now)
+
+    @property
+    def _ego(self) -> EgoState | None:
+        ego = self.world.ego
+        return ego.state if ego.known(max(ego.state.stamp, self.snapshots.latest)) and ego.state.stamp else None
 
     def _working(self, now: float) -> Working:
         alive = [each for each in self.sources if each.alive(now)]
         return Working(
             lidars={each.topic for each in alive if each.role is Role.LIDAR},
             radars={each.topic for each in alive if each.role is Role.RADAR},
+            boxes=any(each.role is Role.OBJECTS for each in alive),
         )

@@ -18,7 +18,7 @@ from pcd_ros.scoring.types import HEARTBEAT, ClassReach, QualityReport, Scored
 from pcd_ros.sensors.clocks import ClockAligner
 from pcd_ros.sensors.monitor import SENT_ONCE, TopicMonitor
 from pcd_ros.sensors.notes import Note, by_topic
-from pcd_ros.sensors.types import Links, Role
+from pcd_ros.sensors.types import Fix, Links, Role
 from pcd_ros.settings import Settings
 
 
@@ -79,6 +79,9 @@ class QualityStage:
         """Take in one decoded message of an expected topic."""
         if isinstance(data, Links):
             self._reference.tree.add(data)
+            return
+        if isinstance(data, Fix):
+            self._reference.add_fix(data, now)
             return
         monitor = self._monitors.get(topic)
         try:
@@ -203,6 +206,7 @@ class QualityStage:
             extinction=channel.last.extinction,
             place_frame=place_frame,
             place=place,
+            unassured=self._reference.unassured(now),
             references=scored.references,
             refuted=scored.refuted,
         )

@@ -12,18 +12,30 @@ from pcd_ros.sensors.camera import Camera, decode_camera
 from pcd_ros.sensors.clouds import decode_cloud
 from pcd_ros.sensors.headers import list_head
 from pcd_ros.sensors.images import BitDepth, decode_image
+from pcd_ros.sensors.laser_scans import LASER_SCAN, decode_scan
 from pcd_ros.sensors.limits import MAX_OBJECTS, require_at_most
-from pcd_ros.sensors.motion import MotionReader
+from pcd_ros.sensors.motion import MotionReader, decode_fix
 from pcd_ros.sensors.notes import Notes
 from pcd_ros.sensors.objects import BoxReader
 from pcd_ros.sensors.radar import decode_radar_cloud, decode_radar_scan, decode_radar_tracks, is_radar_cloud
 from pcd_ros.sensors.topic_names import named_corrected
 from pcd_ros.sensors.transforms import decode_links
-from pcd_ros.sensors.types import Cloud, Detections, Frame, ImageReferences, Links, Motion, Objects, RadarReturns, Role
+from pcd_ros.sensors.types import (
+    Cloud,
+    Detections,
+    Fix,
+    Frame,
+    ImageReferences,
+    Links,
+    Motion,
+    Objects,
+    RadarReturns,
+    Role,
+)
 from pcd_ros.sensors.video import VIDEO_TYPES, VideoReader, is_video
 from pcd_ros.settings import Settings
 
-Stamped = Frame | Camera | Cloud | RadarReturns | Motion | Detections | Objects | ImageReferences
+Stamped = Frame | Camera | Cloud | RadarReturns | Motion | Fix | Detections | Objects | ImageReferences
 
 CLOUD = "sensor_msgs/msg/PointCloud2"
 
@@ -64,6 +76,13 @@ def _lidar(packet: Packet, _: Context) -> Cloud:
     if not len(cloud.points):  # a working LiDAR has the road at least
         raise InputError("the cloud has no points")
     return replace(cloud, is_corrected=named_corrected(packet.topic))
+
+
+def _scan(packet: Packet, _: Context) -> Cloud:
+    scan = decode_scan(packet.message)
+    if not len(scan.points):  # a covered scanner may say of every beam that it met nothing
+        raise InputError("the scan has no returns")
+    return scan
 
 
 def _motion(packet: Packet, context: Context) -> Motion:
@@ -109,7 +128,7 @@ DECODERS: dict[Role, dict[str, Decoder]] = {
     Role.CAMERA_INFO: {
         "sensor_msgs/msg/CameraInfo": lambda packet, context: decode_camera(packet.message, context.rectified)
     },
-    Role.LIDAR: {CLOUD: _lidar},
+    Role.LIDAR: {CLOUD: _lidar, LASER_SCAN: _scan},
     Role.RADAR: {
         "radar_msgs/msg/RadarScan": lambda packet, _: decode_radar_scan(packet.raw),
         "radar_msgs/msg/RadarTracks": lambda packet, _: decode_radar_tracks(_short(packet).message),
@@ -120,6 +139,7 @@ DECODERS: dict[Role, dict[str, Decoder]] = {
         **_each("geometry_msgs", "TwistStamped TwistWithCovarianceStamped Twist", _motion),
         **_each("autoware_vehicle_msgs autoware_auto_vehicle_msgs", "VelocityReport", _motion),
     },
+    Role.POSITION: {"sensor_msgs/msg/NavSatFix": lambda packet, _: decode_fix(packet.message)},
     Role.TF: {"tf2_msgs/msg/TFMessage": lambda packet, _: decode_links(packet.message, False, packet.time)},
     Role.TF_STATIC: {"tf2_msgs/msg/TFMessage": lambda packet, _: decode_links(packet.message, True, packet.time)},
     Role.DETECTIONS: {

@@ -82,7 +82,7 @@ class Intake:
     def _take(self, role: Role, packet: Packet, data: Stamped, camera: CameraTopics) -> Stamped:
         if not data.stamp:
             data = replace(data, stamp=packet.time)
-            if role is not Role.CAMERA_INFO and not packet.type_name.endswith("/Twist"):
+            if role not in (Role.CAMERA_INFO, Role.POSITION) and not packet.type_name.endswith("/Twist"):
                 copied = role in (Role.DETECTIONS, Role.REFERENCES)
                 remedy = "copy the image's header." if copied else "have the driver stamp the time of measurement."
                 text = "its stamps are zero, so the time of receipt is used"

@@ -4,6 +4,7 @@ from pcd_ros.errors import InputError
 
 MAX_PIXELS = 64_000_000  # automotive cameras reach 17 million
 MAX_POINTS = 5_000_000  # a 128-beam LiDAR with two returns gives 0.5 million a sweep
+MAX_SCAN_RANGES = 20_000  # a safety scanner gives 2,750
 MAX_RADAR_RETURNS = 200_000  # an imaging radar gives 30,000 a cycle
 MAX_OBJECTS = 5_000  # detections, 3D boxes, references or radar tracks in a message; detectors keep 100 to 900
 MAX_FRAMES = 5_000  # in the tf tree; a vehicle has under 200

@@ -11,7 +11,8 @@ from pcd_ros.sensors.types import Role
 SLACK = 0.38  # s past an input's period; with the 0.1 s between the envelope's ticks, a fault is out within 0.5 s
 UNKNOWN_PERIOD = 1.0  # s assumed of an input until its period is known: a detector on a slow CPU
 INTERVALS = 15  # whose median is an input's period, so that an outage does not become its habit
-SENT_ONCE = (Role.CAMERA_INFO, Role.TF, Role.TF_STATIC)  # or may be; they fail by a problem, never by silence
+# Or may be; they fail by a problem, never by silence. A position is none in a tunnel.
+SENT_ONCE = (Role.CAMERA_INFO, Role.TF, Role.TF_STATIC, Role.POSITION)
 
 
 def is_late(age: float, period: float = 0.0) -> bool:

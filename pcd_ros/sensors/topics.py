@@ -7,10 +7,10 @@ from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any
 
-from pcd_ros.sensors.decoders import CLOUD, DECODERS
+from pcd_ros.sensors.decoders import DECODERS
 from pcd_ros.sensors.headers import UNREADABLE
 from pcd_ros.sensors.images import is_depth_image, is_lidar_panorama
-from pcd_ros.sensors.radar import doppler_fields, is_object_list, is_radar_cloud
+from pcd_ros.sensors.range_sensors import RangeSensors
 from pcd_ros.sensors.topic_names import (
     TRANSPORTS,
     camera_infos,
@@ -27,7 +27,7 @@ from pcd_ros.settings.inputs import UNUSED as UNUSED
 from pcd_ros.settings.inputs import InputSettings
 
 TYPES = {role: tuple(decoders) for role, decoders in DECODERS.items()}
-_RADAR_NAME, _LIDAR_NAME = re.compile("radar"), re.compile("lidar|velodyne|ouster|livox|hesai|vlp")
+_BESIDE_A_CLOUD = "a point cloud is read in its place; name both under inputs.lidar if it is another sensor"
 _COMMAND = re.compile(r"(?<![a-z])(cmd|command)(?![a-z])")  # a velocity that is asked for, not measured
 
 Peek = Callable[[str], Any]  # a topic's first message; None if none has come
@@ -64,10 +64,9 @@ def choose_inputs(topics: dict[str, str], inputs: InputSettings, peek: Peek) -> 
     references = search.named(Role.REFERENCES)
     search.settle(Role.OBJECTS, list)
     search.settle(Role.MOTION, search.measured_motion)
-    if (detectors_3d or not (references and all(references))) and not inputs.objects:
-        search.settle(Role.LIDAR, lambda: search.range_sensors(Role.LIDAR))
-        search.settle(Role.RADAR, lambda: search.range_sensors(Role.RADAR))
-        search.leave_out_unread_sensors()
+    search.add_position()
+    if detectors_3d or not (references and all(references)):
+        search.add_range_sensors()
     projects = search.has(Role.LIDAR, Role.RADAR, Role.OBJECTS, Role.DETECTIONS_3D)
     if not projects and not inputs.references:
         references = search.references(images)
@@ -153,17 +152,37 @@ class _Search:
             return []
         return [self._take_only(Role.REFERENCES, found)]
 
-    def range_sensors(self, role: Role) -> list[str]:
-        taken = {absolute(name) for name in self._inputs.lidar + self._inputs.radar + self._inputs.detections_3d}
-        found = [topic for topic in self.of_type(role) if topic not in taken and self._sensor_on(topic) is role]
-        # A radar's returns are better than its own list of objects, which it makes from them.
-        return [each for each in found if self._types[each] != CLOUD or not is_object_list(self._first(each))] or found
+    def add_range_sensors(self) -> None:
+        """Take those that are named, or else those that are found. Beside 3D boxes they are never waited for."""
+        inputs = self._inputs
+        named = {absolute(name) for name in inputs.lidar + inputs.radar + inputs.detections_3d}
+        lidars, radars = self.named(Role.LIDAR), self.named(Role.RADAR)
+        if lidars and radars:
+            return
+        found = RangeSensors({topic: self._types[topic] for topic in self._types.keys() - named}, self._first)
+        self.left_out |= found.left_out
+        if not radars and not inputs.objects:
+            self._take_only(Role.RADAR, found.radars)
+        if lidars:
+            return
+        if inputs.objects and len(found.clouds) > 1:
+            self.left_out |= dict.fromkeys(found.clouds, "several clouds fit; inputs.lidar adds one to the reference")
+        else:
+            self._take_only(Role.LIDAR, found.clouds)
+        if not found.has_clouds and (self.has(Role.RADAR, Role.OBJECTS) or not self.of_type(Role.REFERENCES)):
+            for topic in found.scans:
+                self._take(Role.LIDAR, topic)
+        in_use = found.clouds or [topic for topic, role in self.roles.items() if role is Role.LIDAR]
+        self.left_out |= unread_sensors(self._types, found.clouds)
+        self.left_out |= {topic: _BESIDE_A_CLOUD for topic in found.scans if topic not in self.roles and in_use}
 
-    def leave_out_unread_sensors(self) -> None:
-        """Name the sensors whose type is not read, unless the user has chosen the LiDARs."""
-        if not self._setting(Role.LIDAR):
-            lidars = [topic for topic, role in self.roles.items() if role is Role.LIDAR]
-            self.left_out |= unread_sensors(self._types, self.several.get(Role.LIDAR, lidars))
+    def add_position(self) -> None:
+        """Take the NavSatFix that is named, or else the one that sounds best. Its absence stops nothing."""
+        named, found = self._inputs.position, self.of_type(Role.POSITION)
+        if named and named != UNUSED and absolute(named) not in found:
+            self.left_out[absolute(named)] = "inputs.position names it, but there is no NavSatFix of that name"
+        elif named != UNUSED and found:
+            self._take(Role.POSITION, absolute(named) if named else max(found, key=lambda each: "filtered" in each))
 
     def measured_motion(self) -> list[str]:
         found = [topic for topic in self.of_type(Role.MOTION) if not _COMMAND.search(topic)]
@@ -226,19 +245,6 @@ class _Search:
     def _ask(self, role: Role, found: list[str], what: str) -> None:
         self.several[role] = found
         self.lacking[role, ""] = f"several topics fit: {', '.join(found)}; set inputs.{role.value} to {what}"
-
-    def _sensor_on(self, topic: str) -> Role | None:
-        if self._types[topic] != CLOUD:
-            return Role.RADAR
-        message = self._first(topic)
-        if message is None or not message.fields:
-            return None
-        if doppler_fields(message):
-            return Role.RADAR
-        if is_radar_cloud(message) or (_RADAR_NAME.search(topic.lower()) and not _LIDAR_NAME.search(topic.lower())):
-            self.left_out[topic] = "it looks like a radar's cloud and has no Doppler field"
-            return None
-        return Role.LIDAR
 
     def _first(self, topic: str) -> Any:
         try:

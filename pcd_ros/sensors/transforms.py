@@ -133,6 +133,17 @@ class TransformTree:
             frames.append(history.parent)
         return frames
 
+    def moving_in(self, frame: str) -> list[str]:
+        """The ancestors that `frame` is not fixed to by static links, the nearest first."""
+        frames = self.to_root(frame)
+        first = next((at for at, child in enumerate(frames[:-1]) if not self._by_child[child].static), len(frames))
+        return frames[first + 1 :]
+
+    def latest(self, frame: str) -> float:
+        """The newest stamp of the nearest link above `frame` that is not static; -inf if there is none."""
+        links = (self._by_child[child] for child in self.to_root(frame)[:-1])
+        return next((link.latest for link in links if not link.static), -math.inf)
+
     def _require_one_parent(self, frame: str, stamp: float) -> None:
         """tf2 follows whichever parent it heard last. That is harmless only where both put the frame in one place."""
         link, rival = self._by_child.get(frame), self._rivals.get(frame)

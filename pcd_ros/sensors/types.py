@@ -16,6 +16,7 @@ class Role(str, Enum):
     LIDAR = "lidar"
     RADAR = "radar"
     MOTION = "motion"
+    POSITION = "position"
     TF = "tf"
     TF_STATIC = "tf_static"
     DETECTIONS = "detections"
@@ -83,6 +84,8 @@ class Cloud:
     points: np.ndarray  # (N, 3) float32, in frame_id
     time: np.ndarray | None = None  # (N,) float32, s after `stamp` at which each was scanned, where the cloud says
     is_corrected: bool = False  # the points have been moved to where they lay at `stamp`, for the vehicle's motion
+    is_plane: bool = False  # of a 2D scanner
+    open_ends: np.ndarray | None = None  # (M, 3) float32, up to which a scanner's other beams met nothing
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,18 @@ class Motion:
     frame_id: str  # the frame that the velocity is expressed in; empty means base_frame
     linear: np.ndarray  # (3,) m/s
     angular: np.ndarray  # (3,) rad/s
+    pose: tuple[float, ...] = ()  # an odometry's position and quaternion, of frame_id in pose_frame
+    pose_frame: str = ""
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A position from satellites."""
+
+    stamp: float
+    frame_id: str  # of the antenna
+    longitude: float  # degrees
+    latitude: float
 
 
 @dataclass(frozen=True)

@@ -21,17 +21,19 @@ class InputSettings(Group):
     camera_info: tuple[str, ...] = ()
     """The CameraInfo topic of each camera, in the order of `image`."""
     lidar: tuple[str, ...] = ()
-    """LiDAR PointCloud2 topics."""
+    """Topics of point clouds, depth images or LaserScans."""
     radar: tuple[str, ...] = ()
     """Radar topics: RadarScan, RadarTracks or PointCloud2."""
     motion: str = ""
     """Twist, odometry or VelocityReport topic."""
+    position: str = ""
+    """NavSatFix topic, which tells where things happened. Without one, tf or the odometry does."""
     detections: tuple[str, ...] = ()
     """Your own 2D detections for each camera, in the order of `image`. `none` keeps the built-in detector."""
     detections_3d: tuple[str, ...] = ()
     """3D detectors to score in place of the cameras. Only cameras that are named are then read, as witnesses."""
     objects: str = ""
-    """Your own 3D objects, in place of the built-in reference. Used only when named."""
+    """Your own 3D objects, which serve as the reference beside the range sensors. Used only when named."""
     references: tuple[str, ...] = ()
     """The ReferenceArray topic of each camera. Found by itself only where there is no range sensor."""
     image_geometry: Literal["auto", "raw", "rectified"] = "auto"

@@ -23,6 +23,8 @@ DISAGREEMENTS = 8  # sweeps by which those that refute the twist must outnumber 
 REVERSED = 0.25  # m backward from which we are in reverse, since a twist may flicker
 CREEPING = 0.3  # m/s backward that begin it, and twice what keeps it; at a standstill a real twist drifts by 0.1
 ROLLING = 1.5  # m/s; above this a vehicle points where it goes
+MOVING = CREEPING / 2  # m/s from which the turn rate tells how the wheels are set
+STEERED_OVER, STEERED_IN = 0.5, 0.2  # m and s, which together smooth the curvature: the slower, the noisier it is
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class EgoState:
     velocity: complex = 0j
     turn_rate: float = 0.0
     course: float = 0.0  # the direction of travel in base_frame: 0, or pi in reverse
+    curvature: float = 0.0  # of the path, per metre, positive to the left; the wheels stay turned at a standstill
 
     def at(self, stamp: float) -> EgoState:
         """The state a short time earlier or later."""
@@ -41,12 +44,7 @@ class EgoState:
         half_turn = cmath.exp(1j * self.turn_rate * step / 2)
         midway = self.pose.heading * half_turn
         pose = Pose(self.pose.origin + self.velocity * step * midway, midway * half_turn)
-        return EgoState(stamp, pose, self.velocity, self.turn_rate, self.course)
-
-    @property
-    def curvature(self) -> float:
-        """Of the path, per metre, positive to the left."""
-        return self.turn_rate / self.velocity.real if abs(self.velocity.real) > ROLLING else 0.0
+        return EgoState(stamp, pose, self.velocity, self.turn_rate, self.course, self.curvature)
 
 
 class EgoMotion:
@@ -117,7 +115,14 @@ class EgoMotion:
         backward = velocity.real < -(CREEPING / 2 if self._reversed > REVERSED else CREEPING)
         self._reversed = self._reversed - mean[0].real * (stamp - last.stamp) if backward else 0.0
         pose = EgoState(last.stamp, last.pose, *mean).at(stamp).pose
-        self.state = EgoState(stamp, pose, velocity, turn_rate, math.pi if self._reversed > REVERSED else 0.0)
+        speed, curvature = velocity.real, last.curvature
+        if abs(speed) > MOVING:
+            driven = abs(speed) * max(stamp - last.stamp, 0.0)
+            weight = -math.expm1(-driven / (STEERED_OVER + STEERED_IN * abs(speed)))
+            is_first = not self.state.stamp and abs(speed) > ROLLING
+            curvature += (1.0 if is_first else weight) * (turn_rate / speed - curvature)
+        course = math.pi if self._reversed > REVERSED else 0.0
+        self.state = EgoState(stamp, pose, velocity, turn_rate, course, curvature)
 
     def _check_twist(self, earlier: np.ndarray, later: np.ndarray, step: float, doppler_speed: float | None) -> None:
         """A twist in other units, of the other sign or left at zero makes all that stands seem to move."""

@@ -124,12 +124,17 @@ def test_references_stand_in_for_range_sensors_and_need_nothing_else():
     assert (selection.roles, selection.problems) == ({"/image": Role.IMAGE, "/pcd/references": Role.REFERENCES}, {})
 
 
-@pytest.mark.parametrize(
-    ("role", "message"), [(Role.REFERENCES, REFERENCES), (Role.OBJECTS, build("vision_msgs/msg/Detection3DArray"))]
-)
-def test_a_named_reference_replaces_the_range_sensors(role, message):
-    selection = choose(VEHICLE | {"/own": message, "/c": LIDAR}, **{role.value: "/own"})
-    assert (selection.topics(role), selection.topics(Role.LIDAR), selection.problems) == (["/own"], [], {})
+def test_named_image_boxes_replace_the_range_sensors():
+    selection = choose(VEHICLE | {"/own": REFERENCES}, references="/own")
+    assert (selection.topics(Role.REFERENCES), selection.topics(Role.LIDAR), selection.problems) == (["/own"], [], {})
+
+
+def test_a_cloud_serves_beside_3d_boxes_but_is_not_waited_for():
+    one, two = VEHICLE | {"/own": OBJECTS}, VEHICLE | {"/own": OBJECTS, "/c": LIDAR}
+    assert choose(one, objects="/own").topics(Role.LIDAR) == ["/a"]
+    assert choose(two, objects="/own", lidar="/c").topics(Role.LIDAR) == ["/c"]
+    selection = choose(two, objects="/own")
+    assert (selection.topics(Role.LIDAR), selection.problems, list(selection.left_out)) == ([], {}, ["/a", "/c"])
 
 
 def test_a_3d_detector_needs_no_camera_and_no_range_sensor():

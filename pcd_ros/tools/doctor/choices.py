@@ -15,7 +15,7 @@ _UNLIKELY = re.compile(r"rear|back|left|right|side|debug|infra|mono|ground|map|r
 _OFFERS = {  # what a topic that is only used when named can do, and the role whose types it has
     Role.DETECTIONS: ("can replace the built-in detector", Role.DETECTIONS),
     Role.DETECTIONS_3D: ("can be scored", Role.OBJECTS),  # not by its own types, which take in every cloud
-    Role.OBJECTS: ("can replace the LiDAR and the radar", Role.OBJECTS),
+    Role.OBJECTS: ("can serve as a reference", Role.OBJECTS),
 }
 
 

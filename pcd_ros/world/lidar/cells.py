@@ -10,7 +10,7 @@ import numpy as np
 
 from pcd_ros.compiled import Integers, array_of, inner, kernel
 from pcd_ros.world.kinds import A_PERSON, HEIGHT
-from pcd_ros.world.lidar.ground import RING_EDGES, Ground, find_ground
+from pcd_ros.world.lidar.ground import RING_EDGES, SECTORS, Ground, find_ground
 from pcd_ros.world.lidar.sweeps import BEARING, DELAY, DISTANCE, Points, X, Y, Z
 from pcd_ros.world.tracking.tracks import FEWEST_POINTS
 
@@ -66,6 +66,7 @@ class Obstacles:
     ground: Ground
     reach: np.ndarray  # (REACH_SECTORS,) m to the farthest returns from bearing -pi on, the ground's included
     swept: np.ndarray  # bool: which of some equal sectors, from bearing -pi on, have returns
+    heights: np.ndarray  # (1, N) of each of the sweep's points above the ground
 
 
 def find_obstacles(points: np.ndarray, beam_gap: float) -> Obstacles:
@@ -74,8 +75,15 @@ def find_obstacles(points: np.ndarray, beam_gap: float) -> Obstacles:
     cells, kept, rows, slices, piece = _occupied(points, heights)
     beyond = returns.reshape(len(returns), REACH_SECTORS, -1).sum(axis=2)[::-1].cumsum(axis=0)
     reach = np.append(0, RING_EDGES[:-1])[(beyond >= FEWEST_POINTS).sum(axis=0)]
-    standing = _standing(cells, kept, rows, slices, piece, beam_gap)
-    return Obstacles(*standing, _beam_gap(rows, slices), ground, reach, returns.sum(axis=0) > 0)
+    standing = _standing(cells, kept, rows, slices, piece, beam_gap, SOLID)
+    return Obstacles(*standing, _beam_gap(rows, slices), ground, reach, returns.sum(axis=0) > 0, heights)
+
+
+def upright_obstacles(points: np.ndarray, heights: np.ndarray, ground: Ground) -> Obstacles:
+    """The same of points that are known to stand on the ground, however few they are."""
+    cells, kept, rows, slices, piece = _occupied(points, heights)
+    standing = _standing(cells, kept, rows, slices, piece, 0.0, 0.0)
+    return Obstacles(*standing, 0.0, ground, np.zeros(REACH_SECTORS), np.ones(SECTORS, bool), heights)
 
 
 @kernel
@@ -123,7 +131,13 @@ def _occupied(points: Points, heights: Points) -> tuple[np.ndarray, ...]:
 
 @kernel
 def _standing(
-    cells: OpenCells, points: OpenPoints, rows: Integers, slices: Integers, piece: Integers, beam_gap: float
+    cells: OpenCells,
+    points: OpenPoints,
+    rows: Integers,
+    slices: Integers,
+    piece: Integers,
+    beam_gap: float,
+    least: float,
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """What is left without what hangs in the air or is too faint, and its number of pieces. The arrays are reused."""
     top, solid, size = _tops(piece, rows, slices, beam_gap), np.zeros(len(cells)), np.zeros(len(cells), np.int64)
@@ -133,7 +147,7 @@ def _standing(
     number, renamed, used, pieces = np.full(len(cells), -1), np.full(len(cells), -1), 0, 0
     for at, own in enumerate(piece):
         levels = round(top[own] / _SLICE)
-        if slices[at] & ((1 << levels) - 1) and size[own] > 1 and solid[own] > SOLID:  # a single return is a raindrop
+        if slices[at] & ((1 << levels) - 1) and size[own] > 1 and solid[own] > least:  # a single return is a raindrop
             if renamed[own] < 0:
                 renamed[own], pieces = pieces, pieces + 1
             cells[used], number[at], top[at] = cells[at], used, top[own]

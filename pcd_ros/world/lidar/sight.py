@@ -1,0 +1,86 @@
+"""Whether a LiDAR could show a road user at all. One that could has the ground below it, and more than one plane."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections import deque
+
+import numpy as np
+
+from pcd_ros.world.ego import EgoState
+from pcd_ros.world.lidar.cells import HEADROOM, HIGHEST
+from pcd_ros.world.lidar.ground import KERB, PLANE_RANGE, RING_EDGES, SECTORS, find_ground
+from pcd_ros.world.lidar.sweeps import BEARING, DISTANCE, MountedCloud, Z, points_of
+
+SAMPLED_POINTS = 10_000
+FARTHEST = 100.0  # m; what lies beyond says little of the ground
+LOOKS = 10  # of which most decide: a wrong mount stays wrong, while a truck that fills the view moves on
+LOOKS_APART = 1.0  # s, once there are that many
+ON_THE_GROUND = 0.3  # of the near cells' lowest points at least
+STEEPEST = math.tan(math.radians(20))  # of the ground against base_frame; a garage's ramp begins with half of that
+COLUMNS = 360  # of bearing
+DEEP = 1.3  # the ratio of the farthest return in a column to the nearest, where several beams meet the road
+FEWEST_TALL = 3  # cells
+
+
+class Sight:
+    """Of one LiDAR."""
+
+    def __init__(self, front: float) -> None:
+        self._front, self._looked_at = front, -math.inf
+        self._looks: deque[str] = deque(maxlen=LOOKS)
+
+    @property
+    def sees(self) -> bool:
+        """Whether it has lately shown that it does."""
+        return 2 * self._looks.count("") > len(self._looks)
+
+    @property
+    def problem(self) -> str:
+        """Why it is of no use, once a few clouds have shown that."""
+        return "" if self.sees or 2 * len(self._looks) < LOOKS else statistics.mode(filter(None, self._looks))
+
+    def add(self, part: MountedCloud) -> None:
+        """Take in a cloud."""
+        if len(self._looks) < LOOKS or not self.sees or part.stamp - self._looked_at >= LOOKS_APART:
+            self._looks.append(why_blind(part, self._front))
+            self._looked_at = part.stamp
+
+
+def why_blind(part: MountedCloud, front: float) -> str:
+    """Why no road user could be found in a cloud; empty if one could."""
+    points = points_of([part], EgoState(part.stamp), front, FARTHEST)
+    used = np.flatnonzero(points[DISTANCE] > 0)
+    if not len(used):
+        return "it has no points around the vehicle; check its unit, its mount in tf and envelope.bumper_offset"
+    # At random, since any fixed step would keep to a few beams of some LiDAR.
+    some = np.random.default_rng(0).choice(used, min(len(used), SAMPLED_POINTS), replace=False, shuffle=False)
+    points = np.ascontiguousarray(points[:, some])
+    ground, heights, returns = find_ground(points)
+    sector = ((points[BEARING] / math.tau + 0.5) * SECTORS).astype(int) % SECTORS
+    cell = (RING_EDGES.searchsorted(points[DISTANCE], side="right") - 1) * SECTORS + sector
+    low, high = np.full(returns.size, np.inf, np.float32), np.full(returns.size, -np.inf, np.float32)
+    np.minimum.at(low, cell, heights[0])
+    np.maximum.at(high, cell, heights[0])
+    if (high - low > HEADROOM).sum() < FEWEST_TALL and not _has_depth(points):
+        return "its points lie in one plane, in which no road user can be told; publish a 2D scanner as LaserScan"
+    x, y, z = part.base_from_sensor[:3, 3].tolist()
+    mounted_at = z - ground.at(np.array([complex(x, y)]))[0]
+    if mounted_at < -2 * KERB:
+        return "the ground that it sees is above it; if it hangs upside down, give its true rotation in tf"
+    near = points[DISTANCE] <= max(PLANE_RANGE, np.quantile(points[DISTANCE], 1 / 4))
+    rise = np.abs(points[Z] - heights[0] - (z - mounted_at)) / points[DISTANCE]
+    is_level = max(math.hypot(*ground.plane[1:]), np.median(rise[near])) < STEEPEST and mounted_at < HIGHEST
+    if not is_level or np.mean(np.abs(low[np.unique(cell[near])]) < HEADROOM) < ON_THE_GROUND:
+        return "its points show no level ground under the vehicle; check its rotation in tf"
+    return ""
+
+
+def _has_depth(points: np.ndarray) -> bool:
+    """Whether most bearings have returns at several distances, as an empty road gives."""
+    column = ((points[BEARING] / math.tau + 0.5) * COLUMNS).astype(int) % COLUMNS
+    nearest, farthest = np.full(COLUMNS, np.inf, np.float32), np.zeros(COLUMNS, np.float32)
+    np.minimum.at(nearest, column, points[DISTANCE])
+    np.maximum.at(farthest, column, points[DISTANCE])
+    return bool(np.median((farthest / nearest)[farthest > 0]) > DEEP)

@@ -1,0 +1,29 @@
+"""What the world gives to scoring."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcd_ros.world.ego import EgoState
+from pcd_ros.world.lidar.ground import Ground
+from pcd_ros.world.moment import Moment
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Everything around the vehicle at one time. Its arrays are never written to."""
+
+    ego: EgoState
+    moment: Moment
+    tracks: np.ndarray  # TRACK, in order of id
+    fits: np.ndarray  # (tracks, choices) from 0 to 1, for the choices of Kinds
+    cells: np.ndarray  # CELL: what the LiDAR has on the ground
+    ground: Ground
+    swept: np.ndarray  # (REACH_SECTORS,) m to the sweep's farthest returns from bearing -pi on; 0 without a sweep
+
+    @property
+    def stamp(self) -> float:
+        """On the clock that all inputs are put on."""
+        return self.ego.stamp
