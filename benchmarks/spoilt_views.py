@@ -24,10 +24,16 @@ COVERS = {
     "white sticker": (lambda x, y: abs(x - 0.5) < 0.15, (225, 230, 230), 0, 0),
     "black tape": (lambda x, y: abs(y - 0.52) < 0.12, (8, 8, 8), 0, 0),
 }
+# These leave the horizon free, and are found only once the camera moves.
+LOW_COVERS = {
+    "mud below the horizon": (lambda x, y: (abs(x - 0.5) < 0.25) & (y > 0.505), MUD, 0, 0),
+    "slush from edge to edge": (lambda x, y: y > 0.52, (120, 125, 130), 0, 0),
+    "low, uneven splash": (lambda x, y: np.hypot((x - 0.5) / 0.22, (y - 0.72) / 0.24) < 1, MUD, 2, 6),
+}
 
 
 def covered(bgr, name, random):
-    """The picture behind one of `COVERS`, with the sensor's noise on the cover too."""
+    """The picture behind one of `COVERS` or `LOW_COVERS`, with the sensor's noise on the cover too."""
     opacity, cover = _cover(name, *bgr.shape[:2])
     return cv2.blendLinear(add_noise(cover, 2, random), bgr, opacity, 1 - opacity)
 
@@ -39,7 +45,7 @@ def exposed(bgr, mean):
 
 @cache
 def _cover(name, height, width):
-    where, colour, rim, unevenness = COVERS[name]
+    where, colour, rim, unevenness = (COVERS | LOW_COVERS)[name]
     y, x = np.mgrid[0:1:90j, 0:1:160j]
     shape = where(x, y).astype(np.float32)
     opacity = cv2.resize(cv2.GaussianBlur(shape, (0, 0), rim) if rim else shape, (width, height))

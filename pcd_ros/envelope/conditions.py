@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,11 +17,19 @@ from pcd_ros.sensors.lens_cover import runs
 from pcd_ros.sensors.types import STRIPS, ImageHealth
 
 # What a profile records of an image
-STATISTICS = ("skylight", "optical_depth", "edge_height", "edge_width", "noise", "brightness", "contrast", "sharpness")
+STATISTICS = (
+    *("skylight", "optical_depth", "edge_height", "edge_width", "noise", "brightness", "contrast", "sharpness"),
+    "extinction",  # 1/m. It comes from the quality stage, and only with a LiDAR.
+)
+SKYLIGHT, DEPTH, EXTINCTION = map(STATISTICS.index, ("skylight", "optical_depth", "extinction"))
+EXTINCTION_FLOOR, EXTINCTION_FACTOR = 0.01, 1.25  # as in a `Cue`; so tight that in real fog the veil decides
+EXTINCTION_HOLDS = 5.0  # s for which the last measurement serves while the LiDAR has nothing far enough in view
 THICKEST_VEIL = 0.97  # beyond it, what is left of the scene is a few grey levels
 WINDOW = 0.55  # s of frames whose median is taken: a wiper or a flash fills less than half of it
 OBSCURED_AFTER = 1.2  # s for which a strip must look covered, or clear again; a passing truck is gone sooner
 LONGEST_FRAME = OBSCURED_AFTER / 2  # s that one frame may count towards that, so that it never decides alone
+
+Figures = TypeVar("Figures", float, np.ndarray)
 
 
 class Cue(NamedTuple):
@@ -42,13 +50,21 @@ class Cues:
         self.names, self.each, self.norm = tuple(by_name), tuple(by_name.values()), norm
         self.worse = np.array([cue.worse for cue in self.each])
         self._entries = [STATISTICS.index(name) for name in by_name]
+        self._veil = self.names.index("optical_depth") if "optical_depth" in by_name else None
         self._floors = np.array([cue.floor for cue in self.each])
         self._tolerances = np.log([cue.factor for cue in self.each])
 
     def change(self, origin: np.ndarray, other: np.ndarray) -> np.ndarray:
-        """Of each cue, on a log scale, in tolerances."""
+        """Of each cue, on a log scale, in tolerances.
+
+        The veil also depends on how far off the scenery is, so it counts only as far as the extinction bears it out.
+        """
         ratio = (other[self._entries] + self._floors) / (origin[self._entries] + self._floors)
-        return np.log(ratio) / self._tolerances
+        change = np.log(ratio) / self._tolerances
+        thicker = (other[EXTINCTION] + EXTINCTION_FLOOR) / (origin[EXTINCTION] + EXTINCTION_FLOOR)
+        if self._veil is not None and not math.isnan(thicker):
+            change[self._veil] = sorted([0.0, change[self._veil], math.log(thicker, EXTINCTION_FACTOR)])[1]
+        return change
 
     def length(self, change: np.ndarray) -> float:
         """Of all changes together."""
@@ -93,6 +109,13 @@ def departure(present: np.ndarray, known: np.ndarray, cues: Cues = CUES) -> floa
     return cues.length(cues.change(known, present))
 
 
+def covered_by(present: np.ndarray, known: np.ndarray, cues: Cues = CUES) -> bool:
+    """Whether conditions are the same as known ones, but for air that may be clearer."""
+    change = cues.change(known, present)
+    causes = [cue.rise if step > 0 else cue.fall for cue, step in zip(cues.each, change.tolist(), strict=True)]
+    return cues.length(change * [cause is not Cause.CLEARED for cause in causes]) < 1
+
+
 def between(present: np.ndarray, one: np.ndarray, other: np.ndarray, cues: Cues = CUES) -> bool:
     """Whether conditions lie on the way from one known condition to another, as dusk does from day to night.
 
@@ -112,6 +135,16 @@ def difference(present: np.ndarray, known: np.ndarray, cues: Cues = CUES) -> Cau
     return cues.each[most].rise if change[most] > 0 else cues.each[most].fall
 
 
+def _median(recent: deque[tuple[float, Figures]], latest: Figures, now: float) -> np.ndarray:
+    """Add a frame to the recent ones, and give their median."""
+    recent.append((now, latest))
+    while recent[0][0] < now - WINDOW:
+        recent.popleft()
+    # Of an odd number of frames, so that a sudden change never shows as something halfway.
+    frames = [figures for _, figures in recent][1 - len(recent) % 2 :]
+    return np.sort(np.array(frames), axis=0)[len(frames) // 2]
+
+
 class ViewWatch:
     """Follows the conditions of one camera, and which part of its view is obscured."""
 
@@ -119,6 +152,8 @@ class ViewWatch:
         self.present: np.ndarray | None = None  # None until a frame has shown something
         self.obscured: tuple[tuple[float, float], ...] = ()  # from and to, in shares of the width from the left
         self._recent: deque[tuple[float, np.ndarray]] = deque()
+        self._extinctions: deque[tuple[float, float]] = deque()
+        self._extinction = math.nan
         self._covered_for = np.zeros(STRIPS)  # s, which run down again while the strip looks clear
         self._hidden = np.zeros(STRIPS, bool)
 
@@ -128,12 +163,14 @@ class ViewWatch:
             return
         if self._recent and (health.covered or self._covered_for.any()):
             self._follow_cover(health.covered, min(now - self._recent[-1][0], LONGEST_FRAME))
-        self._recent.append((now, conditions_of(health)))
-        while self._recent[0][0] < now - WINDOW:
-            self._recent.popleft()
-        # Of an odd number of frames, so that a sudden change never shows as something halfway.
-        frames = [conditions for _, conditions in self._recent][1 - len(self._recent) % 2 :]
-        self.present = np.sort(frames, axis=0)[len(frames) // 2]
+        self.present = _median(self._recent, conditions_of(health), now)
+        if self._extinctions and now < self._extinctions[-1][0] + EXTINCTION_HOLDS:
+            self.present[EXTINCTION] = self._extinction
+
+    def add_extinction(self, extinction: float, now: float) -> None:
+        """Take what the quality stage has measured in one frame; NaN if it could not."""
+        if 0 <= extinction < math.inf:
+            self._extinction = float(_median(self._extinctions, extinction, now))
 
     def _follow_cover(self, covered: int, elapsed: float) -> None:
         looks_covered = covered >> np.arange(STRIPS, dtype=np.int64) & 1

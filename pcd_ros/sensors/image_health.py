@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from pcd_ros.sensors.lens_cover import CoverFinder
+from pcd_ros.sensors.recent_views import Glance, RecentViews
 from pcd_ros.sensors.types import Frame, ImageHealth
 
 ROWS = 120  # about this many are read, at full width
@@ -20,6 +21,10 @@ FAR = (-0.25, 0.1)  # of the height, down from the horizon: the rows of far thin
 GROUND = 0.22  # of the height, down from the horizon: a row that shows no sky, even on a crest
 SKY_QUANTILE = 0.99  # of what is above the horizon; the gap above a narrow street is enough
 EDGE_QUANTILE = 0.95  # of the stretches near the horizon; more than one vehicle's lamps can fill
+USUAL = 1.2  # the factor by which edges get lower or wider from one view of a street to the next
+STRONGEST_QUANTILE = 0.998  # of the stretches of the whole picture
+NEAR_HORIZON = 0.7  # of the height of those strongest edges: what is left at the horizon unless the scenery is plain
+SHARPEST_EDGES, SHARP = 20, 2 * FINE_LAG  # so many of the steepest edges, and the pixels under which they are sharp
 NOISE_STEP = 5.0  # standard deviations by which noise alone seldom makes two pixels differ
 NOISE_ROWS, NOISE_TILES = 24, (32, 8)  # the rows that the noise is read from, and their tiles across and down
 QUIET_QUANTILE = 0.1  # of the tiles; so many have no texture of their own in any scene
@@ -33,7 +38,7 @@ class ImageMonitor:
         """`detector` is the identity of the detector that looks at them, and `camera` their topic."""
         self._detector, self._camera = detector, camera
         self._previous: np.ndarray = np.empty(0, np.uint8)
-        self._cover = CoverFinder()
+        self._cover, self._recent = CoverFinder(), RecentViews()
 
     def measure(self, frame: Frame, turns: int = 0, horizon: float = 0.5) -> ImageHealth:
         """`turns` of `np.rot90` make the frame upright, and the horizon then lies at this share of its height.
@@ -46,19 +51,22 @@ class ImageMonitor:
         # The sensor's noise makes two pictures of a still scene differ, so only a stuck pipeline repeats exactly.
         repeated = np.array_equal(sent.grey, self._previous)
         self._previous = sent.grey
-        smooth = cv2.blur(sent.thumbnail, (3, 3))
-        detail = np.abs(smooth - cv2.blur(sent.thumbnail, (9, 9)))
-        grain = 1.25 * cv2.norm(sent.thumbnail, smooth, cv2.NORM_L1) / smooth.size
+        levels = sent.thumbnail.astype(np.float32)
+        smooth = cv2.blur(levels, (3, 3))
+        detail = cv2.absdiff(smooth, cv2.blur(levels, (9, 9)))
+        grain = 1.25 * cv2.norm(levels, smooth, cv2.NORM_L1) / smooth.size
         mean = cv2.mean(sent.thumbnail)[0]
 
         bgr, grey, thumbnail = _Sample.of(np.rot90(frame.bgr, turns)) if turns else sent
         horizon = min(max(horizon, -FAR[0]), 1 - GROUND)
         top, skyline, bottom, ground = (int((horizon + down) * (len(grey) - 1)) for down in (FAR[0], 0, FAR[1], GROUND))
-        far = slice(top, bottom + 1)
-        skylight = _quantile(thumbnail[: skyline + 1], SKY_QUANTILE)
-        colours = _narrowed(bgr[far])
+        colours = _narrowed(bgr[top : ground + 1])
         noise = _noise(grey[:: max(len(grey) // NOISE_ROWS, 1)], thumbnail)
-        edge_height, edge_width = _edges(grey[far][::2], noise)
+        sky, road = _quantile(thumbnail[: skyline + 1], SKY_QUANTILE), _quantile(thumbnail[ground], 0.5)
+        glance = Glance(sky, road, *_edges(grey[top : bottom + 1 : 2], noise))
+        self._recent.add(frame.stamp, smooth, glance)
+        skylight = self._recent.skylight(glance)
+        edge_height, edge_width = _borne_out(glance, *self._recent.edges(), grey[: ground + 1 : 3])
         return ImageHealth(
             stamp=frame.stamp,
             frame_id=frame.frame_id,
@@ -72,11 +80,13 @@ class ImageMonitor:
             blank=bool(detail.max() < max(FAINTEST_EDGE, NOISE_PEAK * grain)),
             camera=self._camera,
             skylight=skylight / 255,
-            veil=min(_dark_channel(colours) / (skylight + BLACK), 1.0),
+            veil=min(_dark_channel(colours[: bottom + 1 - top]) / (skylight + BLACK), 1.0),
             edge_height=min(edge_height / (skylight + BLACK), 1.0),
             edge_width=edge_width,
             noise=noise,
-            covered=self._cover.find(colours, thumbnail[ground], skylight),
+            covered=self._cover.find(colours, (skyline - top, len(grey)), skylight, self._recent.moving),
+            thumbnail_width=sent.thumbnail.shape[1],
+            thumbnail=sent.thumbnail.ravel(),
         )
 
 
@@ -85,13 +95,13 @@ class _Sample(NamedTuple):
 
     bgr: np.ndarray  # about `ROWS` rows, at full width
     grey: np.ndarray  # the same
-    thumbnail: np.ndarray  # the same at about `COLUMNS` columns, float32
+    thumbnail: np.ndarray  # the same at about `COLUMNS` columns
 
     @classmethod
     def of(cls, picture: np.ndarray) -> _Sample:
         bgr = picture[:: max(len(picture) // ROWS, 1)]
         grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
-        return cls(bgr, grey, _narrowed(grey).astype(np.float32))
+        return cls(bgr, grey, _narrowed(grey))
 
 
 def _narrowed(rows: np.ndarray) -> np.ndarray:
@@ -104,7 +114,9 @@ def _narrowed(rows: np.ndarray) -> np.ndarray:
 def _quantile(values: np.ndarray, share: float) -> float:
     """Without interpolation; `np.quantile` alone would take a fifth of the time of a frame."""
     rank = int(share * values.size)
-    return float(np.partition(values, rank, axis=None)[rank])
+    flat = values.astype(np.float32).ravel()  # bytes take longer to partition
+    flat.partition(rank)
+    return float(flat[rank])
 
 
 def _difference(rows: np.ndarray, lag: int) -> float:
@@ -130,6 +142,19 @@ def _edges(rows: np.ndarray, noise: float) -> tuple[float, float]:
     rise, slope = _highest_steps(rows, COARSE_LAG), _highest_steps(rows, FINE_LAG)
     weight = np.maximum(rise - NOISE_STEP * noise, 0)
     return _quantile(rise, EDGE_QUANTILE), FINE_LAG * float((np.vdot(weight, rise) + 1) / (np.vdot(weight, slope) + 1))
+
+
+def _borne_out(now: Glance, usual_height: float, usual_width: float, rows: np.ndarray) -> tuple[float, float]:
+    """The height and width of the edges. Fog and blur spoil those of all `rows`, and plain scenery only its own."""
+    height, width = now.edge_height, now.edge_width
+    if (USUAL * height >= usual_height and width <= USUAL * usual_width) or rows.shape[1] <= 2 * COARSE_LAG:
+        return height, width
+    rise, slope = _highest_steps(rows, COARSE_LAG).ravel(), _highest_steps(rows, FINE_LAG).ravel()
+    height = max(height, min(usual_height / USUAL, NEAR_HORIZON * _quantile(rise, STRONGEST_QUANTILE)))
+    steepest = slope >= _quantile(slope, max(1 - SHARPEST_EDGES / slope.size, 0))
+    if FINE_LAG * rise[steepest].sum() < SHARP * slope[steepest].sum():
+        width = min(width, usual_width)
+    return height, width
 
 
 def _highest_steps(rows: np.ndarray, lag: int) -> np.ndarray:

@@ -49,7 +49,8 @@ class Renderer:
         """The same before the sensor's noise."""
         weather = scene.weather
         sunshine = weather.daylight * (1 - weather.wetness) * math.exp(-100 * weather.fog)
-        bgr, depth = self._scenery(scene)
+        sky = cv2.addWeighted(self._sky, 1 - weather.wetness, self._sky, 0, _HAZE[1] * weather.wetness)
+        bgr, depth = self._scenery(scene, sky)
         lamps = np.zeros_like(bgr) if weather.daylight < 1 else None
         rows, boxes = self._optics.outlines(scene.bodies, np.ones(len(scene.bodies), bool))
         boxes = self._optics.cut(boxes)
@@ -65,7 +66,7 @@ class Renderer:
         street_light = self._street_light(scene, depth) if self._street_lights else 0.0
         bgr = cv2.GaussianBlur(bgr, (3, 3), _LENS_BLUR, sigmaY=_LENS_BLUR / self._row_step)
         headlights = headlight_share(self._optics.yaw)
-        return apply_weather(bgr, depth, weather, random, street_light, lamps, headlights, self._row_step)
+        return apply_weather(bgr, depth, weather, random, street_light, lamps, headlights, self._row_step, sky)
 
     def _texel_rows(self, backdrop: Backdrop) -> np.ndarray:
         """Into `_blurred_textures`: at the level of blur that suits what each pixel covers."""
@@ -77,13 +78,12 @@ class Renderer:
             self._blurred = backdrop, backdrop.texel_row + level * np.float32(len(scenery.texture()))
         return self._blurred[1]
 
-    def _scenery(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+    def _scenery(self, scene: Scene, sky: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         backdrop = self._pixels.backdrop(scene.travelled)
         column = (backdrop.x + np.float32(scene.travelled % scenery.PERIOD)) * np.float32(scenery.ALONG)
         rows = self._texel_rows(backdrop)
         texels = cv2.remap(_blurred_textures(), column, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
         open_sky = 255 - cv2.extractChannel(texels, 3)
-        sky = cv2.addWeighted(self._sky, 1 - scene.weather.wetness, self._sky, 0, _HAZE[1] * scene.weather.wetness)
         bgr = cv2.add(
             cv2.cvtColor(texels, cv2.COLOR_BGRA2BGR), cv2.multiply(sky, cv2.merge([open_sky] * 3), scale=1 / 255)
         )

@@ -33,16 +33,21 @@ def apply_weather(
     lamps: np.ndarray | None = None,
     headlights: float = 1.0,
     row_step: int = 1,
+    sky: np.ndarray | None = None,
 ) -> np.ndarray:
     """`bgr` in this weather, before the sensor's noise. Each of its rows stands for `row_step` rows.
 
-    `depth` is (H, W) float32 metres, `lamps` a picture of what shines by itself.
+    `depth` is (H, W) float32 metres, `lamps` a picture of what shines by itself. `sky` is a picture of the
+    sky by day, which lights the fog even where scenery hides it; without one, the top of `bgr` is taken for it.
     """
+    clouds = 1 - (1 - _OVERCAST) * weather.wetness
     if weather.rain:
-        bgr = cv2.convertScaleAbs(bgr, alpha=1 - (1 - _OVERCAST) * weather.wetness)
+        bgr = cv2.convertScaleAbs(bgr, alpha=clouds)
     if weather.daylight < 1:
         bgr = _darken(bgr, depth, weather.daylight, street_light, headlights)
-    airlight = min(float(np.percentile(bgr[: len(bgr) // 3 + 1 : 8, ::16], _AIRLIGHT_PERCENTILE)), _MAX_AIRLIGHT)
+    above, light = (bgr, 1.0) if sky is None else (sky, clouds * (_MOONLIGHT + (1 - _MOONLIGHT) * weather.daylight))
+    brightest = float(np.percentile(above[: len(above) // 3 + 1 : 8, ::16], _AIRLIGHT_PERCENTILE))
+    airlight = min(light * brightest, _MAX_AIRLIGHT)
     clear = cv2.exp(depth * np.float32(-weather.extinction)) if weather.extinction else None
     if clear is not None:
         bgr = cv2.blendLinear(bgr, np.full_like(bgr, round(airlight)), clear, 1 - clear)

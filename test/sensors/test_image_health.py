@@ -3,12 +3,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.views import health_of, picture
 
-from pcd_ros.envelope.conditions import conditions_of
+from benchmarks.spoilt_views import exposed
+from pcd_ros.envelope.conditions import EXTINCTION, conditions_of, departure
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.sensors.image_health import ImageMonitor
 from pcd_ros.sensors.images import decode_image
 from pcd_ros.sensors.types import Frame
+from pcd_ros.simulation.weather import Weather
 
 STREET = cv2.resize(np.random.default_rng(0).uniform(20, 200, (18, 32)), (960, 540), interpolation=cv2.INTER_NEAREST)
 
@@ -58,7 +61,7 @@ def test_a_still_scene_is_not_a_frozen_one():
 def test_any_size_gives_finite_numbers(height, width, level):
     health = measure(np.full((height, width), float(level)), noise=level % 5)
     assert (health.width, health.height, health.detector) == (width, height, "detr")
-    assert np.isfinite(conditions_of(health)).all()
+    assert np.isfinite(conditions_of(health)[:EXTINCTION]).all()
 
 
 @pytest.mark.parametrize("noise", [2, 5, 12])
@@ -92,3 +95,39 @@ def test_clean_recordings_are_never_blank_or_frozen(data, name):
     for packet in packets:
         health = monitor.measure(decode_image(packet.message))
         assert not (health.blank or health.repeated)
+
+
+def after_a_drive(*pictures):
+    """The health of the last picture, each half a second after the one before, and all after three of a street."""
+    monitor, street = ImageMonitor(""), [picture("empty", time) for time in (0.0, 1.0, 2.0)]
+    return [monitor.measure(Frame(index / 2, "camera", bgr)) for index, bgr in enumerate([*street, *pictures])][-1]
+
+
+def facing_a_hedge(time=0.0):
+    """No sky, and nothing sharp but the road."""
+    leaves = cv2.resize(np.random.default_rng(round(10 * time)).uniform(40, 125, (12, 20)), (480, 165))
+    return np.vstack([frame(leaves).bgr, picture("empty", time)[165:]])
+
+
+def test_a_hedge_that_fills_the_view_is_neither_darkness_nor_blur_however_long_we_stand():
+    street, alone = after_a_drive(), health_of(facing_a_hedge())
+    assert alone.skylight < 0.6 * street.skylight and alone.edge_width > 2 * street.edge_width
+    assert departure(conditions_of(after_a_drive(*[facing_a_hedge()] * 100)), conditions_of(street)) < 1
+
+
+def test_a_view_that_stays_dark_and_soft_is_believed_after_a_quarter_of_a_minute_of_driving():
+    last = after_a_drive(*(facing_a_hedge(index % 3) for index in range(31)))
+    assert last.skylight < 0.6 and last.edge_width > 4
+
+
+@pytest.mark.parametrize(
+    "spoilt",
+    [
+        pytest.param(lambda: cv2.GaussianBlur(picture("empty"), (0, 0), 2), id="blur"),
+        pytest.param(lambda: picture("empty", weather=Weather(daylight=0.3)), id="dusk"),
+        pytest.param(lambda: picture("empty", weather=Weather(fog=0.03)), id="fog"),
+        pytest.param(lambda: exposed(picture("empty", weather=Weather(daylight=0)), 130), id="amplified night"),
+    ],
+)
+def test_what_spoils_the_whole_picture_shows_at_once(spoilt):
+    assert departure(conditions_of(after_a_drive(spoilt())), conditions_of(after_a_drive())) > 1.3

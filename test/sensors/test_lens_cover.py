@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from support.views import health_of, picture, watched
 
-from benchmarks.spoilt_views import COVERS, STREETS, covered, exposed
+from benchmarks.spoilt_views import COVERS, LOW_COVERS, STREETS, covered, exposed
 from pcd_ros.simulation.image_weather import add_noise
 from pcd_ros.simulation.weather import CLEAR, Weather
 
@@ -30,6 +30,44 @@ def obscured(pictures):
 def test_a_cover_that_was_there_from_the_start_is_found_within_two_seconds(name, moving):
     [(start, end)] = obscured(behind(name, drive(2, moving=moving)))[-1]
     assert start < 0.45 and end > 0.55
+
+
+@pytest.mark.parametrize("name", LOW_COVERS)
+def test_a_cover_below_a_free_horizon_is_found_while_driving_and_stays_when_the_vehicle_stops(name):
+    pictures = drive(3, "empty")
+    standing = [add_noise(pictures[-1], 1, np.random.default_rng(seed)) for seed in range(3 * RATE)]
+    for [(start, end)] in obscured(behind(name, pictures + standing))[3 * RATE - 2 :]:
+        assert start < 0.45 and end > 0.55
+
+
+def lane_between(bgr):
+    """An unmarked lane between verges of grass."""
+    rows, columns = np.ogrid[-135:135, -240:240]
+    return np.where((abs(columns) < 1.2 * rows)[..., None], np.uint8(110), bgr // np.uint8([2, 1, 2]))
+
+
+def below(row, level):
+    return lambda bgr: np.vstack([bgr[:row], np.full_like(bgr[row:], level)])
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        pytest.param(lane_between, id="bare asphalt"),
+        pytest.param(below(136, 235), id="snow"),
+        pytest.param(below(136, 8), id="unlit ground"),
+        pytest.param(below(165, 60), id="high bonnet"),
+    ],
+)
+def test_plain_ground_is_no_cover_while_driving(scene):
+    random = np.random.default_rng(0)
+    assert not any(obscured([add_noise(scene(bgr), 1, random) for bgr in drive(3, "empty")]))
+
+
+@pytest.mark.parametrize("street", STREETS)
+@pytest.mark.parametrize("weather", [CLEAR, Weather(daylight=0)], ids=["day", "night"])
+def test_no_street_is_a_cover_while_driving(street, weather):
+    assert not any(obscured(drive(2, street, weather=weather)))
 
 
 def test_the_obscured_part_is_where_the_mud_is_for_as_long_as_it_is_there():

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from pcd_ros.causes import Cause
-from pcd_ros.envelope.conditions import between, departure, difference, restored, stored
+from pcd_ros.envelope.conditions import EXTINCTION, between, departure, difference, restored, stored
 from pcd_ros.envelope.evidence.ledger import Ledger
 from pcd_ros.envelope.evidence.rows import NO_LIVE_EVIDENCE, TIME, select, thinned
 from pcd_ros.envelope.profile.stored import MAX_CONDITIONS, Condition, Stored
@@ -128,7 +128,7 @@ class KnownConditions:
                 evidence = ledger.measured(provisional[name] if known is self.current else NO_LIVE_EVIDENCE)
                 if evidence.size:
                     classes[name] = Stored(thinned(evidence))
-            is_complete = known.centre is not None and np.isfinite(known.centre).all()
+            is_complete = known.centre is not None and np.isfinite(known.centre[:EXTINCTION]).all()
             centre = known.centre if is_complete else known.seen
             found.append(Condition(stored(centre) if self._has_images and centre is not None else None, classes))
         return found

@@ -22,6 +22,7 @@ from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.types import ImageHealth, Role
 from pcd_ros.settings import Settings
 
+ANSWERS = (Role.DETECTIONS, Role.DETECTIONS_3D)
 WIDEST_PINHOLE = math.radians(80)  # from the axis; a wider lens is taken to stretch its image as this one would
 
 
@@ -44,8 +45,10 @@ class LiveSource:
         self._report, self.has_images = report, report.has_images
         self._watchdog.add_report(report, now)
         self._miscalibrated.mark(report.stamp, bool(report.calibration_fault))
+        if report.is_frame:
+            self._view.add_extinction(report.extinction, now)
         if not report.has_images:
-            detector = next((each.topic for each in report.inputs if each.role == Role.DETECTIONS), "")
+            detector = next((each.topic for each in report.inputs if each.role in ANSWERS), "")
             self._identify(Identity(detector, report.camera, topic=report.camera))
         elif self.identity.camera:
             self._identify(self.identity)
@@ -78,8 +81,8 @@ class LiveSource:
         return [Limit(0.0, Cause.VIEW_COVERED.given(), Status.FAULT, bearings=each) for each in self._covered()]
 
     def profile_of(self, measured: Sequence[Condition]) -> Profile:
-        """Nothing until it is known whose evidence it is."""
-        if not self.identity.camera:
+        """Nothing until it is known whose evidence it is, and nothing from a reference that can assure no range."""
+        if not self.identity.camera or self._report.unassured:
             return Profile()
         kept = [
             replace(
@@ -90,7 +93,8 @@ class LiveSource:
         return Profile({self.identity: kept})
 
     def _identify(self, running: Identity) -> None:
-        degrees = round(math.degrees(width(self._report.field_of_view)), 1)
+        has_lens = all(each.role != Role.DETECTIONS_3D for each in self._report.inputs)  # else its view is learnt
+        degrees = round(math.degrees(width(self._report.field_of_view)), 1) if has_lens else 0.0
         running = replace(running, field_of_view=degrees or self.identity.field_of_view)
         if running == self.identity:
             return

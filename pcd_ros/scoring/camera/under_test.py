@@ -10,6 +10,7 @@ import numpy as np
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.camera.mount import Mount
 from pcd_ros.scoring.camera.scorers import BoxScorer, TrackScorer
+from pcd_ros.scoring.camera.visibility import extinction_of
 from pcd_ros.scoring.history import History
 from pcd_ros.scoring.reference import Reference
 from pcd_ros.scoring.types import Scored
@@ -33,6 +34,7 @@ class CameraUnderTest(DetectorUnderTest):
         self._given: History[ImageReferences] = History()  # kept on starting over: they may precede a loop's image
         self._info_with_each_frame = False
         self._first_frame_at = math.inf
+        self._image: ImageHealth | None = None  # the latest; `note_frame` gives its stamp on the world's clock
         self.expect(topics)
 
     @property
@@ -47,6 +49,7 @@ class CameraUnderTest(DetectorUnderTest):
         self.answers_every_frame = topics.detections.lstrip("/") not in the_users  # as the built-in detector does
 
     def start_over(self) -> None:
+        self._images: History[ImageHealth] = History()
         self._scorer: BoxScorer | TrackScorer
         if self.reference_topic:
             self._scorer = BoxScorer(self._given, self.name)
@@ -65,6 +68,8 @@ class CameraUnderTest(DetectorUnderTest):
         return Arrival(data.stamp if is_frame else None, data)
 
     def note_frame(self, stamp: float, now: float) -> None:
+        if self._image:
+            self._images.add(stamp, self._image)
         self._first_frame_at = min(self._first_frame_at, now)
         if self._mount.view is None:
             self._mount.look(stamp)
@@ -73,7 +78,14 @@ class CameraUnderTest(DetectorUnderTest):
         return self._scorer.ahead_of(stamp)
 
     def score(self, stamp: float, answer: Detections | None) -> Scored | None:
-        return self._scorer.score(replace(answer or NOTHING, stamp=stamp), self._mount.look(stamp))
+        view = self._mount.look(stamp)
+        scored = self._scorer.score(replace(answer or NOTHING, stamp=stamp), view)
+        if scored is None or view is None:
+            return scored
+        image, snapshot = self._images.nearest(stamp), self._reference.snapshots.nearest(stamp + scored.offset)
+        if image is None or snapshot is None or image.blank or image.repeated:
+            return scored
+        return scored._replace(extinction=extinction_of(image, snapshot.cells, view))
 
     def finish(self) -> Samples:
         return self._scorer.finish()
@@ -86,7 +98,7 @@ class CameraUnderTest(DetectorUnderTest):
         return InputHealth(role.value, "", 0.0, 0.0, self._mount.problem)
 
     def _read_image(self, image: ImageHealth) -> Arrival:
-        size = self._mount.size
+        size, self._image = self._mount.size, image
         self._mount.add(image)
         in_other_pixels = size is not None and size[:2] != (image.width, image.height)
         return Arrival(image.stamp, starts_over=in_other_pixels)
