@@ -69,6 +69,8 @@ class Cause(Enum):
     VIEW_COVERED = "the camera's view is covered; clean the lens or the windscreen"
     REFERENCE_REACH = "the range sensors do not reach far enough to notice a miss beyond"
     NO_REFERENCE_FOR_CLASS = "the range sensors cannot see this class"
+    UNASSURED = "no range can be assured: {detail}"
+    PATH_LEAVES_VIEW = "the path leaves the view beyond"
     BEARING_UNSEEN = "no camera looks this way"
     COURSE_UNSEEN = "no camera looks in the direction of travel"
     WAITING = "waiting for {name}"

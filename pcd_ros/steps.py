@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from pcd_ros.detector.views import View, Views
+from pcd_ros.envelope.profile import Profile
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
@@ -198,8 +199,8 @@ def _concerns(camera: CameraTopics, role: Role, topic: str) -> bool:
 class EnvelopeStep:
     """The envelope stage, which here refuses to start from a profile of another detector or camera."""
 
-    def __init__(self, settings: Settings, now: float) -> None:
-        self.stage = EnvelopeStage(settings, now)
+    def __init__(self, settings: Settings, now: float, earlier: Profile | None = None) -> None:
+        self.stage = EnvelopeStage(settings, now, earlier=earlier)
         self._under_way = False
         self._pictured: set[str] = set()  # the cameras whose identity has come; it may come after their samples
 

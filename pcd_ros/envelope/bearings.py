@@ -1,12 +1,13 @@
 """Spans of bearing, each as its right and its left edge in rad."""
 
 import math
+from typing import Any
 
 ALL_AROUND = (-math.pi, math.pi)
 
 
-def covers(bearings: tuple[float, float], bearing: float, margin: float = 0.0) -> bool:
-    """Whether a bearing is within `margin` of a span from right to left, which may pass through pi."""
+def covers(bearings: tuple[float, float], bearing: Any, margin: float = 0.0) -> Any:
+    """Whether a bearing, or each of an array, is within `margin` of a span, which may pass through pi."""
     return (bearing - bearings[0] + margin) % math.tau <= width(bearings) + 2 * margin
 
 

@@ -18,12 +18,16 @@ class Braking:
     """How the vehicle, under its planner, stops for an object that enters the range."""
 
     bumper_offset: float  # m
-    delay: float  # s at full speed: waiting for a frame, detecting, reacting, and building up the braking
+    delay: float  # s at full speed: waiting for a frame, detecting, confirming, reacting, and building up the braking
     deceleration: float  # m/s²
+    confirming: float = 0.0  # s of the delay, from an object's first frame until a tracker has its hits
 
     @classmethod
-    def of(cls, settings: Settings, report: QualityReport) -> Braking:
-        """With the longer of the set and the measured latency and period, and the softer of brakes and planner."""
+    def of(cls, settings: Settings, report: QualityReport, lapse: float = 0.0) -> Braking:
+        """With the longer of the set and the measured latency and period, and the softer of brakes and planner.
+
+        `lapse` is the measured time for which an object goes without a good frame.
+        """
         vehicle = settings.envelope
         latency = max(vehicle.detector_latency, report.detector_latency)
         period = max(vehicle.detector_period, report.detector_period)
@@ -34,8 +38,11 @@ class Braking:
         build_up = deceleration / (2 * jerk)
         # A vehicle that is still gaining speed, just below its limit, first has to level off.
         levelling = settings.planner.acceleration / jerk
-        delay = vehicle.reaction_time + latency + period + levelling + build_up
-        return cls(vehicle.bumper_offset + AUTOWARE_MARGIN * settings.planner.any_autoware, delay, deceleration)
+        confirming = (vehicle.confirm_hits - 1) * period + lapse
+        delay = vehicle.reaction_time + latency + period + confirming + levelling + build_up
+        return cls(
+            vehicle.bumper_offset + AUTOWARE_MARGIN * settings.planner.any_autoware, delay, deceleration, confirming
+        )
 
     def max_speed(self, assured_range: float) -> float:
         """The speed that stops with the bumper at the end of the range."""

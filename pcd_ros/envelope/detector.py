@@ -10,10 +10,10 @@ from typing import NamedTuple
 from pcd_ros.causes import Cause, Explanation
 from pcd_ros.envelope.bearings import ALL_AROUND, covers, width
 from pcd_ros.envelope.braking import STANDING, Braking
+from pcd_ros.envelope.chores import Chores
 from pcd_ros.envelope.evidence.knowledge import Knowledge
 from pcd_ros.envelope.evidence.model import ClassModel, Support
-from pcd_ros.envelope.limits.easing import eased
-from pcd_ros.envelope.limits.limit import Limit, least, limit_of
+from pcd_ros.envelope.limits.limit import Limit, least
 from pcd_ros.envelope.limits.proof import Proof
 from pcd_ros.envelope.limits.sudden import Present, outage, sudden_limits
 from pcd_ros.envelope.profile.stored import Profile
@@ -27,7 +27,7 @@ from pcd_ros.settings import Settings
 
 CHANGED_FOR = 10.0  # s after a change is detected
 PATH = math.radians(10)  # to either side of the direction of travel: a lane at 10 m, or a bend
-FAILURE_COUNTS_FOR = 120.0  # s of driving since a class that is not required was last met
+MET_LATELY = 120.0  # s of driving for which the reach of a class that the user has waived still counts
 
 
 class ClassRanges(NamedTuple):
@@ -49,9 +49,10 @@ class DetectorModel:
         self.outage: Limit | None = None
         self.knowledge = Knowledge(settings, source.identity, source.stored, source.has_images)
         self.classes: dict[str, ClassRanges] = {}
+        self.braking = Braking.of(settings, self.report)
         self._settings, self._proof = settings, Proof()
         self._has_reported = False
-        self._now = self._updated_at = now
+        self._now = now
         self._clock = 0.0  # ages the evidence; it stands while the vehicle does
 
     @property
@@ -74,6 +75,7 @@ class DetectorModel:
         self.report, self._has_reported = report, True
         self.source.add_report(report, now)
         self._identify()
+        self.knowledge.trail.add(report)
         self._proof.add_report(report, {name: each.binding.distance for name, each in self.classes.items()})
         samples, provisional = self.source.usable(report.samples), self.source.usable(report.provisional)
         self.knowledge.add(samples, provisional, report.stamp, self._clock, now)
@@ -86,32 +88,43 @@ class DetectorModel:
         if conditions is not None:
             self.knowledge.follow(conditions, health.stamp, now)
 
-    def update(self, now: float, course: float) -> None:
-        """Work out `classes` at `now`."""
+    def refresh(self, chores: Chores, required: Sequence[str], now: float) -> None:
+        """Have the statistics brought up to date."""
         self._advance(now)
-        elapsed, self._updated_at = now - self._updated_at, now
-        braking = Braking.of(self._settings, self.report)
+        self.knowledge.refresh(chores, required, self._clock, now)
+
+    def update(self, now: float, course: float, required: Sequence[str], others_waived: bool) -> None:
+        """Work out `classes` at `now`."""
         self.health = self.source.check(now)
         self.outage = outage(self.health)
-        supports = self.knowledge.supports(self._clock, now)
-        blind = [_blind_sectors(under_rule) for under_rule in zip(*supports, strict=True)]
-        for model, ours in zip(self.knowledge.models, supports, strict=True):
+        classes = list(zip(self.knowledge.models, self.knowledge.supports(self._clock), strict=True))
+        lapses = [
+            max(model.recent.lapse, ours[model.top].basis.lapses[model.top])
+            for model, ours in classes
+            if model.name in required
+        ]
+        self.braking = Braking.of(self._settings, self.report, max(lapses))
+        blind = [_blind_sectors(under_rule) for under_rule in zip(*(ours for _, ours in classes), strict=True)]
+        for model, ours in classes:
             from_evidence = [[*each.failures, *sectors, each.bound] for each, sectors in zip(ours, blind, strict=True)]
-            gradual = self._eased(model, from_evidence, elapsed, braking)
+            measured = self._least_by_rule(model, from_evidence)
             sudden = self._sudden(model.name)
             ahead = self._in_the_path(sudden, course)
             binding = [
                 self._with_context(_binding(ahead, limit), support, model.name)
-                for limit, support in zip(gradual, ours, strict=True)
+                for limit, support in zip(measured, ours, strict=True)
             ]
-            estimates = [self._estimate(model, rule, ours[rule], limit, braking) for rule, limit in enumerate(binding)]
-            limits, eased_to = from_evidence[model.top], gradual[model.top].distance
-            around = sudden + [each._replace(distance=max(each.distance, eased_to)) for each in limits]
-            self.classes[model.name] = ClassRanges(estimates, binding[model.top], around, self._failure(model, limits))
+            estimates = [self._estimate(model, rule, ours[rule], limit) for rule, limit in enumerate(binding)]
+            limits, lifted_to = from_evidence[model.top], measured[model.top].distance
+            around = sudden + [each._replace(distance=max(each.distance, lifted_to)) for each in limits]
+            is_waived = others_waived and self._clock - model.sampled_at > MET_LATELY
+            failures = [each for each in limits if each.failed and not (is_waived and each.distance)]
+            failure = least(failures) if failures else None
+            self.classes[model.name] = ClassRanges(estimates, binding[model.top], around, failure)
 
-    def measured(self) -> Profile:
-        """What this drive alone has measured."""
-        return self.source.profile_of(self.knowledge.measured())
+    def measured(self, since: float) -> Profile:
+        """What this drive alone has measured of the objects that have had a sample at this steady time or later."""
+        return self.source.profile_of(self.knowledge.measured(since))
 
     def _advance(self, now: float) -> None:
         if self.speed is None or self.speed >= STANDING or self.health.faults:
@@ -133,21 +146,13 @@ class DetectorModel:
             return limits
         return [each for each in limits if covers(each.bearings, course, PATH)]
 
-    def _eased(self, model: ClassModel, limits: list[list[Limit]], elapsed: float, braking: Braking) -> list[Limit]:
-        """Under each rule, the least of the limits that the evidence sets, as far as the range has fallen to it."""
+    def _least_by_rule(self, model: ClassModel, limits: list[list[Limit]]) -> list[Limit]:
+        """Under each rule, the least of the limits that the evidence sets."""
         found = [least(each) for each in limits]
-        targets = ordered(model.rules, [each.distance for each in found])
-        pairs = zip(self.knowledge.last[model.name], targets, strict=True)
-        ranges = [eased(last, target, elapsed, braking) for last, target in pairs]
+        ranges = ordered(model.rules, [each.distance for each in found])
         if not self.outage:
             self.knowledge.last[model.name] = [0.0] * len(ranges) if self._proof.is_unproven else ranges
         return [each._replace(distance=distance) for each, distance in zip(found, ranges, strict=True)]
-
-    def _failure(self, model: ClassModel, limits: list[Limit]) -> Limit | None:
-        failures = [each for each in limits if each.failed]
-        if model.recent.refuted:
-            failures.append(limit_of(model.recent.refuted, Status.OK))
-        return least(failures) if failures and self._clock - model.sampled_at < FAILURE_COUNTS_FOR else None
 
     def _with_context(self, limit: Limit, support: Support, class_name: str) -> Limit:
         """Saying why the profile does not help, and whether there has just been a change."""
@@ -166,7 +171,7 @@ class DetectorModel:
             return Cause.PROFILE_REFUSED.given(detail=self.source.refusal)
         return self.knowledge.absence(class_name)
 
-    def _estimate(self, model: ClassModel, rule: int, support: Support, limit: Limit, braking: Braking) -> Estimate:
+    def _estimate(self, model: ClassModel, rule: int, support: Support, limit: Limit) -> Estimate:
         return Estimate(
             class_name=model.name,
             rule=model.titles[rule],
@@ -175,7 +180,7 @@ class DetectorModel:
             status=limit.status,
             pcd=0.0 if self.outage else max(support.pcd, limit.distance),
             assured_range=limit.distance,
-            max_speed=braking.max_speed(limit.distance),
+            max_speed=self.braking.max_speed(limit.distance),
             objects=support.basis.objects,
             samples=support.basis.samples,
             evidence_near=support.basis.near,
@@ -186,13 +191,14 @@ class DetectorModel:
 
 
 def _blind_sectors(classes: Sequence[Support]) -> list[Limit]:
-    """What blinds one class at a bearing is in the sensor or the detector, and blinds the others too."""
-    return [limit for each in classes for limit in each.failures if limit.bearings != ALL_AROUND and not limit.distance]
+    """What blinds one class at some bearings only is in the sensor or the detector, and blinds the others too."""
+    blind = [[limit for limit in each.failures if not limit.distance] for each in classes]
+    return [limit for limits in blind if all(each.bearings != ALL_AROUND for each in limits) for limit in limits]
 
 
-def _binding(sudden: list[Limit], gradual: Limit) -> Limit:
+def _binding(sudden: list[Limit], measured: Limit) -> Limit:
     """The least of all. Under a limit that only cuts the range short, the status still says what the range rests on."""
-    limit = least(sudden) if sudden else gradual
-    if gradual.distance < limit.distance:
-        return gradual
-    return limit._replace(status=gradual.status) if limit.status == Status.OK else limit
+    limit = least(sudden) if sudden else measured
+    if measured.distance < limit.distance:
+        return measured
+    return limit._replace(status=measured.status) if limit.status == Status.OK else limit

@@ -48,6 +48,8 @@ class TableEnvelope:
 class _TableSource:
     """A table has no inputs that could fail, and names no detector, so it takes what the profile has."""
 
+    knows_its_view = False
+
     def __init__(self, name: str, settings: Settings, profile: Profile, now: float) -> None:
         self.identity, self.has_images, self.refusal = Identity(topic=name), False, ""
         fitting = [each for each in profile.cameras if each.topic == name or len(profile.cameras) == 1]

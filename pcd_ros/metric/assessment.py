@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from pcd_ros.causes import Cause, Explanation
 from pcd_ros.metric.bound import objects_needed
 from pcd_ros.metric.evaluation import Evaluation, evaluate, numbered
@@ -65,7 +67,7 @@ def assess(
         samples = samples[samples.evidence]
     track = numbered(TrackJoiner().objects(samples))
     evaluation = evaluate(samples.distance, samples.quality, track, estimator)
-    parts = Parts(samples.distance, samples.quality, track, samples.bearing, samples.height)
+    parts = parts_of(samples, track)
     results, failures = {}, {}
     for title, rule in rules.items():
         thresholds = rule.quality, rule.probability
@@ -78,6 +80,14 @@ def assess(
     ranges = ordered(list(rules.values()), [each.assured_range for each in results.values()])
     results = {title: results[title]._replace(assured_range=each) for title, each in zip(rules, ranges, strict=True)}
     return Assessment(evaluation, results, failures)
+
+
+def parts_of(samples: Samples, track: np.ndarray) -> Parts:
+    """`track` numbers the objects from 0. They are taken in the order of their first frames."""
+    first = np.full(track.max() + 1, np.inf)
+    np.minimum.at(first, track, samples.time)
+    met = first.argsort(kind="stable").argsort()[track]
+    return Parts(samples.distance, samples.quality, met, samples.bearing, samples.height, samples.time)
 
 
 def ordered(rules: Sequence[Thresholds], ranges: Sequence[float]) -> list[float]:

@@ -15,6 +15,7 @@ from pcd_ros.settings.group import Group
 from pcd_ros.settings.inputs import InputSettings
 from pcd_ros.settings.planner import PlannerSettings
 from pcd_ros.settings.reference import ReferenceSettings
+from pcd_ros.settings.risk import RiskSettings
 
 
 class Rule(Group):
@@ -66,6 +67,7 @@ class Settings(Group):
     reference: ReferenceSettings = ReferenceSettings()
     envelope: EnvelopeSettings = EnvelopeSettings()
     planner: PlannerSettings = PlannerSettings()
+    risk: RiskSettings = RiskSettings()
     faults: dict[str, Fault] = {}
     """Faults by name, injected by `pcd replay`, `pcd play` and `pcd simulate`. The nodes ignore them."""
     expectations: dict[str, Expectation] = {}

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from support.envelope import Vehicle, joined, ranges, traffic, true_pcd
 
-from pcd_ros.envelope.limits.easing import EASING
 from pcd_ros.envelope.types import Status
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
@@ -31,7 +30,6 @@ def test_a_drive_that_begins_badly_recovers_and_a_relapse_is_caught(relapse):
     assert np.median(relapse[525:]) <= 30
 
 
-@pytest.mark.xfail(strict=True, reason="more than 5 s after the relapse the range is still up to 32 m")
 def test_the_range_keeps_under_a_relapse(relapse):
     assert max(relapse[525:]) <= 30
 
@@ -58,18 +56,19 @@ def test_the_range_follows_a_slow_slide(slide):
     assert 0.75 < np.median(slide) < 1 and slide.max() < 1.2
 
 
-@pytest.mark.xfail(strict=True, reason="the model comes to expect the poorer samples of a slide")
 def test_the_range_keeps_under_a_slow_slide(slide):
     assert np.mean(slide > 1) <= 0.1
 
 
-def test_one_missed_object_is_no_sharp_drop_and_no_new_regime():
-    vehicle = Vehicle()
-    before = vehicle.meet(60)[-1]
-    time = np.arange(60, 80, 0.2)
-    envelopes = vehicle.drive(20, Samples.of(np.full(len(time), 30.0), 0, time=time, track=9000))
-    assert envelopes[-1].assured_range < before.assured_range and envelopes[-1].regime == 0
-    assert np.diff([each.max_speed for each in [before, *envelopes]]).min() >= -1.01 * EASING * 0.2
+@pytest.mark.parametrize(("odd", "distance"), [(1, 20.0), (1, 45.0), (2, 30.0)])
+def test_an_odd_object_or_two_are_no_fall_and_no_new_regime_for_any_class(odd, distance):
+    vehicle = Vehicle(Settings())
+    before = vehicle.drive(60, joined(traffic(1, 60), traffic(2, 60, class_name="pedestrian")))[-1]
+    time = np.repeat(np.arange(60, 80, 0.2), odd)
+    missed = Samples.of(np.full(len(time), distance), 0, time=time, track=9000 + np.arange(len(time)) % odd)
+    envelopes = vehicle.drive(20, missed)
+    assert ranges(envelopes).min() > (0.9 if odd == 1 else 2 / 3) * before.assured_range and envelopes[-1].regime == 0
+    assert envelopes[-1].estimates[5].assured_range >= 0.95 * before.estimates[5].assured_range
 
 
 def test_a_drop_in_one_class_shortens_the_others_until_their_own_objects_say_otherwise():

@@ -112,7 +112,7 @@ def test_the_speed_stops_the_bumper_within_the_range():
     vehicle = healthy()
     vehicle.report = replace(vehicle.report, detector_latency=0.3, detector_period=0.4)
     envelope = vehicle.drive(0.1)[-1]
-    speed, delay = envelope.max_speed, 0.5 + 0.3 + 0.4
+    speed, delay = envelope.max_speed, 0.5 + 0.3 + 3 * 0.4  # a frame for each hit
     assert 4.0 + speed * delay + speed**2 / (2 * 4.0) == pytest.approx(50)
     assert envelope.time_margin == pytest.approx((50 - 4.0 - 10 * delay - 10**2 / (2 * 4.0)) / 10)
     for now_at, outrunning in [(speed - 0.01, False), (speed + 0.01, True), (0.0, False), (None, False)]:

@@ -58,10 +58,10 @@ def test_it_does_not_override_a_shorter_range_that_a_later_drive_shows(tmp_path)
     assert 0.8 < first_ranges(started(tmp_path / "both.yaml"))[2] / true_pcd(45, 0.8) <= 1
 
 
-def test_it_is_saved_as_format_2_with_the_same_ranges_and_can_be_added_to(tmp_path):
+def test_it_is_saved_in_todays_format_with_the_same_ranges_and_can_be_added_to(tmp_path):
     path, before = tmp_path / "next.yaml", load_profile(FORMAT_1)
     save_profile(before, path)
-    assert yaml.safe_load(path.read_text())["version"] == 2 and "frequencies" not in path.read_text()
+    assert yaml.safe_load(path.read_text())["version"] == 3 and "frequencies" not in path.read_text()
     assert first_ranges(started(path)) == pytest.approx(first_ranges(started(FORMAT_1)))
     assert objects_in(pool([before, load_profile(path)])) == objects_in(before)
     vehicle = started(path)

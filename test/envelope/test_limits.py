@@ -34,11 +34,11 @@ def at(vehicle, bearing, name="vehicle"):
     return next(each for each in vehicle.stage.coverage() if each.class_name == name and each.left > bearing)
 
 
-def test_a_missed_obstacle_limits_every_estimate_to_its_distance_while_it_lasts(known):
+def test_a_missed_obstacle_limits_every_estimate_to_a_metre_before_it_while_it_lasts(known):
     vehicle = under_way(known)
     vehicle.report = replace(vehicle.report, missed_obstacle=17.0)
     (envelope,) = vehicle.drive(0.2)
-    assert {each.assured_range for each in envelope.estimates[:6]} == {17}
+    assert {each.assured_range for each in envelope.estimates[:6]} == {16}
     assert "something in the path 17 m away is not detected" in envelope.reason
     vehicle.report = replace(vehicle.report, missed_obstacle=0.0)
     assert vehicle.drive(0.2)[0].assured_range > 30
@@ -85,7 +85,6 @@ def blind_ahead(known):
     return vehicle, envelope
 
 
-@pytest.mark.xfail(strict=True, reason="the few objects in the patch refute a probability of 0.8, but not one of 0.5")
 def test_a_blind_patch_leaves_no_range_under_any_rule(blind_ahead):
     assert not any(each.assured_range for each in blind_ahead[1].estimates)
 

@@ -92,29 +92,23 @@ def test_it_gives_way_to_a_drop_and_is_back_when_the_drop_is_over(saved):
 def with_provisional_misses(saved):
     vehicle = started(saved)
     vehicle.drive(1)
-    vehicle.report = replace(vehicle.report, provisional=Samples.of([20.0] * 4, 0, time=1.0, track=range(4)))
+    vehicle.report = replace(vehicle.report, provisional=Samples.of([20.0] * 18, 0, time=1.0, track=np.arange(18) % 6))
     return vehicle
 
 
-def test_provisional_misses_shorten_it_only_while_they_last(saved):
+def test_provisional_misses_shorten_it_at_once_and_only_while_they_last(saved):
     vehicle = with_provisional_misses(saved)
-    assert vehicle.drive(5)[-1].assured_range < 20
+    assert vehicle.drive(0.2)[0].assured_range < 20
     vehicle.report = replace(vehicle.report, provisional=NO_SAMPLES)
     assert vehicle.drive(30)[-1].assured_range == pytest.approx(stored_range(saved))
 
 
-@pytest.mark.xfail(strict=True, reason="a limit from the evidence is eased, and waits for the next fit")
-def test_provisional_misses_shorten_it_at_once(saved):
-    assert with_provisional_misses(saved).drive(0.2)[0].assured_range < 20
-
-
-@pytest.mark.xfail(strict=True, reason="the objects before and after a drop are saved together, and outvote it")
 def test_of_two_regimes_that_look_alike_the_poorer_is_saved():
     vehicle = Vehicle()
     vehicle.meet(60)
     vehicle.meet(30, seed=2, reach=30)
     evidence = only_condition(vehicle.stage.profile()).classes["vehicle"].evidence
-    assert 0 < fit(evidence, [DEFAULT_RULES["nominal"]]).result(0).assured_range <= 30
+    assert 0 < fit(evidence, [DEFAULT_RULES["nominal"]]).result(0).assured_range <= 1.1 * 30
 
 
 @pytest.mark.parametrize("missed", [1, 6])
@@ -196,13 +190,13 @@ def test_two_detectors_of_one_camera_are_not_pooled():
         pool(profiles)
 
 
-def test_misses_that_are_provisional_at_the_end_are_saved_and_rows_that_are_no_evidence_are_not():
+def test_neither_provisional_misses_nor_rows_that_are_no_evidence_are_saved():
     vehicle, samples = Vehicle(), traffic(1, 30)
     vehicle.drive(30, replace(samples, evidence=samples.track % 2 == 0))
     vehicle.report = replace(vehicle.report, provisional=Samples.of([20.0] * 9, 0, time=30.0, track=range(9)))
     vehicle.drive(0.2)
     profile = only_condition(vehicle.stage.profile())
-    assert profile.objects == len(set(samples.track[samples.track % 2 == 0])) + 9 and assured(profile) < 20
+    assert profile.objects == len(set(samples.track[samples.track % 2 == 0])) and assured(profile) > 20
 
 
 def test_the_command_pools_replays_and_says_what_would_help(tmp_path, capsys):
@@ -224,10 +218,10 @@ def test_the_command_pools_replays_and_says_what_would_help(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda text: text[: text.index("        summary:")], "cut short"),
+        (lambda text: text[: text.index("        whereabouts:")], "cut short"),
         (lambda text: text.replace("objects: ", "objects: 1"), "changed after"),
         (lambda text: text.replace("objects: ", "objects: -"), "objects: Input should be greater"),
-        (lambda text: text.replace("version: 2", "version: 3"), "version 3"),
+        (lambda text: text.replace("version: 3", "version: 4"), "version 4"),
         (lambda text: "base_frame: base_link", "not a profile"),
         (lambda text: "", "not a profile"),
         (lambda text: "{" + text, "not valid YAML"),

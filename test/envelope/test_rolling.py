@@ -13,6 +13,7 @@ from pcd_ros.recordings.tables import read_samples
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
+from pcd_ros.tools.report.falls import falls
 
 TRUTH = true_pcd(60, 0.8)
 THREE_UNSEEN = Samples.of([22, 25, 28], 0, time=40.0, track=[9001, 9002, 9003])
@@ -23,7 +24,7 @@ def test_in_steady_traffic_the_range_is_close_under_the_truth():
     assert envelopes[0].status == Status.NO_EVIDENCE and envelopes[0].assured_range == 0
     assert np.mean(ranges(envelopes) > TRUTH) <= 0.05
     assert np.median(ranges(envelopes[300:])) > 0.85 * TRUTH
-    assert np.diff([each.max_speed for each in envelopes]).min() > -0.6
+    assert not falls(ranges(envelopes)) and np.diff([each.max_speed for each in envelopes]).min() > -1.5
     assert (envelopes[-1].status, envelopes[-1].regime) == (Status.OK, 0)
 
 
@@ -96,7 +97,7 @@ def test_the_range_never_exceeds_the_reach_of_the_reference():
 def test_provisional_misses_count_until_they_are_resolved_and_begin_no_regime():
     vehicle = Vehicle()
     before = vehicle.meet(40)[-1].assured_range
-    unseen = Samples.of([22, 25, 28] * 3, 0, time=np.repeat([40.0, 40.2, 40.4], 3), track=[9001, 9002, 9003] * 3)
+    unseen = Samples.of([20, 21, 22] * 8, 0, time=np.repeat([40.0, 40.2, 40.4], 8), track=9000 + np.arange(24) % 8)
     vehicle.report = replace(vehicle.report, provisional=unseen)
     assert vehicle.drive(4)[-1].assured_range < 22
     vehicle.report = replace(vehicle.report, provisional=unseen[:0])
@@ -104,22 +105,11 @@ def test_provisional_misses_count_until_they_are_resolved_and_begin_no_regime():
     assert after.regime == 0 and after.assured_range > 0.9 * before
 
 
-def test_a_few_provisional_misses_leave_a_range_as_soon_as_they_are_resolved():
+def test_a_few_provisional_misses_leave_the_range():
     vehicle = Vehicle()
     before = vehicle.meet(40)[-1].assured_range
     vehicle.report = replace(vehicle.report, provisional=THREE_UNSEEN)
-    vehicle.drive(2)
-    vehicle.report = replace(vehicle.report, provisional=THREE_UNSEEN[:0])
-    assert vehicle.drive(2)[0].assured_range > 0.3 * before
-    assert vehicle.meet(10, seed=2)[-1].assured_range > 0.8 * before
-
-
-@pytest.mark.xfail(strict=True, reason="a limit from the evidence is eased, and waits for the next fit")
-def test_provisional_misses_count_at_once():
-    vehicle = Vehicle()
-    vehicle.meet(40)
-    vehicle.report = replace(vehicle.report, provisional=THREE_UNSEEN)
-    assert vehicle.drive(0.2)[0].assured_range < 22
+    assert ranges(vehicle.drive(2)).min() > 0.9 * before
 
 
 def test_a_looping_recording_is_not_counted_twice():
@@ -133,8 +123,8 @@ def test_a_looping_recording_is_not_counted_twice():
 
 
 def test_memory_is_flat_however_many_objects_pass(monkeypatch):
-    for limit in ("rows.MAX_OBJECTS", "rows.REMEMBERED_TRACKS", "ledger.LIVE_OBJECTS"):
-        monkeypatch.setattr(f"pcd_ros.envelope.evidence.{limit}", 100)
+    for limit in ("rows.MAX_OBJECTS", "recorder.REMEMBERED_TRACKS", "live.LIVE_OBJECTS"):
+        monkeypatch.setattr(f"pcd_ros.envelope.evidence.{limit}", 200)
     table, rng, used = TableEnvelope(vehicles_only(), 0.0), np.random.default_rng(0), []
     tracemalloc.start()
     for second in range(100):

@@ -160,7 +160,7 @@ def test_a_planner_stops_within_the_range_also_while_it_gains_speed_and_uses_mos
 
 def test_nav2_stops_within_the_range_at_its_own_deceleration():
     speed = limiter_after(NAV2, 30.0, 20.0).speed(5.0, 0.0)
-    assert 4 + 0.7 * speed + speed**2 / (2 * 2.5) == pytest.approx(20)
+    assert 4 + 0.9 * speed + speed**2 / (2 * 2.5) == pytest.approx(20)
 
 
 @pytest.mark.parametrize("braking", [{}, {"deceleration": 2.5, "jerk": 1.5}, {"deceleration": 9, "jerk": 3}])

@@ -9,30 +9,27 @@ from pcd_ros.envelope.evidence.rows import DISTANCE, FARTHEST, QUALITY, objects_
 from pcd_ros.metric.tally import cell_of
 
 BANDS = 64  # of distance; 5 m wide at 80 m
-LEVELS = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8])  # of quality, between the grades; finer ones follow the scenery
-GRADES = len(LEVELS) + 1
+EDGES = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8])  # of quality, between the grades; finer ones follow the scenery
+GRADES = len(EDGES) + 1
 MIN_OBJECTS = 3.0  # in a band, before anything is expected there
 SURPRISES = 0.5  # objects imagined in each band, spread over all grades, so that nothing is impossible
 # In any state some objects have any grade, such as one that is half hidden. Few of them are missed outright.
-ODD_SHARE, ODD_MISSES = 0.18, 0.01
+ODD_SHARE, ODD_MISSES = 0.15, 0.06
 BEYOND = 0.35  # share of objects beyond the evidence that are taken to fare as those at its end; the others are lost
 
-# A state is a scale and a loss. The detector sees at a distance what it used to see at that distance over the scale,
-# and besides fails on a share of all objects. A negative loss is a share of objects on which it has become flawless.
-STATES = np.array(
-    [(1, 0), (1, -0.7), (1, 0.4), (1, 1)]
-    + [(scale, 0) for scale in (2.0, 1.45, 1.15, 0.94, 0.88, 0.82, 0.75, 0.67, 0.58, 0.5, 0.42, 0.33, 0.2)]
-)
-SCALE, LOSS = STATES.T
-UNCHANGED = 0
+# In a state the detector sees at a distance what it used to see at that distance over the state's level. In the last
+# it has become flawless on a share of all objects, which is how one that was dead comes to life.
+LEVEL = np.array([1, 2.0, 1.45, 1.15, 0.94, 0.88, 0.82, 0.75, 0.67, 0.58, 0.5, 0.42, 0.33, 0.25, 0.17, 1.7])
+STATES, UNCHANGED = range(len(LEVEL)), 0
+FLAWLESS = 0.7
 
 
 def range_factors(probability: float) -> np.ndarray:
-    """(STATES,) what is left of a range under a rule with this probability.
+    """(STATES,) what is left of a range under a rule with this probability. Only a failing part leaves nothing.
 
     A change may take the same distance off every range, not the same share, so a stricter rule loses a larger share.
     """
-    return np.where(probability < 1 - LOSS, SCALE ** (0.9 + probability / 2) * (1 - LOSS), 0.0)
+    return np.maximum(LEVEL ** (0.9 + probability / 2), LEVEL.min())
 
 
 def frequencies(evidence: np.ndarray) -> np.ndarray:
@@ -40,15 +37,15 @@ def frequencies(evidence: np.ndarray) -> np.ndarray:
     if not evidence.size:
         return np.zeros((BANDS, GRADES))
     counted = tally_of(evidence, objects_of(evidence), BANDS)
-    place = counted.cells[counted.row] * GRADES + LEVELS.searchsorted(evidence[QUALITY])
+    place = counted.cells[counted.row] * GRADES + EDGES.searchsorted(evidence[QUALITY])
     return np.bincount(place, counted.object_share, BANDS * GRADES).reshape(BANDS, GRADES)
 
 
 class Expectation:
     """Scores samples against frequencies."""
 
-    def __init__(self, counts: np.ndarray, quality: float) -> None:
-        """A lost object has a quality under `quality`."""
+    def __init__(self, counts: np.ndarray) -> None:
+        self.counts = counts
         padded = np.pad(counts, ((1, 1), (0, 0)))
         counts = (padded[:-2] + 2 * counts + padded[2:]) / 4
         objects = counts.sum(1, keepdims=True)
@@ -57,14 +54,12 @@ class Expectation:
         if not len(known):
             return
         missed, flawless = np.eye(GRADES)[[0, -1]]
-        poor = np.append(0, LEVELS) < quality
-        lost, anything = (missed + poor / poor.sum()) / 2, 1 / GRADES
-        usual = ((counts + SURPRISES * anything) / (objects + SURPRISES))[known]
+        usual = ((counts + SURPRISES / GRADES) / (objects + SURPRISES))[known]
         beyond = BEYOND * usual[-1] + (1 - BEYOND) * missed
-        seen_as = (np.arange(BANDS) + 0.5) / np.sqrt(SCALE[:, None]) - 0.5
+        seen_as = (np.arange(BANDS) + 0.5) / np.sqrt(LEVEL[:, None]) - 0.5
         grades = [np.interp(seen_as, known, usual[:, grade], right=beyond[grade]) for grade in range(GRADES)]
-        loss = LOSS[:, None, None]
-        expected = (1 - np.abs(loss)) * np.stack(grades, axis=2) + np.abs(loss) * np.where(loss > 0, lost, flawless)
+        expected = np.stack(grades, axis=2)
+        expected[-1] = (1 - FLAWLESS) * expected[UNCHANGED] + FLAWLESS * flawless
         expected = (1 - ODD_SHARE) * expected + np.where(missed, ODD_MISSES, (ODD_SHARE - ODD_MISSES) / (GRADES - 1))
         # Frames count by how much they could tell: one more miss where all are missed would only dilute the others.
         weight = (1 - expected[UNCHANGED, :, :1]) * (np.arange(BANDS) <= known[-1])[:, None]
@@ -73,4 +68,4 @@ class Expectation:
 
     def scores(self, evidence: np.ndarray) -> np.ndarray:
         """(N, 1 + STATES): each sample's weight, then its weighted log-likelihood ratio in each state."""
-        return self._scores[cell_of(evidence[DISTANCE], FARTHEST, BANDS), LEVELS.searchsorted(evidence[QUALITY])]
+        return self._scores[cell_of(evidence[DISTANCE], FARTHEST, BANDS), EDGES.searchsorted(evidence[QUALITY])]

@@ -8,8 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from pcd_ros.causes import Cause, Explanation
+from pcd_ros.envelope.chores import Chores
+from pcd_ros.envelope.evidence.change import SHARED
 from pcd_ros.envelope.evidence.known_conditions import KnownConditions
 from pcd_ros.envelope.evidence.model import ClassModel, Support
+from pcd_ros.envelope.evidence.places import Trail
 from pcd_ros.envelope.profile.stored import Condition, Identity
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.settings import Settings
@@ -23,7 +26,7 @@ class Knowledge:
     def __init__(self, settings: Settings, identity: Identity, stored: Sequence[Condition], has_images: bool) -> None:
         """`stored` is what the profile has for this identity."""
         self._settings, self._identity = settings, identity
-        self.regime = 0
+        self.regime, self.trail = 0, Trail()
         self.change: Cause | None = None  # what the image showed of the latest change; None if the samples showed it
         self.changed_at = -math.inf
         # By class and rule, the latest ranges before faults and other sudden limits; infinite until there is one.
@@ -40,7 +43,7 @@ class Knowledge:
             return False
         held = {model.name: model.held for model in self.models}
         self._begin(stored, has_images)
-        self._take_at_once()
+        self._forget_ranges()
         if not known.camera or same:
             self.hold(held)
         return True
@@ -54,8 +57,6 @@ class Knowledge:
         """The sensor's clock and the track ids begin anew."""
         self._conditions.restart_clock(stamp)
         self.hold({name: [0.0] * len(ranges) if distrust else ranges for name, ranges in self.last.items()})
-        if distrust:
-            self._take_at_once()
 
     def follow(self, present: np.ndarray, stamp: float, now: float) -> None:
         """Take the conditions that the image shows."""
@@ -72,18 +73,23 @@ class Knowledge:
         current = self._conditions.current
         for model in self.models:
             count = model.recorder.count
-            evidence = model.recorder.evidence(_of(model.name, samples), stamp, clock)
-            pending = model.recorder.evidence(_of(model.name, provisional), stamp, clock)
+            evidence = model.recorder.evidence(_of(model.name, samples), stamp, clock, now)
+            pending = model.recorder.evidence(_of(model.name, provisional), stamp, clock, now)
             present = self._conditions.add(model.name, evidence, model.recorder.count - count)
-            if model.add(current.ledgers[model.name], present, pending, clock):
+            if model.add(current.ledgers[model.name], self._conditions.neighbours(model.name), present, pending):
                 self._begin_regime(None, now)
 
-    def supports(self, clock: float, now: float) -> list[list[Support]]:
-        """For each of `models`, by rule."""
-        dropped, found = [model for model in self.models if model.change.dropped], []
+    def refresh(self, chores: Chores, required: Sequence[str], clock: float, now: float) -> None:
+        """Have the fits made that are due."""
         for model in self.models:
             ledger, neighbours = self._conditions.current.ledgers[model.name], self._conditions.neighbours(model.name)
-            model.refresh(ledger, neighbours, clock, now)
+            model.refresh(chores, ledger, neighbours, model.name in required, clock, now)
+
+    def supports(self, clock: float) -> list[list[Support]]:
+        """For each of `models`, by rule."""
+        dropped, found = [model for model in self.models if model.change.level <= SHARED], []
+        for model in self.models:
+            ledger, neighbours = self._conditions.current.ledgers[model.name], self._conditions.neighbours(model.name)
             found.append(model.support(ledger, neighbours, [each for each in dropped if each is not model], clock))
         return found
 
@@ -96,21 +102,20 @@ class Knowledge:
             return Cause.PROFILE_LACKS_CLASS.given(name=name)
         return Cause.PROFILE_LACKS_CONDITIONS.given()
 
-    def measured(self) -> list[Condition]:
-        """What this drive alone has measured."""
-        return self._conditions.measured({model.name: model.provisional for model in self.models})
+    def measured(self, since: float) -> list[Condition]:
+        """What this drive alone has measured of the objects that have had a sample at this steady time or later."""
+        return self._conditions.measured(since)
 
     def _begin(self, stored: Sequence[Condition], has_images: bool) -> None:
         self._has_profile = bool(stored)
-        self.models = [ClassModel(name, self._settings) for name in self._settings.classes]
+        self.models = [ClassModel(name, self._settings, self.trail) for name in self._settings.classes]
         self._conditions = KnownConditions(self._settings, stored, has_images)
 
     def _begin_regime(self, change: Cause | None, now: float) -> None:
         self.regime += now - self.changed_at > ONE_CHANGE
         self.change, self.changed_at = change, now
-        self._take_at_once()
 
-    def _take_at_once(self) -> None:
+    def _forget_ranges(self) -> None:
         self.last = {name: [math.inf] * len(ranges) for name, ranges in self.last.items()}
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import itertools
 import math
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from pcd_ros.causes import Cause
 from pcd_ros.envelope.conditions import EXTINCTION, between, departure, difference, restored, stored
 from pcd_ros.envelope.evidence.ledger import Ledger
-from pcd_ros.envelope.evidence.rows import NO_LIVE_EVIDENCE, TIME, select, thinned
+from pcd_ros.envelope.evidence.rows import NO_LIVE_EVIDENCE, TIME, select
 from pcd_ros.envelope.profile.stored import MAX_CONDITIONS, Condition, Stored
 from pcd_ros.settings import Settings
 
@@ -57,8 +57,6 @@ class KnownCondition:
     def poorness(self) -> float:
         """Ranks conditions by their mean range, the lowest first."""
         known = [ledger for ledger in self.ledgers.values() if ledger.stored.objects]
-        for ledger in known:
-            ledger.fit_stored()
         ranges = [ledger.result(rule).assured_range for ledger in known for rule in range(len(ledger.rules))]
         return float(np.mean(ranges)) if ranges else math.inf
 
@@ -119,15 +117,15 @@ class KnownConditions:
             for ledger in known.ledgers.values():
                 ledger.restart_clock(stamp)
 
-    def measured(self, provisional: Mapping[str, np.ndarray]) -> list[Condition]:
-        """What this drive alone has measured. Misses that are still provisional count, since the hits do."""
+    def measured(self, since: float) -> list[Condition]:
+        """What this drive alone has measured, of the objects that have had a sample at this steady time or later."""
         found = []
         for known in self._known([]):
             classes = {}
             for name, ledger in known.ledgers.items():
-                evidence = ledger.measured(provisional[name] if known is self.current else NO_LIVE_EVIDENCE)
+                evidence = ledger.live.measured(since)
                 if evidence.size:
-                    classes[name] = Stored(thinned(evidence))
+                    classes[name] = Stored(evidence)
             is_complete = known.centre is not None and np.isfinite(known.centre[:EXTINCTION]).all()
             centre = known.centre if is_complete else known.seen
             found.append(Condition(stored(centre) if self._has_images and centre is not None else None, classes))

@@ -4,44 +4,44 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from pcd_ros.envelope.chores import Chores
 from pcd_ros.envelope.evidence import rows
 from pcd_ros.envelope.evidence.expectation import frequencies
-from pcd_ros.envelope.evidence.fit import fit
-from pcd_ros.envelope.evidence.rows import CLOCK, NO_EVIDENCE, NO_LIVE_EVIDENCE, SERIAL, TIME, select
+from pcd_ros.envelope.evidence.fit import fit_in_steps
+from pcd_ros.envelope.evidence.live import LiveEvidence
+from pcd_ros.envelope.evidence.places import with_standing_places, without_earlier_visits
+from pcd_ros.envelope.evidence.recent import RECENT_OBJECTS
+from pcd_ros.envelope.evidence.rows import CLOCK, OBJECT, ROWS, TIME, select
 from pcd_ros.envelope.profile.stored import Stored
 from pcd_ros.metric.assessment import RuleResult
+from pcd_ros.metric.stepwise import Steps
 from pcd_ros.settings import Rule
 
-LIVE_OBJECTS = 1024  # the latest ones count; earlier ones are kept for the next profile only
 FIT_PERIOD = 1.0  # s between fits of little evidence
 OBJECTS_PER_SECOND = 40  # for so many objects the period is a second longer, since one more then matters less
 # The latest frames are what is being tested. As part of what is expected they would make a slow slide look normal.
 LAG = 30.0  # s, or a third of the drive so far
 
 
+class Unchanged(NamedTuple):
+    """The stamps until which the detector was in the state that a ledger describes."""
+
+    nearly: float = math.inf  # later frames say nothing of that state
+    wholly: float = math.inf  # later frames are not what is to be expected of it
+
+
 class Ledger:
     """`clock` is the ageing clock and `now` is steady time."""
 
     def __init__(self, rules: Sequence[Rule], stored: Stored) -> None:
-        self.rules, self.stored = rules, stored
-        self.fit = fit(NO_EVIDENCE, rules)
-        self.counts = frequencies(NO_EVIDENCE)  # what live samples are tested against
-        self.oldest = math.inf  # on the ageing clock, of the live frames
-        self._chunks = [NO_LIVE_EVIDENCE]
-        self._thinned_to = 0
-        self._archive = NO_EVIDENCE
-        self._stale, self._due = True, -math.inf
-
-    @property
-    def live(self) -> np.ndarray:
-        """The evidence of this drive that still counts."""
-        if len(self._chunks) > 1:
-            self._chunks = [np.concatenate(self._chunks, axis=1)]
-        return self._chunks[0]
+        self.rules, self.stored, self.live = rules, stored, LiveEvidence()
+        self.fit = stored.fit(rules)
+        self.counts = stored.counts  # what live samples are tested against
+        self._stale, self._due = False, -math.inf
 
     @property
     def is_prior(self) -> bool:
@@ -52,56 +52,49 @@ class Ledger:
         """The bound on the evidence, before any failing part is applied."""
         return self.fit.bounds[rule]
 
-    def measured(self, provisional: np.ndarray) -> np.ndarray:
-        """All evidence of this drive, for the next profile."""
-        return np.concatenate([self._archive, self.live[:SERIAL], provisional[:SERIAL]], axis=1)
-
     def add(self, evidence: np.ndarray) -> None:
-        """Take samples, or with none, note that the provisional misses have changed."""
-        self._chunks.append(evidence)
+        """Take samples."""
+        self.live.add(evidence)
         self._stale = True
-
-    def set_aside(self, which: np.ndarray) -> None:
-        """Keep these (N,) live samples for the next profile only."""
-        if which.any():
-            archive = np.concatenate([self._archive, select(self.live, which)[:SERIAL]], axis=1)
-            self._archive, self._chunks = rows.capped(rows.thinned(archive)), [select(self.live, ~which)]
-            self._stale = True
 
     def restart_clock(self, stamp: float) -> None:
         """The sensor's clock goes on from `stamp`. Later frames will come again, as from a looping bag."""
-        live = self.live.compress(self.live[TIME] < stamp, axis=1)
-        live[TIME] = -math.inf
-        self._chunks = [live]
+        self.live.forget_from(stamp)
         self.hurry()
-
-    def fit_stored(self) -> None:
-        """Fit before any drive has begun."""
-        self.refresh(NO_LIVE_EVIDENCE, math.inf, 0.0, math.inf, -math.inf)
 
     def hurry(self) -> None:
         """Have the next refresh fit again."""
         self._stale, self._due = True, -math.inf
 
-    def refresh(self, provisional: np.ndarray, until: float, clock: float, max_age: float, now: float) -> bool:
-        """Fit the frames before `until` if that is due, and say whether it was."""
-        if now < self._due or not (self._stale or self.oldest < clock - max_age):
-            return False
-        before, only_aged = self.fit, not self._stale
-        if self.live.shape[1] > 1.25 * self._thinned_to + LIVE_OBJECTS:
-            self._chunks = [rows.thinned(self.live)]
-            serials = np.unique(self.live[SERIAL])
-            self.set_aside(self.live[SERIAL] < serials[-LIVE_OBJECTS:][0])
-            self._thinned_to = self.live.shape[1]
-        self.set_aside(self.live[CLOCK] < clock - max_age)
-        self.oldest = float(self.live[CLOCK].min(initial=math.inf))
-        live = np.concatenate([self.live, provisional], axis=1)
-        live = select(live, live[TIME] < until)
-        self.fit = fit(rows.union(self.stored.evidence, live[:SERIAL]), self.rules)
-        if only_aged:  # forgetting a miss is no reason for a longer range
-            pairs = zip(self.fit.bounds, before.bounds, strict=True)
-            self.fit = replace(self.fit, bounds=tuple(min(pair, key=lambda each: each.assured_range) for pair in pairs))
-        settled = self.live[CLOCK] <= clock - min(LAG, (clock - self.oldest) / 3)
-        self.counts = self.stored.counts + frequencies(select(self.live, settled & (self.live[TIME] < until)))
-        self._stale, self._due = False, now + FIT_PERIOD + self.fit.objects / OBJECTS_PER_SECOND
-        return True
+    def recent(self, live: np.ndarray) -> np.ndarray:
+        """The latest objects, in order: those of `live`, which is in order too, after the profile's last."""
+        earlier = rows.latest(self.stored.evidence, RECENT_OBJECTS - rows.count(live), self.stored.starts)
+        return _after(earlier, with_standing_places(live[:ROWS]))
+
+    def refresh(self, chores: Chores, until: Unchanged, clock: float, max_age: float, now: float) -> None:
+        """Have a new fit made, if that is due."""
+        has_aged = self.live.oldest < clock - max_age
+        if now >= self._due and (self._stale or has_aged) and not chores.has(self):
+            chores.add(self, self._refit(until, clock, clock - max_age, only_aged=not self._stale))
+            fails = any(self.fit.failures) and self.fit.bounds[-1].assured_range  # it may recover with any object
+            self._stale, self._due = False, now + FIT_PERIOD + (0 if fails else self.fit.objects / OBJECTS_PER_SECOND)
+
+    def _refit(self, until: Unchanged, clock: float, oldest: float, only_aged: bool) -> Steps[None]:
+        live = yield from self.live.counting(oldest)
+        live = select(live, live[TIME] < until.nearly)
+        settled = (live[CLOCK] <= clock - min(LAG, (clock - self.live.oldest) / 3)) & (live[TIME] < until.wholly)
+        counts = self.stored.counts + frequencies(select(live[:TIME], settled))
+        yield 4 * live.shape[1]
+        together = _after(self.stored.evidence, live[:ROWS])
+        yield 2 * together.shape[1]
+        found = yield from fit_in_steps(together, self.rules, self.fit)
+        # Forgetting a miss is no reason for a longer range.
+        self.fit, self.counts = found.no_longer_than(self.fit) if only_aged else found, counts
+
+
+def _after(earlier: np.ndarray, live: np.ndarray) -> np.ndarray:
+    """Both, in order. An object that has been met again counts as it was today."""
+    starts = rows.starts_of(earlier)
+    if (again := np.isin(earlier[OBJECT, starts], live[OBJECT, rows.starts_of(live)])).any():
+        earlier = earlier.compress(~again.repeat(np.diff(starts, append=earlier.shape[1])), axis=1)
+    return without_earlier_visits(np.concatenate([earlier, live], axis=1))

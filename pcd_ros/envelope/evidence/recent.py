@@ -1,46 +1,63 @@
-"""The latest objects of one class by themselves, so that a long past cannot hide what fails now."""
+"""The latest objects of one class by themselves. They are few, so they can be tested as soon as they come."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from pcd_ros.envelope.evidence.fit import fit, parts_of, tally_of
-from pcd_ros.envelope.evidence.rows import NO_EVIDENCE, objects_of
-from pcd_ros.envelope.types import QualityCurve
+from pcd_ros.envelope.evidence.fit import failing_parts, parts_of, tally_of
+from pcd_ros.envelope.evidence.lapses import lapse
+from pcd_ros.envelope.evidence.rows import objects_of
 from pcd_ros.metric.curve import describe
 from pcd_ros.metric.parts import Failure
+from pcd_ros.metric.stepwise import Steps
 from pcd_ros.settings import Rule
 
+RECENT_OBJECTS = 128
 CURVE_POINTS = 64
 
 
+@dataclass(frozen=True)
 class Recent:
-    """Their failing parts under each rule, and if they must stand alone, their own bound."""
+    """What they show under each of R rules."""
 
-    def __init__(
-        self, evidence: np.ndarray, rules: Sequence[Rule], top: int, claims: Sequence[float], stand_alone: bool
-    ) -> None:
-        """`claims` are the ranges that earlier evidence gives, within which the parts are tested."""
-        self.evidence = evidence
-        self.fit = fit(evidence if stand_alone else NO_EVIDENCE, rules)
-        self.failures: list[tuple[Failure, ...]] = [()] * len(rules)
-        self.refuted: Failure | None = None  # where they stop meeting the top rule, whatever is claimed
-        if not evidence.size:
-            return
-        parts = parts_of(evidence, objects_of(evidence))
-        for index, (rule, claim, own) in enumerate(zip(rules, claims, self.fit.bounds, strict=True)):
-            if within := max(claim, own.assured_range):
-                self.failures[index] = parts.failures(rule.quality, rule.probability, within)
-        anywhere = parts.failures(rules[top].quality, rules[top].probability, parts.far)
-        self.refuted = next((each for each in anywhere if each.part.kind == "distance"), None)
+    evidence: np.ndarray
+    failures: Sequence[Sequence[Failure]]
+    lapse: float = 0.0  # s, under the top rule
 
-    def curve(self, class_name: str) -> QualityCurve | None:
-        """The spline and its spread; None without any object."""
+    @cached_property
+    def curve(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray] | None:
+        """Distances, the spline and its spread at those, and the change points; None without any object."""
         if not self.evidence.size:
             return None
         curve = describe(tally_of(self.evidence, objects_of(self.evidence)))
         distance = np.linspace(curve.spline.near, curve.spline.far, CURVE_POINTS)
-        mean = np.clip(curve.spline(distance), 0, 1)
-        return QualityCurve(class_name, distance, mean, curve.sigma(distance), curve.change_points)
+        return distance, np.clip(curve.spline(distance), 0, 1), curve.sigma(distance), curve.change_points
+
+
+def tested(
+    evidence: np.ndarray,
+    rules: Sequence[Rule],
+    top: int,
+    claims: Sequence[float],
+    usual: Sequence[float],
+    anywhere: bool,
+) -> Steps[Recent]:
+    """Of evidence that is in order. `claims` are the ranges that all evidence gives, at its `usual` shares.
+
+    With `anywhere`, the top rule is also tested beyond its claim.
+    """
+    if not evidence.size:
+        return Recent(evidence, [()] * len(rules))
+    objects = objects_of(evidence)
+    parts, failures = parts_of(evidence, objects), []
+    yield 3 * len(objects)
+    for rule, claim, share in zip(rules, claims, usual, strict=True):
+        failures.append((yield from failing_parts(parts, rule, claim, share)))
+    if anywhere and claims[top]:
+        rule = rules[top]
+        failures[top] += yield from parts.search(rule.quality, rule.probability, parts.far, usual[top], whole_only=True)
+    return Recent(evidence, failures, lapse(evidence, objects, rules[top].quality, claims[top]))

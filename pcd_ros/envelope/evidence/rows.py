@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-from collections import OrderedDict
 
 import numpy as np
 
-from pcd_ros.metric.objects import REMEMBERED_TRACKS
-from pcd_ros.metric.parts import SECTORS, sector_of
+from pcd_ros.metric.parts import HEIGHTS, SECTORS, sector_of, size_of
 from pcd_ros.metric.tally import cell_of
 from pcd_ros.samples import Samples
 
@@ -16,59 +14,28 @@ FARTHEST = 300.0  # m; farther samples share the last cell
 CELLS = 128  # 1.2 m wide at 20 m and 2.4 m at 80 m
 FRAMES_PER_VISIT = 3  # kept of one object in one cell and sector; more add next to nothing
 MAX_OBJECTS = 2048  # of a class in one condition; their bound is within a few per cent of the PCD
+LATEST_SHARE = 1 / 32  # of those places, for the latest objects of each size, so that a fleet cannot drown their news
 KEYS = 2**48  # an object's key is under this, so that a float holds it
 
-# Evidence is a (5, N) array with the first five of these rows. That of the present drive has all eight.
-# OBJECT is the object's key and SERIAL its number in this drive. TIME is the frame's stamp and CLOCK the ageing clock.
-OBJECT, DISTANCE, QUALITY, BEARING, HEIGHT, SERIAL, TIME, CLOCK = range(8)
-NO_EVIDENCE, NO_LIVE_EVIDENCE = np.empty((5, 0)), np.empty((8, 0))
-
-
-class Recorder:
-    """Turns the samples of one class into evidence.
-
-    An object's key comes from when and where it was first seen, so it is the same whenever its drive is replayed.
-    """
-
-    def __init__(self) -> None:
-        self.count = 0  # objects so far
-        self._known: OrderedDict[int, tuple[int, int]] = OrderedDict()  # key and serial number by track
-        self._keys: set[int] = set()
-
-    def evidence(self, samples: Samples, stamp: float, clock: float) -> np.ndarray:
-        """(8, N) for samples that came with the frame that was taken at `stamp`, or `clock` on the ageing clock."""
-        if not len(samples):
-            return NO_LIVE_EVIDENCE
-        tracks = samples.track.tolist()
-        first_rows = {tracks[row]: row for row in samples.time.argsort(kind="stable")[::-1].tolist()}
-        names = {track: self._name(track, samples, row) for track, row in reversed(first_rows.items())}
-        key, serial = np.array([names[track] for track in tracks]).T
-        taken = clock - np.maximum(stamp - samples.time, 0)
-        measured = samples.distance, samples.quality, samples.bearing, samples.height
-        return np.array([key, *measured, serial, samples.time, taken])
-
-    def forget_tracks(self) -> None:
-        """Track ids mean other objects from here on."""
-        self._known.clear()
-        self._keys.clear()
-
-    def _name(self, track: int, samples: Samples, row: int) -> tuple[int, int]:
-        if track not in self._known:
-            key = key_of(f"{samples.time[row]:.3f} {samples.distance[row]:.1f}")
-            while key in self._keys:  # side by side
-                key += 1
-            self._keys.add(key)
-            self._known[track] = key, self.count
-            self.count += 1
-            if len(self._known) > REMEMBERED_TRACKS:
-                self._keys.remove(self._known.popitem(last=False)[1][0])
-        self._known.move_to_end(track)
-        return self._known[track]
+# Evidence is an (ROWS, N) array. OBJECT is the object's key, and TIME the frame's stamp, or NaN. DRIVE is a number that
+# is higher for a later drive. EAST and NORTH are where the object stood, in a frame that lasts, or NaN.
+OBJECT, DISTANCE, QUALITY, BEARING, HEIGHT, TIME, DRIVE, EAST, NORTH = range(ROWS := 9)
+# That of the present drive has more: the object's number in it, the ageing clock, and the steady time of its arrival.
+SERIAL, CLOCK, ARRIVED = range(ROWS, LIVE_ROWS := ROWS + 3)
+NO_EVIDENCE, NO_LIVE_EVIDENCE = np.empty((ROWS, 0)), np.empty((LIVE_ROWS, 0))
+THIS_DRIVE = np.inf  # until it is saved
 
 
 def key_of(description: str) -> int:
     """An object's key. Keys are evenly spread, so the lowest are a fair sample."""
     return int.from_bytes(hashlib.sha256(description.encode()).digest(), "big") % KEYS
+
+
+def undated(columns: np.ndarray) -> np.ndarray:
+    """Evidence from the rows up to HEIGHT alone."""
+    evidence = np.full((ROWS, columns.shape[1]), np.nan)
+    evidence[:TIME], evidence[DRIVE] = columns, 0.0
+    return evidence
 
 
 def is_evidence(samples: Samples) -> np.ndarray:
@@ -83,36 +50,68 @@ def select(evidence: np.ndarray, keep: np.ndarray) -> np.ndarray:
 
 
 def objects_of(evidence: np.ndarray) -> np.ndarray:
-    """(N,) each sample's object, numbered from 0. It is quick where an object's samples follow each other."""
+    """(N,) each sample's object, numbered from 0 as they first appear. It is quick where they are `in_order`."""
     begins = np.diff(evidence[OBJECT], prepend=-1) != 0
-    return np.unique(evidence[OBJECT][begins], return_inverse=True)[1][begins.cumsum() - 1]
+    _, first, which = np.unique(evidence[OBJECT][begins], return_index=True, return_inverse=True)
+    return first.argsort().argsort()[which][begins.cumsum() - 1]
+
+
+def starts_of(evidence: np.ndarray) -> np.ndarray:
+    """The first sample of each object, of evidence that is `in_order`."""
+    return np.flatnonzero(np.diff(evidence[OBJECT], prepend=-1))
 
 
 def count(evidence: np.ndarray) -> int:
     """The number of objects."""
-    return int(objects_of(evidence).max(initial=-1)) + 1
+    return len(np.unique(evidence[OBJECT, starts_of(evidence)]))
+
+
+def in_order(evidence: np.ndarray) -> np.ndarray:
+    """Object by object as they were met, drive after drive. An object's frames keep their order."""
+    objects = objects_of(evidence)
+    first = np.flatnonzero(np.diff(np.maximum.accumulate(objects), prepend=-1))
+    rank = np.lexsort((evidence[OBJECT, first], np.nan_to_num(evidence[TIME, first]), evidence[DRIVE, first])).argsort()
+    met = rank.astype(np.min_scalar_type(len(rank)))[objects]  # small integers sort in linear time
+    return evidence if (met[1:] >= met[:-1]).all() else evidence.take(met.argsort(kind="stable"), axis=1)
+
+
+def latest(evidence: np.ndarray, objects: int, starts: np.ndarray | None = None) -> np.ndarray:
+    """So many of the last objects, of evidence that is `in_order`, whose `starts_of` may be known."""
+    starts = starts_of(evidence) if starts is None else starts
+    return evidence[:, starts[-objects:][0] :] if objects > 0 and len(starts) else evidence[:, :0]
 
 
 def thinned(evidence: np.ndarray) -> np.ndarray:
-    """Object by object, with a few evenly spaced frames of each visit, so that a long stay takes no room."""
+    """In order, with a few evenly spaced frames of each visit, so that a long stay takes no room."""
     cell = objects_of(evidence) * CELLS + cell_of(evidence[DISTANCE], FARTHEST, CELLS)
     visit = cell * (SECTORS + 1) + sector_of(evidence[BEARING])
     order = visit.argsort(kind="stable")
-    _, first, frames = np.unique(visit[order], return_index=True, return_counts=True)
+    first = np.flatnonzero(np.diff(visit[order], prepend=-1))
+    frames = np.diff(first, append=len(order))
     places = first[:, None] + frames[:, None] * (2 * np.arange(FRAMES_PER_VISIT) + 1) // (2 * FRAMES_PER_VISIT)
-    return evidence.take(order[places[np.diff(places, prepend=-1) > 0]], axis=1)
+    keep = np.zeros(len(order), bool)
+    keep[order[places]] = True
+    return in_order(select(evidence, keep))
 
 
 def union(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The objects of both. One that is in both counts once, as the side with more of its frames has it."""
-    if not (one.size and other.size):
-        return one if one.size else other
+    """The objects of both, in order. One that is in both counts once, as the side with more of its frames has it."""
     both = np.concatenate([one, other], axis=1)
     objects, is_other = objects_of(both), np.arange(both.shape[1]) >= one.shape[1]
     other_has_more = np.bincount(objects, np.where(is_other, 1, -1)) > 0
-    return select(both, is_other == other_has_more[objects])
+    return in_order(select(both, is_other == other_has_more[objects]))
 
 
 def capped(evidence: np.ndarray) -> np.ndarray:
-    """At most MAX_OBJECTS. Those with the lowest keys are a fair sample, in whatever order drives were added."""
-    return select(evidence, objects_of(evidence) < MAX_OBJECTS)
+    """At most MAX_OBJECTS of evidence that is in order: the latest of each size, and a fair sample of all.
+
+    That sample is of those with the lowest keys, so it is the same in whatever order drives were added.
+    """
+    starts, spare = starts_of(evidence), int(LATEST_SHARE * MAX_OBJECTS)
+    if len(starts) <= MAX_OBJECTS:
+        return evidence
+    keep = evidence[OBJECT, starts].argsort().argsort() < MAX_OBJECTS - spare * len(HEIGHTS)
+    sizes = size_of(evidence[HEIGHT, starts])
+    for size in range(len(HEIGHTS)):
+        keep[np.flatnonzero(sizes == size)[::-1][:spare]] = True
+    return select(evidence, keep[objects_of(evidence)])

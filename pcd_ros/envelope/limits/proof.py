@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from pcd_ros.scoring.types import QualityReport
 
-UNPROVEN_FOR = 1.0  # s for which a detector that has found nothing yet may miss objects within its range
+UNPROVEN_FOR = 1.0  # s for which a detector that has found nothing yet may miss road users within its range
 
 
 class Proof:
@@ -24,13 +24,11 @@ class Proof:
 
     def add_report(self, report: QualityReport, ranges: Mapping[str, float]) -> None:
         """Take a report, given each class's present range."""
-        if self._has_found:
-            return
         samples = report.samples
+        if self._has_found or not len(samples):
+            return
         self._has_found = bool((samples.quality > 0).any())
         for name, distance in ranges.items():
             if len(times := samples.time[(samples.class_name == name) & (samples.distance < distance)]):
                 self._first_miss = min(self._first_miss, times.min())
                 self._last_miss = max(self._last_miss, times.max())
-            if 0 < report.missed_obstacle < distance:  # it has been missed for long enough already
-                self._first_miss, self._last_miss = -math.inf, math.inf

@@ -11,6 +11,8 @@ from pcd_ros.envelope.types import Status
 from pcd_ros.envelope.watchdog import Health
 from pcd_ros.scoring.types import QualityReport
 
+STAND_OFF = 1.0  # m that the range ends before an obstacle, whose distance is not exact
+
 
 class Present(NamedTuple):
     """What is known now of one class and one detector under test."""
@@ -23,13 +25,19 @@ class Present(NamedTuple):
 def missed_obstacle(present: Present) -> Limit | None:
     """The vehicle has to stop before it in any case."""
     if (distance := present.report.missed_obstacle) > 0:
-        return Limit(distance, Cause.MISSED_OBSTACLE.given(distance=distance), Status.OK)
+        return Limit(max(distance - STAND_OFF, 0.0), Cause.MISSED_OBSTACLE.given(distance=distance), Status.OK)
     return None
 
 
 def unproven_detector(present: Present) -> Limit | None:
     """A profile must not vouch for a model that failed to load."""
     return Limit(0.0, Cause.UNPROVEN.given(), Status.NO_EVIDENCE) if present.is_unproven else None
+
+
+def unassured(present: Present) -> Limit | None:
+    """A reference that would not notice all misses gives figures, and no range."""
+    why = present.report.unassured
+    return Limit(0.0, Cause.UNASSURED.given(detail=why), Status.NO_EVIDENCE) if why else None
 
 
 def reference_reach(present: Present) -> Limit | None:
@@ -41,7 +49,7 @@ def reference_reach(present: Present) -> Limit | None:
     return Limit(0.0, Cause.NO_REFERENCE_FOR_CLASS.given(), Status.NO_EVIDENCE)
 
 
-LIMITS = (missed_obstacle, unproven_detector, reference_reach)  # of equal ones the first is named
+LIMITS = (missed_obstacle, unproven_detector, unassured, reference_reach)  # of equal ones the first is named
 
 
 def sudden_limits(present: Present) -> list[Limit]:

@@ -15,7 +15,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt
 from pcd_ros.causes import Cause
 from pcd_ros.envelope.conditions import CUES, Cue, Cues
 from pcd_ros.envelope.evidence.fit import fit
-from pcd_ros.envelope.evidence.rows import DISTANCE, NO_EVIDENCE, QUALITY, capped, key_of, union
+from pcd_ros.envelope.evidence.rows import DISTANCE, NO_EVIDENCE, QUALITY, TIME, capped, key_of, undated, union
 from pcd_ros.metric.bound import objects_needed
 from pcd_ros.settings import Rule
 from pcd_ros.settings.group import Group
@@ -85,7 +85,7 @@ def cues_for(image: Mapping[str, float] | None) -> Cues:
 
 
 def converted(summary: Summary, later: np.ndarray, rules_in_force: Sequence[Rule]) -> np.ndarray:
-    """(5, N) the summary as objects, together with those of `later` drives.
+    """The summary as objects, together with those of `later` drives.
 
     Under no stored rule, and under none that is in force, do they assure more than the file did before.
     """
@@ -120,7 +120,7 @@ def _objects_of(summary: Summary) -> np.ndarray:
     """
     name = summary.model_dump_json()
     keys = np.array([key_of(f"{name} {number}") for number in range(summary.objects)], float)
-    columns = [NO_EVIDENCE]
+    columns = [NO_EVIDENCE[:TIME]]
     for band, by_grade in sorted(summary.frequencies.items()):
         if not (count := min(round(sum(by_grade)), len(keys))):
             continue
@@ -132,7 +132,7 @@ def _objects_of(summary: Summary) -> np.ndarray:
             columns.append(
                 np.array([keys[(rank * len(keys)).astype(int)], np.full(count, distance), quality, *unknown])
             )
-    return np.concatenate(columns, axis=1)
+    return undated(np.concatenate(columns, axis=1))
 
 
 def _worsen(made_up: np.ndarray, quality: float, beyond: float) -> bool:

@@ -9,7 +9,10 @@ import numpy as np
 
 from pcd_ros.causes import Cause
 from pcd_ros.envelope import conditions
-from pcd_ros.envelope.evidence.rows import KEYS, OBJECT, SERIAL, Recorder, capped, thinned
+from pcd_ros.envelope.evidence.places import Trail
+from pcd_ros.envelope.evidence.recorder import Recorder
+from pcd_ros.envelope.evidence.rows import KEYS, OBJECT, ROWS, capped, thinned
+from pcd_ros.envelope.profile.drives import as_drive, number_of_drive
 from pcd_ros.envelope.profile.stored import Condition, Identity, Profile, Stored
 from pcd_ros.errors import InputError
 from pcd_ros.metric.objects import TrackJoiner
@@ -57,7 +60,8 @@ def profile_of(samples: Samples, settings: Settings, camera: ImageHealth | None 
         objects, classes = TableObjects(), {}
         for name in settings.classes:
             if len(ours := samples[(samples.class_name == name) & (samples.camera == topic)]):
-                classes[name] = Stored(thinned(Recorder().evidence(objects.joined(ours), 0.0, 0.0)[:SERIAL]))
+                ours = objects.joined(ours[ours.time.argsort(kind="stable")])
+                classes[name] = Stored(thinned(Recorder(Trail()).evidence(ours, 0.0, 0.0, 0.0)[:ROWS]))
         identity = Identity.of(camera) if camera else Identity(topic=topic)
         cameras[identity] = [objects.with_own_keys(Condition(image, classes))]
-    return Profile(cameras)
+    return as_drive(Profile(cameras), number_of_drive(samples, Profile())) if cameras else Profile()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,9 +10,12 @@ import numpy as np
 
 from pcd_ros.envelope.conditions import CUES, Cues, departure, restored
 from pcd_ros.envelope.evidence.expectation import frequencies
-from pcd_ros.envelope.evidence.rows import NO_EVIDENCE, capped, count, union
+from pcd_ros.envelope.evidence.fit import Fit, fit
+from pcd_ros.envelope.evidence.places import without_earlier_visits
+from pcd_ros.envelope.evidence.rows import NO_EVIDENCE, OBJECT, capped, select, starts_of, union
 from pcd_ros.errors import InputError
 from pcd_ros.sensors.types import ImageHealth
+from pcd_ros.settings import Rule
 
 MAX_CONDITIONS = 16  # of a camera; those with the most objects are kept
 SAME_LENS = 0.95  # ratio of two fields of view; a new calibration of one lens stays above it
@@ -22,20 +25,32 @@ SAME_LENS = 0.95  # ratio of two fields of view; a new calibration of one lens s
 class Stored:
     """One class in one condition."""
 
-    evidence: np.ndarray = field(default_factory=lambda: NO_EVIDENCE)  # (5, N)
+    evidence: np.ndarray = field(default_factory=lambda: NO_EVIDENCE)  # in order, with the standing places
+    _fits: dict[tuple[Rule, ...], Fit] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
+    def starts(self) -> np.ndarray:
+        """The first sample of each object."""
+        return starts_of(self.evidence)
+
+    @property
     def objects(self) -> int:
         """How many there are."""
-        return count(self.evidence)
+        return len(self.starts)
 
     @cached_property
     def counts(self) -> np.ndarray:
         """The frequencies that live samples are tested against."""
         return frequencies(self.evidence)
 
+    def fit(self, rules: Sequence[Rule]) -> Fit:
+        """What it says under these rules. All that a drive needs of it is then ready."""
+        if (key := tuple(rules)) not in self._fits:
+            self._fits[key], _ = fit(self.evidence, rules), self.counts
+        return self._fits[key]
+
     def __add__(self, other: Stored) -> Stored:
-        return Stored(capped(union(self.evidence, other.evidence)))
+        return Stored(capped(without_earlier_visits(union(self.evidence, other.evidence))))
 
 
 @dataclass(frozen=True)
@@ -96,6 +111,8 @@ class Profile:
     """Each camera's conditions."""
 
     cameras: Mapping[Identity, Sequence[Condition]] = field(default_factory=dict)
+    drives: Mapping[float, str] = field(default_factory=dict)  # the name of each that it has taken in, by its number
+    left_out: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the keys of objects, by what was named
 
     @property
     def empty(self) -> bool:
@@ -106,12 +123,38 @@ class Profile:
         """What it holds for."""
         return "; ".join(identity.describe() for identity in self.cameras)
 
+    def classes(self) -> Iterator[tuple[str, Stored]]:
+        """Each class of each condition of each camera."""
+        for conditions in self.cameras.values():
+            for condition in conditions:
+                yield from condition.classes.items()
+
+    def with_evidence(self, changed: Callable[[np.ndarray], np.ndarray]) -> Profile:
+        """The same, with what a function makes of the evidence of each class."""
+        cameras = {
+            identity: [
+                replace(
+                    condition,
+                    classes={name: Stored(changed(each.evidence)) for name, each in condition.classes.items()},
+                )
+                for condition in conditions
+            ]
+            for identity, conditions in self.cameras.items()
+        }
+        return replace(self, cameras=cameras)
+
 
 def pool(profiles: Iterable[Profile]) -> Profile:
-    """All objects of all profiles. An object that is in several counts once."""
+    """All objects of all profiles. An object that is in several counts once, and none that any has left out."""
+    profiles = list(profiles)
     cameras: dict[Identity, list[Condition]] = {}
+    left_out = {name: keys for profile in profiles for name, keys in profile.left_out.items()}
+    unwanted = [key for keys in left_out.values() for key in keys]
     for profile in profiles:
-        for identity, conditions in profile.cameras.items():
+        wanted = (
+            profile.with_evidence(lambda each: select(each, ~np.isin(each[OBJECT], unwanted))) if unwanted else profile
+        )
+        for identity, conditions in wanted.cameras.items():
             if not any(condition.objects for condition in conditions):
                 continue
             twin = next((known for known in cameras if known.same_camera(identity)), identity)
@@ -122,7 +165,17 @@ def pool(profiles: Iterable[Profile]) -> Profile:
                 )
             merged = _merged([*cameras.pop(twin, ()), *conditions])
             cameras[replace(twin, field_of_view=twin.field_of_view or identity.field_of_view)] = merged
-    return Profile(cameras)
+    return Profile(cameras, dict(sorted(pair for profile in profiles for pair in profile.drives.items())), left_out)
+
+
+def grown(profile: Profile, later: Profile) -> Profile:
+    """Both together. What another detector did in a camera of the later one no longer holds."""
+    kept = {
+        known: conditions
+        for known, conditions in profile.cameras.items()
+        if not any(known.same_camera(ours) and known.detector != ours.detector for ours in later.cameras)
+    }
+    return pool([replace(profile, cameras=kept), later])
 
 
 def _merged(conditions: Sequence[Condition]) -> list[Condition]:

@@ -21,6 +21,7 @@ class Source(Protocol):
 
     identity: Identity  # what its evidence holds for
     has_images: bool  # without them its conditions are unknown
+    knows_its_view: bool  # else its field of view is only where it has had objects
     stored: Sequence[Condition]  # what the profile has for it
     refusal: str  # why the profile has nothing for it
 

@@ -29,6 +29,8 @@ WIDEST_PINHOLE = math.radians(80)  # from the axis; a wider lens is taken to str
 class LiveSource:
     """Its inputs are watched, and it says itself which detector it is. One with images also has a lens."""
 
+    knows_its_view = True
+
     def __init__(self, name: str, settings: Settings, profile: Profile, now: float) -> None:
         self.identity, self.has_images = Identity(topic=name), True
         self.stored: Sequence[Condition] = ()

@@ -15,8 +15,8 @@ from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.simulator import Simulator
 from pcd_ros.tools.drive.journey import FREE, STRANDED, Journey, spells
 from pcd_ros.tools.drive.planners import STEP
+from pcd_ros.tools.report.falls import FALL_TIME, falls
 
-FALL, FALL_TIME = 1 / 3, 10.0  # a fall is the loss of more than this share of the range within so many seconds
 CHANGE = 0.1  # of the true range; less is no change
 FORESEEN = 3.0  # s before something is in the path, from which it may limit the range
 USABLE = 10.0  # m of true PCD, with which a vehicle has no reason to stand
@@ -78,18 +78,8 @@ class Course:
         return next((first for first, _ in spells(idle, STRANDED)), None)
 
     def falls(self) -> list[Fall]:
-        """A fall lasts for as long as the range sinks at every tick. The next is measured from where it ended."""
-        falls, window, ranges = [], round(FALL_TIME / STEP), self.assured_range
-        since, falling = 0, False
-        for tick in range(1, len(ranges)):
-            if falling and ranges[tick] >= ranges[tick - 1]:
-                since, falling = tick, False
-            first = max(tick - window, since)
-            peak = float(ranges[first : tick + 1].max())
-            if not falling and ranges[tick] < (1 - FALL) * peak:
-                falls.append(Fall(tick, peak, float(ranges[tick]), self._is_needless(tick, peak)))
-                falling = True
-        return falls
+        """Each, with whether it was needless."""
+        return [Fall(*each, self._is_needless(each.tick, each.before)) for each in falls(self.assured_range)]
 
     def _is_needless(self, tick: int, peak: float) -> bool:
         """The truth had not changed, and nothing was in the path. A range that had been too long needed to fall."""

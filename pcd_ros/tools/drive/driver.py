@@ -57,7 +57,9 @@ class Driver:
         self._bumper = scenario.vehicle.front or settings.envelope.bumper_offset
         self._half_width = scenario.vehicle.width / 2 + CLEARANCE
         full, reaction = Braking.of(settings, QualityReport(0.0)), settings.envelope.reaction_time
-        self._braking = Braking(self._bumper + STAND_OFF, full.delay - reaction, COMFORT * full.deceleration)
+        self._braking = Braking(
+            self._bumper + STAND_OFF, full.delay - full.confirming - reaction, COMFORT * full.deceleration
+        )
         self._known: deque[Knowledge] = deque(maxlen=1 + math.ceil(round(reaction / STEP, 6)))
         self._lookouts: dict[str, Lookout] = defaultdict(Lookout)
         self._heard: dict[str, float] = {}  # by camera, when its latest frame came

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import betainc
 
 from pcd_ros.metric import evaluate
+from pcd_ros.metric.assessment import parts_of
 from pcd_ros.metric.evaluation import numbered
 from pcd_ros.metric.parts import Failure, Part, Parts, rows_by_part
 from pcd_ros.outputs.history import History
@@ -118,7 +119,7 @@ class _OfClass:
 
 
 def _parts(samples: Samples) -> Parts:
-    return Parts(samples.distance, samples.quality, numbered(samples.track), samples.bearing, samples.height)
+    return parts_of(samples, numbered(samples.track))
 
 
 def _name(part: Part) -> str:

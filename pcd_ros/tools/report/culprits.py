@@ -60,7 +60,7 @@ def culprits(failed: Samples, scenes: Iterable[Scene]) -> tuple[list[dict[str, A
 def _behind(failed: Samples, scene: Scene) -> Samples:
     limit = scene.limit
     if failure := limit.fact("failure"):
-        rows = _in_part(_between(failed, scene, getattr(failure, "since", -np.inf)), failure)
+        rows = _in_part(_between(failed, scene, failure.since), failure)
     elif limit.cause is Cause.MISSED_OBSTACLE:
         now = _between(failed, scene, scene.stamp - NOTICED_WITHIN)
         there = now.track[np.abs(now.distance - limit.fact("distance")) < SAME_PLACE]

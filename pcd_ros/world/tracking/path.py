@@ -26,4 +26,4 @@ def follow_path(
         )
         if track["state"] < State.ROAD_USER and not may_be_a_vehicle:
             aside += UNFORESEEN_BEND * place.real**2 / 2
-        track["in_path"] = track["in_path"] + now.step if aside < width / 2 else 0.0
+        track["in_path"] = track["in_path"] + now.step if aside < width / 2 + 0.9 else 0.0

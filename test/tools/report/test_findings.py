@@ -123,7 +123,7 @@ def blind_at(samples, part):
     ],
 )
 def test_the_part_that_limits_the_range_is_the_one_that_the_report_names(tmp_path, part, name, in_the_profile):
-    samples, settings = blind_at(approaching(3, 40), part), vehicles_only()
+    samples, settings = blind_at(approaching(3, 70), part), vehicles_only()
     if in_the_profile:
         save_profile(profile_of(samples, settings), tmp_path / "profile.yaml")
         samples, settings = approaching(4, 3), vehicles_only(profile=str(tmp_path / "profile.yaml"))

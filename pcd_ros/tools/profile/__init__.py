@@ -1,0 +1,1 @@
+"""What `pcd profile` says of a profile."""
