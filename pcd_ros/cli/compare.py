@@ -11,7 +11,7 @@ from pcd_ros.cli import options
 
 def register(commands: argparse._SubParsersAction) -> None:
     """Add the command."""
-    summary = "compare two runs of one drive object by object; exit status 1 if a class is significantly worse"
+    summary = "compare two runs of one drive object by object; exit status 1 if a class or the ghosts are worse"
     parser = commands.add_parser("compare", help=summary, description=summary)
     add = parser.add_argument
     add("baseline", type=Path, metavar="BASELINE", help="a replay's folder or a sample table")
@@ -44,4 +44,4 @@ def run(args: argparse.Namespace) -> int:
     if args.out:
         outputs.write_folder(args.out, compared)
         print(f"Report: {args.out / PAGE}", file=sys.stderr)
-    return int(bool(compared.worse))
+    return int(bool(compared.worse) or compared.has_more_ghosts)

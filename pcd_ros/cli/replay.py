@@ -54,7 +54,7 @@ def _run_fleet(args: argparse.Namespace) -> int:
     drives = replay_fleet(jobs, args.scheduler, args.workers)
     finished = [drive.summary for drive in drives if drive.summary]
     if finished:
-        print(fleet_text(pool(drives, args.out)), f"Report: {args.out / 'report.html'}", sep="\n")
+        print(fleet_text(pool(drives, args.out), jobs[0].settings), f"Report: {args.out / 'report.html'}", sep="\n")
     for drive in drives:
         if drive.error:
             print(f"pcd: {drive.error}", file=sys.stderr)

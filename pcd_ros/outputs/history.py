@@ -30,3 +30,10 @@ class History:
     coverage: tuple[tuple[float, tuple[Sector, ...]], ...]  # once a second, the time and the range all around
     events: tuple[tuple[float, Status, str], ...]  # each change of the top-level status or regime, with its reason
     last: Envelope
+    place_frame: str = ""
+    place: np.ndarray | None = None  # (T, 3) as in a quality report, NaN where unknown; None if it always is
+
+    def ticks_of(self, camera: str, stamps: np.ndarray) -> np.ndarray:
+        """The tick at which each of a detector's frames was its latest. A table's rows all have one clock."""
+        latest = self.stamps.get(camera, self.stamps.get("", self.time))
+        return np.fmax.accumulate(np.nan_to_num(latest)).searchsorted(stamps).clip(max=len(self.time) - 1)

@@ -17,6 +17,7 @@ from pcd_ros.tools.compare.result import ClassChanges, Compared
 from pcd_ros.tools.compare.verdict import WORSE
 from pcd_ros.tools.report.page import PAGE, refuse_to_replace, render
 from pcd_ros.tools.report.quality_charts import object_by_object, splines
+from pcd_ros.tools.report.risk import risk_note
 
 NUMBERS, JUNIT = "compare.json", "compare.xml"
 
@@ -33,11 +34,16 @@ def as_json(compared: Compared) -> str:
             "by_distance": {name: asdict(part) for name, part in each.by_distance.items()},
             "by_size": {name: asdict(part) for name, part in each.by_size.items()},
             "worst_objects": [asdict(worst) for worst in each.worst],
+            "encounters": each.encounters or None,
         }
 
     classes = {name: of_class(each) for name, each in compared.classes.items()}
     runs = {"baseline": compared.baseline, "candidate": compared.candidate}
-    return json.dumps(runs | {"worse": compared.worse, "classes": classes, "notes": compared.notes}, allow_nan=False)
+    ghosts = None
+    if found := compared.ghosts:
+        ghosts = asdict(found) | {"verdict": found.verdict.outcome, "reason": found.verdict.reason}
+    content = {"worse": compared.worse, "classes": classes, "ghosts": ghosts, "notes": compared.notes}
+    return json.dumps(runs | content, allow_nan=False)
 
 
 def check_folder(out: Path) -> None:
@@ -47,11 +53,17 @@ def check_folder(out: Path) -> None:
 
 
 def write_folder(out: Path, compared: Compared) -> None:
-    """The page, the numbers and a test case for each class."""
+    """The page, the numbers and a test case for each class and for the ghosts."""
     with staged(out) as folder:
         (folder / PAGE).write_text(_page(compared), encoding="utf-8", errors="replace")
         (folder / NUMBERS).write_text(as_json(compared) + "\n", encoding="utf-8")
-        write_junit([_test_case(name, each) for name, each in compared.classes.items()], folder / JUNIT)
+        cases = [_test_case(name, each) for name, each in compared.classes.items()]
+        if ghosts := compared.ghosts:
+            measured = f"{ghosts.verdict.outcome}: {ghosts.verdict.reason}"
+            cases.append(
+                Result("ghosts", "not significantly more", measured, "fail" if compared.has_more_ghosts else "pass")
+            )
+        write_junit(cases, folder / JUNIT)
 
 
 def _test_case(name: str, each: ClassChanges) -> Result:
@@ -67,7 +79,7 @@ def _page(compared: Compared) -> str:
             "name": name,
             "result": each,
             "change": tables.with_margin(each.whole.apcd),
-            "tables": tables.of_class(each),
+            "tables": tables.of_class(each, compared.settings),
             "curves": splines(
                 {"baseline": _evaluated(each.pairs.baseline), "candidate": _evaluated(each.pairs.candidate)}
             ),
@@ -75,7 +87,14 @@ def _page(compared: Compared) -> str:
         }
         for name, each in compared.classes.items()
     ]
-    return render("compare.html", compared=compared, headline=tables.headline(compared), sections=sections)
+    return render(
+        "compare.html",
+        compared=compared,
+        headline=tables.headline(compared),
+        sections=sections,
+        ghosts=compared.ghosts and tables.ghost_counts(compared.ghosts),
+        risk_note=risk_note(compared.settings),
+    )
 
 
 def _evaluated(samples: Samples) -> Evaluation:

@@ -8,13 +8,17 @@ from itertools import pairwise
 
 import numpy as np
 
+from pcd_ros.envelope.types import TOP_RULE
 from pcd_ros.errors import InputError
+from pcd_ros.metric import evaluate
 from pcd_ros.settings import Rule, Settings
 from pcd_ros.tools.compare import verdict
 from pcd_ros.tools.compare.changes import WHOLE, Changes, changes
+from pcd_ros.tools.compare.ghosts import GhostChanges, ghost_changes
 from pcd_ros.tools.compare.pairing import Pairs, pair
-from pcd_ros.tools.compare.runs import Run, same_input, shared_part
+from pcd_ros.tools.compare.runs import Run, same_input, shared_ghosts, shared_km, shared_part
 from pcd_ros.tools.report.parts import DISTANCES, band_name, by_size
+from pcd_ros.tools.report.risk import Figures, risk_of_class, speed_for, tracker_of
 
 SAME_DRIVE = 0.5  # of the smaller run's samples have a partner; in two different drives a few have one by chance
 WORST_OBJECTS = 10
@@ -47,6 +51,7 @@ class ClassChanges:
     by_distance: dict[str, Changes]
     by_size: dict[str, Changes]
     worst: list[WorstObject]
+    encounters: dict[str, Figures]  # by run; empty if the samples have no times
 
 
 @dataclass(frozen=True)
@@ -57,11 +62,18 @@ class Compared:
     candidate: str
     classes: dict[str, ClassChanges]
     notes: list[str]
+    ghosts: GhostChanges | None
+    settings: Settings
 
     @property
     def worse(self) -> list[str]:
         """The classes that are significantly worse."""
         return [name for name, each in self.classes.items() if each.verdict.outcome == verdict.WORSE]
+
+    @property
+    def has_more_ghosts(self) -> bool:
+        """Whether the candidate has significantly more."""
+        return self.ghosts is not None and self.ghosts.verdict.outcome == verdict.WORSE
 
 
 def compare_runs(baseline: Run, candidate: Run, settings: Settings, tolerance: float) -> Compared:
@@ -87,14 +99,32 @@ def compare_runs(baseline: Run, candidate: Run, settings: Settings, tolerance: f
     names = np.unique(pairs.baseline.class_name).tolist()
     by_class = {name: pairs.of_class(name) for name in sorted(names, key="vehicle".__ne__)}
     judged = sum(len(np.unique(each.baseline.track)) >= verdict.FEWEST_OBJECTS for each in by_class.values())
-    classes = {
-        name: _of_class(each, settings.rules_of(settings.class_of(name) or name), judged, tolerance)
-        for name, each in by_class.items()
-    }
-    return Compared(str(baseline.path), str(candidate.path), classes, notes)
+    classes = {}
+    for name, each in by_class.items():
+        rules = settings.rules_of(settings.class_of(name) or name)
+        risks = _risks(each, rules[TOP_RULE], settings, shared_km(baseline, candidate))
+        classes[name] = _of_class(each, rules, judged, tolerance, risks)
+    ghosts = shared_ghosts(baseline, candidate)
+    if (baseline.ghosts is None) != (candidate.ghosts is None):
+        lacking = baseline if baseline.ghosts is None else candidate
+        notes.append(f"ghosts are not compared: {lacking.path} is a table, or a replay by an earlier release")
+    changed = ghost_changes(*ghosts, tracker_of(settings)) if ghosts else None
+    return Compared(str(baseline.path), str(candidate.path), classes, notes, changed, settings)
 
 
-def _of_class(pairs: Pairs, rules: Mapping[str, Rule], judged_classes: int, tolerance: float) -> ClassChanges:
+def _risks(pairs: Pairs, rule: Rule, settings: Settings, km: float | None) -> dict[str, Figures]:
+    """Both runs are held to one speed: that which the baseline's range of this class allows, unless one is stated."""
+    before = pairs.baseline
+    assured_range = evaluate(before.distance, before.quality, before.track).assured_range(
+        rule.quality, rule.probability
+    )
+    speed, runs = speed_for(assured_range, settings), {"baseline": before, "candidate": pairs.candidate}
+    return {run: of for run, rows in runs.items() if (of := risk_of_class(rows, rule.quality, speed, settings, km))}
+
+
+def _of_class(
+    pairs: Pairs, rules: Mapping[str, Rule], judged_classes: int, tolerance: float, risks: dict[str, Figures]
+) -> ClassChanges:
     distance = pairs.baseline.distance
     bands = [(near, far) for near, far in pairwise(DISTANCES) if ((near <= distance) & (distance < far)).any()]
     whole, *in_bands = changes(pairs, rules, [WHOLE, *bands])
@@ -109,6 +139,7 @@ def _of_class(pairs: Pairs, rules: Mapping[str, Rule], judged_classes: int, tole
             for name, rows in by_size(pairs.baseline).items()
         },
         worst=_worst(pairs),
+        encounters=risks,
     )
 
 

@@ -13,7 +13,8 @@ from pcd_ros.errors import InputError
 from pcd_ros.recordings.tables import read_samples
 from pcd_ros.samples import Samples
 from pcd_ros.tools.compare.pairing import SAME_FRAME, last_paired
-from pcd_ros.tools.replay.finished import cameras_of, input_of, read_finished
+from pcd_ros.tools.replay.finished import detectors_of, input_of, km_of, read_finished, read_ghosts
+from pcd_ros.tools.replay.ghost_table import Ghosts
 
 SAME_SPAN = 2.0  # s; an object that only one detector saw can make one table this much longer than the other
 
@@ -25,11 +26,12 @@ class Run:
     path: Path
     samples: Samples
     summary: dict[str, Any] | None = None
+    ghosts: Ghosts | None = None
 
     @property
     def cameras(self) -> set[str]:
         """The cameras that it was given. One that it does not name is an empty text."""
-        named = [camera["name"] for camera in cameras_of(self.summary)] if self.summary else []
+        named = detectors_of(self.summary) if self.summary else []
         return set(named or np.unique(self.samples.camera).tolist())
 
 
@@ -37,7 +39,7 @@ def read_run(path: Path) -> Run:
     """The run in a replay's folder or a sample table."""
     if path.is_dir():
         summary, samples = read_finished(path)
-        return Run(path, samples, summary)
+        return Run(path, samples, summary, read_ghosts(path, summary))
     if not len(samples := read_samples(path)):
         raise InputError(f"{path} has no samples")
     return Run(path, samples)
@@ -80,6 +82,28 @@ def shared_part(baseline: Run, candidate: Run) -> tuple[Samples, Samples, list[s
     return kept[0], kept[1], notes
 
 
+def shared_ghosts(baseline: Run, candidate: Run) -> tuple[Ghosts, Ghosts] | None:
+    """The ghosts of each that the other could have had too; None unless both were searched for them."""
+    if baseline.ghosts is None or candidate.ghosts is None:
+        return None
+    runs, kept = (baseline, candidate), []
+    for ghosts, other in ((baseline.ghosts, candidate), (candidate.ghosts, baseline)):
+        assert other.summary
+        rows = np.isin(ghosts.class_name, list(other.summary["provenance"]["settings"]["classes"]))
+        if any(len(run.cameras) > 1 for run in runs):
+            rows &= np.isin(ghosts.camera, list(other.cameras))
+        if not _same_span(*runs):
+            times = other.samples.time
+            rows &= (times.min(initial=np.inf) <= ghosts.time) & (ghosts.time <= times.max(initial=-np.inf))
+        kept.append(ghosts[rows])
+    return kept[0], kept[1]
+
+
+def shared_km(baseline: Run, candidate: Run) -> float | None:
+    """The length of the drive, if both runs cover all of it."""
+    return km_of(baseline.summary) if _same_span(baseline, candidate) else None
+
+
 def _lost_with_the_end(samples: Samples, last_shared: int, table: Samples) -> np.ndarray:
     """Which samples a table lacks because it ends early, in whatever order both are. It has no summary to tell.
 
@@ -91,7 +115,7 @@ def _lost_with_the_end(samples: Samples, last_shared: int, table: Samples) -> np
 
 
 def _with_camera(run: Run, name: str) -> Run:
-    summary = run.summary and run.summary | {"cameras": [{"name": name}]}
+    summary = run.summary and run.summary | {"cameras": [{"name": name}], "detectors_3d": []}
     return Run(run.path, replace(run.samples, camera=np.full(len(run.samples), name)), summary)
 
 

@@ -6,15 +6,21 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from pcd_ros.settings import Settings
 from pcd_ros.tools.compare.changes import Change, Changes
+from pcd_ros.tools.compare.ghosts import KINDS, GhostChanges
 from pcd_ros.tools.compare.result import ClassChanges, Compared
+from pcd_ros.tools.report.risk import risk_table
 from pcd_ros.tools.report.text_table import NONE, TextTable, aligned, printable, span
 
 
 def headline(compared: Compared) -> str:
     """The answer in one sentence."""
-    if compared.worse:
-        return f"The candidate is significantly worse for {', '.join(compared.worse)}."
+    faults = [f"is significantly worse for {', '.join(compared.worse)}"] if compared.worse else []
+    if compared.has_more_ghosts:
+        faults.append("has significantly more ghosts")
+    if faults:
+        return f"The candidate {', and '.join(faults)}."
     if not any(each.verdict.is_judged for each in compared.classes.values()):
         return "No class has enough objects for a verdict."
     return "No class is significantly worse."
@@ -23,7 +29,15 @@ def headline(compared: Compared) -> str:
 def verdicts(compared: Compared) -> TextTable:
     """A row for each class."""
     rows = [[name, each.verdict.outcome, each.verdict.reason] for name, each in compared.classes.items()]
+    if compared.ghosts:
+        rows.append(["ghosts", compared.ghosts.verdict.outcome, compared.ghosts.verdict.reason])
     return TextTable(["class", "verdict", "why"], rows, 3)
+
+
+def ghost_counts(ghosts: GhostChanges) -> TextTable:
+    """In both runs."""
+    rows = [[title, f"{ghosts.baseline[kind]:,}", f"{ghosts.candidate[kind]:,}"] for kind, title in KINDS.items()]
+    return TextTable(["refuted by the other sensors", "baseline", "candidate"], rows, 1)
 
 
 def figures(each: ClassChanges) -> TextTable:
@@ -77,10 +91,12 @@ def worst(each: ClassChanges) -> TextTable:
     return TextTable(["track", "worst frame", "samples", "distance (m)", "baseline", "candidate"], rows, 2)
 
 
-def of_class(each: ClassChanges) -> dict[str, TextTable]:
+def of_class(each: ClassChanges, settings: Settings) -> dict[str, TextTable]:
     """One class's tables that have rows, by their titles."""
+    risks = [([run], of) for run, of in each.encounters.items() if of["judged"]]
     tables = {
         "The whole class": figures(each),
+        "The objects that came too late": risk_table(["run"], risks, settings),
         "The change by distance": parts(each, "distance", each.by_distance),
         "The change by size": parts(each, "size", each.by_size),
         "The objects that lost most quality": worst(each),
@@ -93,5 +109,7 @@ def terminal_text(compared: Compared) -> str:
     blocks = []
     for name, each in compared.classes.items():
         blocks.append(printable(f"== {name}: {each.whole.objects:,} objects, {each.whole.samples:,} samples =="))
-        blocks += [f"{title}\n{aligned(table)}" for title, table in of_class(each).items()]
+        blocks += [f"{title}\n{aligned(table)}" for title, table in of_class(each, compared.settings).items()]
+    if compared.ghosts:
+        blocks.append(aligned(ghost_counts(compared.ghosts)))
     return "\n\n".join([*blocks, aligned(verdicts(compared)), printable(headline(compared))])

@@ -84,9 +84,8 @@ class LiveDrive:
             report = unpack.report_of(packet.message)
             self._again.receive(report, now)
             self._samples.append(report.samples)
-            if report.is_frame:
-                self._frames["judged"] += 1
-                self._timeline.note_frame(report.camera, report.stamp)
+            self._frames["judged"] += report.is_frame
+            self._timeline.reports.add(report)
         if packet.topic in (topics.IMAGE_HEALTH, topics.SAMPLES):
             self._bag.write(replace(packet, topic=topics.absolute(packet.topic), time=now))
 

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from pcd_ros.causes import Cause
+from pcd_ros.envelope.types import TOP_RULE
 from pcd_ros.errors import InputError
 from pcd_ros.metric import ESTIMATORS, Evaluation, evaluate
 from pcd_ros.metric.assessment import RuleResult, assess
@@ -16,6 +17,7 @@ from pcd_ros.metric.calibrated import FEW_OBJECTS
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Rule, Settings
 from pcd_ros.tools.evaluation.types import ClassicScores, Run
+from pcd_ros.tools.report.risk import Figures, risk_of_class, speed_for
 
 MAX_CLASSES = 100  # in one input; COCO has 80
 
@@ -32,6 +34,7 @@ class Result:
     thresholds: Mapping[str, Rule]
     rules: dict[str, RuleResult]
     classic: ClassicScores | None
+    encounters: Figures | None = None  # for the speed that this class's assured range allows; None without times
 
     @cached_property
     def apcd_by_estimator(self) -> dict[str, float]:
@@ -57,6 +60,7 @@ class Comparison:
     estimator: str
     overlap: str  # what IoU compares in labelled images, box or mask; empty for sample tables
     notes: list[str]
+    settings: Settings
 
 
 def compare(runs: Sequence[Run], estimator: str, settings: Settings, overlap: str = "") -> Comparison:
@@ -67,15 +71,17 @@ def compare(runs: Sequence[Run], estimator: str, settings: Settings, overlap: st
             rules = settings.rules_of(settings.class_of(name) or name)
             found = assess(samples, rules, run.complete, estimator)
             classic = run.classic.get(name)
+            speed = speed_for(found.rules[TOP_RULE].assured_range, settings)
+            risk = risk_of_class(samples, rules[TOP_RULE].quality, speed, settings, run.km) if run.complete else None
             results.append(
-                Result(run.model, run.condition, name, samples, found.evaluation, rules, found.rules, classic)
+                Result(run.model, run.condition, name, samples, found.evaluation, rules, found.rules, classic, risk)
             )
     conditions = list(dict.fromkeys(run.condition for run in runs))
     results.sort(
         key=lambda result: (result.class_name != "vehicle", result.class_name, conditions.index(result.condition))
     )
     notes = list(dict.fromkeys(note for run in runs for note in (*run.notes, *_caveats(run))))
-    return Comparison(results, estimator, overlap, notes)
+    return Comparison(results, estimator, overlap, notes, settings)
 
 
 def _caveats(run: Run) -> Iterator[str]:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import glob
-import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +12,8 @@ from pcd_ros.recordings.table_file import columns_in
 from pcd_ros.recordings.tables import read_samples
 from pcd_ros.tools.evaluation.names import distinct_names, folder_names, short_name
 from pcd_ros.tools.evaluation.types import Run
+from pcd_ros.tools.replay.finished import km_of
+from pcd_ros.tools.replay.folder import read_summary
 
 REPLAY_SAMPLES = "samples.csv"
 LABELS = ".labels.csv"  # after a bag's name, as `pcd simulate` and `pcd import` write it
@@ -89,10 +89,6 @@ def table_runs(paths: Sequence[Path]) -> Iterator[Run]:
         if not len(samples):
             raise InputError(f"{table} has no samples")
         # A bag's misses are all there. Somebody's table without any has probably lost them.
-        yield Run(model, condition, samples, complete=not samples.quality.all() or _is_replay_of_a_bag(path))
-
-
-def _is_replay_of_a_bag(path: Path) -> bool:
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        return bool(json.loads((path / "summary.json").read_bytes())["topics"])
-    return False
+        summary = read_summary(path) or {}
+        complete = not samples.quality.all() or bool(summary.get("topics"))
+        yield Run(model, condition, samples, complete=complete, km=km_of(summary))

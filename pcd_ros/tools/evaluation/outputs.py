@@ -48,6 +48,7 @@ def _numbers(result: Result) -> dict[str, Any]:
         "objects": evaluation.objects,
         "span": evaluation.span,
         "rules": {name: under.as_json() for name, under in result.rules.items()},
+        "encounters": result.encounters,
     } | (asdict(result.classic) if result.classic else {})
 
 

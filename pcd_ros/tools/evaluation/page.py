@@ -12,6 +12,7 @@ from pcd_ros.tools.evaluation.comparison import Comparison, Result
 from pcd_ros.tools.evaluation.types import CLASSIC_TITLES
 from pcd_ros.tools.report import charts, quality_charts
 from pcd_ros.tools.report.page import render
+from pcd_ros.tools.report.risk import risk_note
 from pcd_ros.tools.report.text_table import checks_table
 
 
@@ -23,6 +24,8 @@ def comparison_page(comparison: Comparison, checks: Iterable[Check]) -> str:
         comparison=comparison,
         overview=tables.overview(comparison),
         by_rule=tables.by_rule(comparison),
+        risk=tables.encounters(comparison),
+        risk_note=risk_note(comparison.settings),
         checks=checks_table(map(asdict, checks)),
         remarks=tables.remarks(comparison),
         classes={

@@ -8,6 +8,7 @@ from pcd_ros.metric import GRID
 from pcd_ros.metric.assessment import RuleResult
 from pcd_ros.tools.evaluation.comparison import Comparison, Result
 from pcd_ros.tools.evaluation.types import CLASSIC_TITLES
+from pcd_ros.tools.report.risk import risk_note, risk_table
 from pcd_ros.tools.report.text_table import AT_LEAST, NONE, TextTable, aligned, metres, printable
 
 
@@ -37,6 +38,18 @@ def by_rule(comparison: Comparison) -> TextTable:
     return _named(comparison, titles, rows)
 
 
+def encounters(comparison: Comparison) -> TextTable:
+    """The risk of the results that have any encounter to judge."""
+    names = _names(comparison)
+    judged = [(each, of) for each in comparison.results if (of := each.encounters) and of["judged"]]
+    rows = [([each.class_name, each.condition, each.model][: len(names)], of) for each, of in judged]
+    return risk_table(names, rows, comparison.settings)
+
+
+def _names(comparison: Comparison) -> list[str]:
+    return ["class", "condition", "model"] if any(each.model for each in comparison.results) else ["class", "input"]
+
+
 def _surface(result: Result) -> TextTable:
     cells = np.vectorize(metres)(result.evaluation.surface, result.evaluation.limited).tolist()
     rows = [[f"{quality:.1f}", *row] for quality, row in zip(GRID, cells, strict=True)]
@@ -44,9 +57,7 @@ def _surface(result: Result) -> TextTable:
 
 
 def _named(comparison: Comparison, titles: list[str], rows: list[list[str]]) -> TextTable:
-    results = comparison.results
-    with_models = any(result.model for result in results)
-    names = ["class", "condition", "model"] if with_models else ["class", "input"]
+    results, names = comparison.results, _names(comparison)
     named = [[r.class_name, r.condition, r.model][: len(names)] + row for r, row in zip(results, rows, strict=True)]
     return TextTable(names + titles, named, len(names))
 
@@ -67,6 +78,8 @@ def remarks(comparison: Comparison) -> list[str]:
 def terminal_text(comparison: Comparison) -> str:
     """The tables, and for a single result its surface and change points too."""
     parts = [aligned(overview(comparison)), aligned(by_rule(comparison))]
+    if (risk := encounters(comparison)).rows:
+        parts.append(f"{aligned(risk)}\n{risk_note(comparison.settings)}")
     if len(comparison.results) == 1:
         points = ", ".join(f"{point:.1f}" for point in comparison.results[0].evaluation.change_points)
         parts += [aligned(_surface(comparison.results[0])), f"Variance change points: {points or 'none'}"]

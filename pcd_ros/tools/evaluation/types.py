@@ -32,3 +32,4 @@ class Run:
     camera: ImageHealth | None = None  # a typical frame, where we ran the model ourselves
     notes: tuple[str, ...] = ()
     complete: bool = True  # the misses are known to be among the samples
+    km: float | None = None  # that were driven for them

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pcd_ros import boxes
 from pcd_ros.errors import InputError
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
+from pcd_ros.tools.replay.ghost_table import Ghosts
 from pcd_ros.tools.report.parts import fails_braking
 
 APART = 0.5  # s between two frames of one object
@@ -41,6 +42,21 @@ def failures(samples: Samples, wanted: Wanted, settings: Settings) -> np.ndarray
     failed = fails_braking(samples, settings) if wanted.quality is None else samples.quality <= wanted.quality
     failed &= np.isin(samples.class_name, classes or list(settings.classes))
     return failed & (wanted.near <= samples.distance) & (samples.distance <= wanted.far) & (boxes.area(samples.box) > 0)
+
+
+def as_failures(ghosts: Ghosts) -> Samples:
+    """Each as a failed row with its own box. The more confident a ghost is, the worse."""
+    rows = Samples.of(
+        np.hypot(ghosts.x, ghosts.y),
+        0.0,
+        ghosts.confidence,
+        time=ghosts.time,
+        track=ghosts.number,
+        class_name=ghosts.class_name,
+        box=ghosts.box,
+        camera=ghosts.camera,
+    )
+    return replace(rows, quality=1 - ghosts.confidence)
 
 
 def varied_frames(failed: Samples, per_object: int) -> Iterator[tuple[str, float]]:

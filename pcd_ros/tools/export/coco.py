@@ -23,9 +23,11 @@ from pcd_ros.sensors.types import Frame
 
 FILE = "annotations.json"
 CONTRIBUTOR = "pcd export"
-DESCRIPTION = (
-    "Frames in which a detector missed an object or found it poorly. The boxes are machine-made, from the reference "
-    "sensors, and no person has checked them. Objects that were hidden, cut by the border or out of reach have none."
+MISSES = "Frames in which a detector missed an object or found it poorly."
+GHOSTS = "Hard negatives: frames in which a detector found something that the other sensors refute, which has no box."
+CAVEAT = (
+    "The boxes are machine-made, from the reference sensors, and no person has checked them. "
+    "Objects that were hidden, cut by the border or out of reach have none."
 )
 LONGEST_NAME = 100  # characters of the drive and the camera in a file's name
 _JPEG = b"\xff\xd8"
@@ -55,8 +57,12 @@ def write_set(
     samples: Samples,
     failed: np.ndarray,
     classes: Sequence[str],
+    ghosts: Samples | None = None,
 ) -> dict[str, Any]:
-    """Write the `chosen` frames with all their samples, and return the JSON's content. Ids follow `chosen`."""
+    """Write the `chosen` frames with all their samples, and return the JSON's content. Ids follow `chosen`.
+
+    `ghosts` are listed with their image, and not among the annotations, from which a detector would learn them.
+    """
     number_of = {frame: number for number, frame in enumerate(chosen, 1)}
     here = np.isin(samples.time, [stamp for _, stamp in chosen])
     samples, failed = samples[here], failed[here]
@@ -71,13 +77,15 @@ def write_set(
             height, width = frame.bgr.shape[:2]
             image = {"id": number_of[camera, stamp], "file_name": name, "width": width, "height": height}
             images.append(image | {"camera": camera, "time": stamp})
+            if ghosts is not None:
+                images[-1]["ghosts"] = _ghosts(ghosts[(ghosts.camera == camera) & (ghosts.time == stamp)])
             rows = (samples.camera == camera) & (samples.time == stamp)
             annotations += _annotations(image, samples[rows], failed[rows], classes)
         if chosen and not images:
             raise InputError(f"none of the {len(chosen)} frames is in the bag; is it the one that was replayed?")
         annotations.sort(key=lambda each: each["image_id"])
         content = {
-            "info": {"description": DESCRIPTION, "contributor": CONTRIBUTOR},
+            "info": {"description": f"{MISSES if ghosts is None else GHOSTS} {CAVEAT}", "contributor": CONTRIBUTOR},
             "licenses": [],
             "categories": [{"id": at, "name": name, "supercategory": ""} for at, name in enumerate(classes, 1)],
             "images": sorted(images, key=lambda image: image["id"]),
@@ -93,6 +101,19 @@ def _file(packet: Packet, frame: Frame) -> tuple[str, bytes]:
     if data[:2].tobytes() == _JPEG and np.array_equal(cv2.imdecode(data, cv2.IMREAD_COLOR), frame.bgr):  # type: ignore[arg-type]
         return ".jpg", data.tobytes()
     return ".png", cv2.imencode(".png", frame.bgr)[1].tobytes()
+
+
+def _ghosts(rows: Samples) -> list[dict[str, Any]]:
+    return [
+        {
+            "ghost": int(rows.track[row]),
+            "class": str(rows.class_name[row]),
+            "confidence": float(rows.confidence[row]),
+            "distance": round(float(rows.distance[row]), 2),
+            "bbox": [round(value, 2) for value in (x1, y1, x2 - x1, y2 - y1)],
+        }
+        for row, (x1, y1, x2, y2) in enumerate(rows.box.tolist())
+    ]
 
 
 def _annotations(

@@ -13,15 +13,22 @@ from pcd_ros.errors import InputError, one_line
 from pcd_ros.recordings.tables import read_samples
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Settings
-from pcd_ros.tools.replay.folder import SAMPLES, SUMMARY, read_summary
+from pcd_ros.tools.replay.folder import GHOSTS, SAMPLES, SUMMARY, read_summary
+from pcd_ros.tools.replay.ghost_table import Ghosts
 
 
-def read_finished(folder: Path) -> tuple[dict[str, Any], Samples]:
-    """The summary and the samples of one drive."""
+def require_summary(folder: Path) -> dict[str, Any]:
+    """The summary of one drive."""
     if not (summary := read_summary(folder)):
         raise InputError(f"{folder} is not the output folder of `pcd replay`: it has no {SUMMARY} of one")
     if "drives" in summary:
         raise InputError(f"{folder} holds a fleet; name the folder of one drive inside it")
+    return summary
+
+
+def read_finished(folder: Path) -> tuple[dict[str, Any], Samples]:
+    """The summary and the samples of one drive."""
+    summary = require_summary(folder)
     samples = read_samples(folder / SAMPLES)
     if len(samples) < summary["samples"]:
         raise InputError(
@@ -30,6 +37,26 @@ def read_finished(folder: Path) -> tuple[dict[str, Any], Samples]:
     if "cameras" not in summary and (cameras := cameras_of(summary)):
         samples = replace(samples, camera=np.full(len(samples), cameras[0]["name"]))
     return summary, samples
+
+
+def read_ghosts(folder: Path, summary: dict[str, Any]) -> Ghosts | None:
+    """None for the replay of a table, and for one by a release that looked for none."""
+    if not summary.get("ghosts"):
+        return None
+    ghosts, frames = Ghosts.read(folder / GHOSTS), summary["ghosts"]["frames"]
+    if len(ghosts) < frames:
+        raise InputError(f"{folder / GHOSTS} is cut off: it has {len(ghosts):,} of the replay's {frames:,} rows")
+    return ghosts
+
+
+def detectors_of(summary: dict[str, Any]) -> list[str]:
+    """The detectors under test, as the `camera` of their rows names them."""
+    return summary.get("detectors_3d") or [camera["name"] for camera in cameras_of(summary)]
+
+
+def km_of(summary: dict[str, Any] | None) -> float | None:
+    """How far the vehicle drove, where that is known."""
+    return (summary or {}).get("planner", {}).get("km")
 
 
 def input_of(summary: dict[str, Any]) -> Path:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pcd_ros.samples import Samples
 from pcd_ros.sensors.types import CameraTopics
+from pcd_ros.tools.replay.ghost_table import Ghosts
 from pcd_ros.tools.replay.timeline import Timeline
 
 
@@ -31,6 +32,8 @@ class Outcome:
     detector: dict[str, Any] = field(default_factory=dict)  # its provenance; empty for a table
     frames: dict[str, int] = field(default_factory=dict)
     cameras: tuple[CameraTopics, ...] = ()  # each with the topic that its detections are on
+    detectors_3d: tuple[str, ...] = ()  # their topics; the cameras are then only witnesses
+    ghosts: Ghosts | None = None  # None where no detection could be judged, as in a table
     labelled: Samples | None = None  # with labels: a sample for each scorable one
     agreement: dict[str, Any] = field(default_factory=dict)  # with labels: what they add to the summary
     closed_loop: ClosedLoop | None = None

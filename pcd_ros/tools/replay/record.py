@@ -41,8 +41,7 @@ class Record:
         elif isinstance(data, QualityReport):
             self._timeline.record(topic, now, pack.report_message(data, self._job.settings.base_frame))
             self._judged += data.is_frame
-            if data.is_frame:
-                self._timeline.note_frame(data.camera, data.stamp)
+            self._timeline.reports.add(data)
             self._inputs[data.camera] = data.inputs
             if len(data.samples):
                 self._samples.append(data.samples)
@@ -54,8 +53,9 @@ class Record:
     def require_usable_inputs(self, selection: Selection) -> None:
         """A bag is bad input if no frame could be used, or no message of a topic that the settings name."""
         job, pipeline = self._job, self._pipeline
-        if not any(self._decoded[camera.image or camera.detections] for camera in selection.cameras):
-            kind = "image" if selection.topics(Role.IMAGE) else "detections"
+        frames = selection.detectors_3d or [camera.image or camera.detections for camera in selection.cameras]
+        if not any(self._decoded[topic] for topic in frames):
+            kind = "image" if selection.topics(Role.IMAGE) and not selection.detectors_3d else "detections"
             raise InputError(f"{job.path}: no {kind} can be used: {'; '.join(pipeline.skipped) or 'there is none'}")
         # The quality stage knows an input's period once it has used two of its messages.
         refused = {each.topic: each.problem for each in self._health() if not each.period}
@@ -71,7 +71,7 @@ class Record:
         remarks += [(topic, text) for (topic, _), text in self._warnings.items()]
         remarks += [(f"{topic} is left out", why) for topic, why in selection.left_out.items()]
         used = [camera.detections or (detectors and detectors.identity) or "" for camera in selection.cameras]
-        detector: dict[str, Any] = {"detector": ", ".join(dict.fromkeys(used))}
+        detector: dict[str, Any] = {"detector": ", ".join(dict.fromkeys(selection.detectors_3d or used))}
         frames = {"images": sum(self._decoded[topic] for topic in selection.topics(Role.IMAGE)), "judged": self._judged}
         if detectors:
             detector |= {"model_sha256": detectors.stage.model_hash, "provider": detectors.stage.provider}
@@ -85,6 +85,8 @@ class Record:
             detector=detector,
             frames=frames,
             cameras=tuple(pipeline.cameras.values()),
+            detectors_3d=selection.detectors_3d,
+            ghosts=self._timeline.reports.ghosts(),
         )
 
     def _health(self) -> list[InputHealth]:

@@ -14,11 +14,24 @@ from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.recordings.results import staged
 from pcd_ros.recordings.tables import write_samples
 from pcd_ros.samples import Samples
+from pcd_ros.scoring.types import WGS84
 from pcd_ros.timing import Timings
 from pcd_ros.tools.checks.outputs import write_junit
 from pcd_ros.tools.replay import detection_cache
 from pcd_ros.tools.replay.bag import replay_bag
-from pcd_ros.tools.replay.folder import EVIDENCE, OPTIONAL_OUTPUTS, OUTPUTS, REPORT, SAMPLES, move_aside, write_summary
+from pcd_ros.tools.replay.folder import (
+    ENCOUNTERS,
+    EVIDENCE,
+    GEOJSON,
+    GHOSTS,
+    OPTIONAL_OUTPUTS,
+    OUTPUTS,
+    REPORT,
+    ROUTE,
+    SAMPLES,
+    move_aside,
+    write_summary,
+)
 from pcd_ros.tools.replay.frames import overlays_at
 from pcd_ros.tools.replay.job import Job
 from pcd_ros.tools.replay.outcome import Outcome
@@ -28,6 +41,8 @@ from pcd_ros.tools.replay.text import agreement
 from pcd_ros.tools.replay.timeline import write_history
 from pcd_ros.tools.report.drive import ReplayedDrive
 from pcd_ros.tools.report.replay import Painter, replay_page
+from pcd_ros.tools.report.risk import tracker_of
+from pcd_ros.tools.report.route import write_geojson
 
 
 def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> dict[str, Any]:
@@ -52,7 +67,10 @@ def write_folder(
     fingerprint, timings = job.fingerprint(), Timings()
     with staged(job.out, OUTPUTS + OPTIONAL_OUTPUTS + also) as folder:
         outcome = run(folder, timings)
-        history, checks = outcome.timeline.history(), outcome.timeline.judge.results()
+        history, judge, ghosts = outcome.timeline.history(), outcome.timeline.judge, outcome.ghosts
+        if ghosts is not None:
+            judge.add_ghosts(len(ghosts.firsts()), len(ghosts.braked_for(tracker_of(job.settings))))
+        checks = judge.results()
         measured = assessments(outcome.samples, job.settings, not job.is_table)
         summary = summarise(job, outcome, history, measured, checks, timings, fingerprint)
         write_samples(folder / SAMPLES, outcome.samples)
@@ -63,11 +81,12 @@ def write_folder(
             summary |= outcome.agreement
         if checks:
             write_junit(checks, folder / "checks.xml")
-        drive = ReplayedDrive(job.settings, outcome.samples, history)
+        drive = ReplayedDrive(job.settings, outcome.samples, history, ghosts)
         summary |= drive.findings()
+        _write_findings(folder, drive)
         paint: Painter = partial(overlays_at, summary, outcome.samples, folder / "envelope")
         if loop := outcome.closed_loop:
-            summary["drive"] = loop.figures
+            summary |= {"drive": loop.figures, "cost": None}  # the drives themselves show what obeying cost
             paint = _pictures_of_a_drive(summary, outcome.samples, folder, job.out, loop.pictures)
         section = loop.section if loop else None
         page = replay_page(summary, drive, measured, paint, outcome.labelled, agreement(summary), section)
@@ -77,6 +96,16 @@ def write_folder(
     if profile_to:
         save_profile(outcome.timeline.stage.profile(), profile_to)
     return summary
+
+
+def _write_findings(folder: Path, drive: ReplayedDrive) -> None:
+    drive.met.write(folder / ENCOUNTERS)
+    if drive.ghosts is not None:
+        drive.ghosts.write(folder / GHOSTS)
+    if route := drive.route:
+        route.write(folder / ROUTE)
+        if route.frame == WGS84:  # GeoJSON has no other coordinates
+            write_geojson(folder / GEOJSON, route, drive.pins)
 
 
 def _pictures_of_a_drive(summary: dict[str, Any], samples: Samples, folder: Path, out: Path, bag: str) -> Painter:

@@ -67,6 +67,7 @@ def summarise(
     fingerprint: str,
 ) -> dict[str, Any]:
     """The summary, as JSON data."""
+    lacks_images = not outcome.detectors_3d and any(not camera.image for camera in outcome.cameras)
     return {
         "format": FORMAT,
         "input": str(job.path),
@@ -76,7 +77,8 @@ def summarise(
         "end": float(history.time[-1]),
         "topics": outcome.inputs,
         "cameras": [{"name": camera.name, **asdict(camera)} for camera in outcome.cameras],
-        "checks_left_out": list(NEED_IMAGES) if any(not camera.image for camera in outcome.cameras) else [],
+        "detectors_3d": list(outcome.detectors_3d),
+        "checks_left_out": list(NEED_IMAGES) if lacks_images else [],
         "frames": outcome.frames,
         "samples": len(outcome.samples),
         "classes": class_results(outcome.samples, measured),

@@ -40,7 +40,7 @@ def replay_table(job: Job, outputs: BagWriter, timings: Timings, doing: str) -> 
         if due > released:
             timings.call("envelope", table.add_report, QualityReport(now, samples[released:due]), now)
             released = due
-        timeline.note_frame("", now)
+        timeline.reports.note_frame("", now)
         timeline.add(now, timings.call("envelope", table.stage.update, now))
         timings.end_frame("envelope")
     return Outcome(samples, timeline, skipped)

@@ -23,6 +23,7 @@ from pcd_ros.recordings.tables import write_table
 from pcd_ros.settings import Settings
 from pcd_ros.tools.checks.judge import Judge
 from pcd_ros.tools.replay.folder import COVERAGE, ENVELOPE, PLANNER
+from pcd_ros.tools.replay.reports import Reports
 
 MAX_HOURS = 48  # longer than any drive: more means times in another unit, or on two clocks
 LAST_ROS_TIME = 2**31 - 2  # s; a stamp's seconds are an int32
@@ -39,14 +40,13 @@ class Timeline:
         if first < 0 or last > LAST_ROS_TIME:
             raise InputError(f"the times run from {first:g} to {last:g} s; ROS time runs from 0 to {LAST_ROS_TIME}")
         self.stage, self.judge = stage, Judge(settings)
+        self.reports = Reports(settings)
         self._latest: Envelope | None = None
         self._outputs = EnvelopeOutputs(stage, topics.absolute("envelope_node"), settings.base_frame)
         self._first, self._bag = first, bag
         self._top, self._estimates, self._facing = array("d"), array("d"), array("d")
         self._explanations: list[Explanation] = []
         self._distinct: dict[Explanation, Explanation] = {}  # so that a long drive holds each only once
-        self._frames: dict[str, float] = {}
-        self._stamps: dict[str, array[float]] = {}
         self._coverage: list[tuple[float, tuple[Sector, ...]]] = []
         self._events: list[tuple[float, Status, str]] = []
 
@@ -58,8 +58,7 @@ class Timeline:
             self._coverage.append((now, self._outputs.coverage))
         speed = envelope.speed if envelope.speed_known else math.nan
         self._top.extend((now, envelope.regime, envelope.status, envelope.assured_range, envelope.max_speed, speed))
-        for camera, stamp in self._frames.items():
-            self._stamps[camera].append(stamp)
+        self.reports.tick()
         self._facing.append(envelope.field_of_view[0] + width(envelope.field_of_view) / 2)
         assert envelope.explanation
         self._explanations.append(self._distinct.setdefault(envelope.explanation, envelope.explanation))
@@ -69,12 +68,6 @@ class Timeline:
             self._events.append((now, envelope.status, envelope.reason))
         self.judge.add(max(now - self._first, 0.0), envelope, self._outputs.coverage)
         self._latest = envelope
-
-    def note_frame(self, camera: str, stamp: float) -> None:
-        """Tie a camera's clock to the recording's, so that the report can find the frames of an incident."""
-        if camera not in self._stamps:
-            self._stamps[camera] = array("d", [math.nan] * len(self._explanations))
-        self._frames[camera] = stamp
 
     def record(self, topic: str, now: float, message: Any) -> None:
         """Add a message to the bag of outputs."""
@@ -86,6 +79,7 @@ class Timeline:
         ticks = len(self._explanations)
         time, regime, top_status, top_range, top_speed, speed = np.array(self._top).reshape(ticks, -1).T
         status, pcd, assured_range, max_speed = np.moveaxis(np.array(self._estimates).reshape(ticks, -1, 4), 2, 0)
+        place_frame, place = self.reports.place()
         return History(
             time=time,
             names=tuple((each.class_name, each.rule) for each in self._latest.estimates),
@@ -100,10 +94,12 @@ class Timeline:
             speed=speed,
             facing=np.array(self._facing),
             explanation=tuple(self._explanations),
-            stamps={camera: np.array(stamps) for camera, stamps in self._stamps.items()},
+            stamps=self.reports.stamps(),
             coverage=tuple(self._coverage),
             events=tuple(self._events),
             last=self._latest,
+            place_frame=place_frame,
+            place=place,
         )
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from pcd_ros.envelope.braking import STANDING
 from pcd_ros.recordings.tables import NO_TRACK
-from pcd_ros.tools.report.text_table import NONE, TextTable, counted, duration, metres, percent, span
+from pcd_ros.settings import Settings
+from pcd_ros.tools.report.risk import risk_table
+from pcd_ros.tools.report.text_table import NONE, TextTable, duration, metres, percent, span
 
 Summary = dict[str, Any]
 
@@ -17,21 +19,6 @@ def title_of(incident: Summary) -> str:
     if incident["kind"] != "drop":
         return incident["kind"].capitalize()
     return "Stop" if incident["stop"] else "Fall" if incident["fall"] else "Sharp drop"
-
-
-def headline(summary: Summary) -> str:
-    """What the planner got, with every stop and fall, so that it is never kinder than the drive."""
-    planner = summary["planner"]
-    if not planner["usable_share"]:
-        return "The planner never had a range to drive on"
-    share, ranges = percent(planner["usable_share"]), planner["assured_range"]
-    size = f"a median of {ranges['median']:.0f} m" if ranges["median"] else f"at most {ranges['peak']:.0f} m"
-    stops, falls = (planner[key] for key in ("stops", "falls"))
-    losses = " and ".join(counted(count, noun) for count, noun in ((falls, "fall"), (stops, "stop")) if count)
-    ending = [f"It had {losses}"] if losses else []
-    if planner["final_max_speed"] < STANDING:
-        ending.insert(0, "The drive ended with no range")
-    return ". ".join([f"The planner had a range to drive on for {share} of the time, with {size}", *ending])
 
 
 def limits(planner: Summary, most: int) -> TextTable:
@@ -59,6 +46,15 @@ def incidents(listed: Sequence[Summary], start: float) -> TextTable:
         for each in listed
     ]
     return TextTable(["at", "incident", "cause", "range (m)", "lasted"], rows, 3)
+
+
+def encounters(summary: Summary, settings: Settings) -> TextTable:
+    """The risk of each class that has any encounter to judge; of each detector too, where there are several."""
+    listed = [each for each in summary["encounters"] if each["judged"]]
+    classes = Counter(each["camera"] for each in listed if each["class"])
+    listed = [each for each in listed if each["class"] or classes[each["camera"]] > 1]
+    names = ["camera", "class"] if len({each["camera"] for each in summary["encounters"]}) > 1 else ["class"]
+    return risk_table(names, (([each[name] or "all" for name in names], each) for each in listed), settings)
 
 
 def culprits(incident: Summary) -> TextTable:
@@ -138,6 +134,7 @@ def ranked(drives: Sequence[Summary]) -> list[Summary]:
 def drives(summary: Summary) -> TextTable:
     """What the planner got on each drive of a fleet, the worst first."""
     titles = ["length", "usable", "median range (m)", "median limit (m/s)", "outrunning", "stops", "falls", "faults"]
+    titles += ["extra time", "ghosts"]
 
     def cells(drive: Summary) -> list[str]:
         if drive["error"]:
@@ -153,6 +150,8 @@ def drives(summary: Summary) -> TextTable:
             str(planner["stops"]),
             str(planner["falls"]),
             str(drive["faults"]),
+            percent(drive["cost"] and drive["cost"]["extra_share"]),
+            f"{drive['ghosts']['ghosts']:,}" if drive["ghosts"] else NONE,
         ]
 
     return TextTable(

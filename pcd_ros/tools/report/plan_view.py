@@ -1,4 +1,4 @@
-"""One class's range by bearing, as seen from above with the vehicle facing up."""
+"""One class's range by bearing, and the ghosts, as seen from above with the vehicle facing up."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pcd_ros.outputs.history import History
+from pcd_ros.tools.replay.ghost_table import Ghosts
 from pcd_ros.tools.report.charts import Axis
 
 RADIUS = 150  # in the units of the drawing, which are about pixels
@@ -31,13 +32,28 @@ def plan_view(history: History, class_name: str, blind_spots: Sequence[dict[str,
         for side in (-1, 1)
     )
     return {
-        "rings": [(round(RADIUS * at / 100, 1), text) for at, text in axis.ticks[1:]],
+        "rings": _rings(axis),
         "assured": "M" + "L".join(corners),
         "sectors": [
             each | {"whole": _wedge(each["bearings"], RADIUS), "path": _wedge(each["bearings"], scale * each["pcd"])}
             for each in parts
         ],
     }
+
+
+def ghost_view(firsts: Ghosts, braking: Ghosts) -> dict[str, Any]:
+    """For the macro `ghost_view`: where each ghost appeared, and where those to brake for were confirmed."""
+    others, braking_at = ((each.x + 1j * each.y) for each in (firsts[~np.isin(firsts.number, braking.number)], braking))
+    axis = Axis("", 1.05 * float(np.abs(np.append(others, braking_at)).max(initial=10)))
+
+    def dots(places: np.ndarray) -> str:
+        return "".join(f"M{-at.imag:.0f} {-at.real:.0f}h.1" for at in np.unique(np.round(places * RADIUS / axis.top)))
+
+    return {"rings": _rings(axis), "others": dots(others), "braking": dots(braking_at)}
+
+
+def _rings(axis: Axis) -> list[tuple[float, str]]:
+    return [(round(RADIUS * at / 100, 1), text) for at, text in axis.ticks[1:]]
 
 
 def _median_coverage(history: History, class_name: str, bearings: np.ndarray) -> np.ndarray:

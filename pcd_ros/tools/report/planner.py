@@ -25,12 +25,18 @@ def planner_figures(history: History) -> dict[str, Any]:
         "assured_range": _course(history.top_range),
         "max_speed": _course(history.top_speed),
         "speed": _course(history.speed[known]) if known.any() else None,
+        "km": round(float(metres_driven(history).sum()) / 1000, 4) if known.any() else None,
         "outrunning_seconds": np.count_nonzero(ahead) / ENVELOPE_RATE if known.any() else None,
         "outrunning_share": round(float(ahead.mean()), 4) if known.any() else None,
         "sharp_drops": len(sharp_drops(history.top_speed)),
         "final_max_speed": round(float(history.top_speed[-1]), 2),
         "limits": _limits(history),
     }
+
+
+def metres_driven(history: History) -> np.ndarray:
+    """(T,) in each tick; 0 where the vehicle stands or its speed is unknown."""
+    return np.where(history.speed >= STANDING, history.speed / ENVELOPE_RATE, 0.0)
 
 
 def outrunning(history: History) -> np.ndarray:

@@ -10,16 +10,18 @@ from typing import Any
 import cv2
 import numpy as np
 
-from pcd_ros.envelope.braking import Braking
 from pcd_ros.metric import Evaluation, evaluate
 from pcd_ros.metric.assessment import Assessment
 from pcd_ros.samples import Samples
-from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
-from pcd_ros.tools.report import drive_tables, quality_charts
+from pcd_ros.tools.report import drive_tables, ghosts, quality_charts
 from pcd_ros.tools.report.drive import ReplayedDrive
+from pcd_ros.tools.report.headline import after_the_headline, headline
 from pcd_ros.tools.report.page import render
-from pcd_ros.tools.report.plan_view import plan_view
+from pcd_ros.tools.report.plan_view import ghost_view, plan_view
+from pcd_ros.tools.report.risk import braking_of, risk_note, tracker_of
+from pcd_ros.tools.report.route import Pin
+from pcd_ros.tools.report.route_map import route_map
 from pcd_ros.tools.report.text_table import TextTable, checks_table, duration
 from pcd_ros.tools.report.timeline import Timeline
 
@@ -57,7 +59,12 @@ def replay_page(
         "replay.html",
         summary=summary,
         closed_loop=closed_loop,
-        headline=drive_tables.headline(summary),
+        headline=headline(summary),
+        lead=after_the_headline(summary),
+        route=drive.route and route_map([drive.route], [_linked(pin, shown) for pin in drive.pins]),
+        risk=drive_tables.encounters(summary, drive.settings),
+        risk_note=risk_note(drive.settings),
+        ghosts=summary["ghosts"] and _of_ghosts(summary["ghosts"], drive),
         timeline=timeline,
         limits=drive_tables.limits(summary["planner"], MOST_LIMITS),
         checks=checks_table(summary["checks"]),
@@ -80,9 +87,25 @@ def replay_page(
         agreement=agreement or {},
         pictures=[pictures[name] for name in others if name in pictures],
         settings=drive.settings,
-        braking=Braking.of(drive.settings, QualityReport(0.0)),
+        braking=braking_of(drive.settings),
         settings_table=_settings_table(drive.settings),
     )
+
+
+def _linked(pin: Pin, shown: Collection[str]) -> Pin:
+    return pin if pin.link in shown else pin._replace(link="")
+
+
+def _of_ghosts(figures: dict[str, Any], drive: ReplayedDrive) -> dict[str, Any]:
+    assert drive.ghosts is not None
+    braking = drive.ghosts.braked_for(tracker_of(drive.settings))
+    return {
+        "sentence": ghosts.ghosts_sentence(figures),
+        "parts": ghosts.parts_table(figures),
+        "thresholds": ghosts.thresholds_table(figures),
+        "braking": ghosts.braking_table(braking, drive.history),
+        "around": ghost_view(drive.ghosts.firsts(), braking),
+    }
 
 
 def _gravity(incident: dict[str, Any], end: float) -> float:

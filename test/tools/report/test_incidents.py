@@ -8,8 +8,8 @@ from pcd_ros.causes import Cause
 from pcd_ros.envelope.types import Status
 from pcd_ros.metric.parts import Failure, rows_by_part
 from pcd_ros.samples import NO_SAMPLES, Samples
-from pcd_ros.tools.report.drive_tables import headline
 from pcd_ros.tools.report.falls import falls
+from pcd_ros.tools.report.headline import headline
 from pcd_ros.tools.report.incidents import find_incidents
 
 DRIVE = long_drive(hours=1 / 60, drops=2)
@@ -47,7 +47,7 @@ def test_a_slow_slide_to_a_stop_with_status_ok_is_one_incident_from_where_it_beg
     (incident,) = find_incidents(history, NO_SAMPLES)
     assert (incident["stop"], incident["fall"], incident["end"]) == (True, True, None)
     assert (incident["assured_range"], incident["began"]) == ([21, 0], TIME[100])
-    text = headline(replace(DRIVE, history=history).findings())
+    text = headline(replace(DRIVE, history=history).findings() | {"cost": None})
     assert "ended with no range" in text and "1 fall and 1 stop" in text
 
 
