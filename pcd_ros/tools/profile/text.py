@@ -20,6 +20,7 @@ from pcd_ros.metric.parts import Failure
 from pcd_ros.metric.stepwise import finished
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
+from pcd_ros.tools.report.risk import Figures, risk_note, risk_of_frames, risk_table
 from pcd_ros.tools.report.text_table import TextTable, aligned, metres, printable
 
 CLOSE_ENOUGH = 0.85  # share of the PCD beyond which more objects gain little
@@ -93,6 +94,12 @@ class _Class:
             return f"about {3 * objects:,} more objects would halve the gap to the PCD"
         return "only more objects farther away would help" if result.limited_by_evidence else "more objects gain little"
 
+    def risk(self, speed: float, settings: Settings) -> Figures:
+        """Of its objects whose frames have times, at a speed limit."""
+        frames = self.stored.evidence[:, np.isfinite(self.stored.evidence[TIME])]
+        good = frames[QUALITY] > self.rules[self.top].quality
+        return risk_of_frames(frames[OBJECT], frames[TIME], frames[DISTANCE], good, speed, settings)
+
     def behind(self, profile: Profile) -> str:
         """The objects of its failing part that are under the rule."""
         assert self.failure
@@ -136,3 +143,7 @@ def _ranges(classes: list[_Class], settings: Settings) -> Iterator[str]:
     top = limiting.limit()
     yield printable(f"The planner gets {top:.1f} m and {braking.max_speed(top):.1f} m/s ({limiting.name}).")
     yield from (printable(f"{each.name}: {each.advice()}.") for each in classes)
+    speed = settings.risk.speed_limit or braking.max_speed(top)
+    if risks := [([each.name], of) for each in classes if (of := each.risk(speed, settings))["judged"]]:
+        yield from (aligned(risk_table(["class"], risks, settings)), risk_note(settings))
+        yield "A profile keeps only some of each object's frames, so a replay's figures are more exact."

@@ -12,11 +12,11 @@ from pcd_ros.progress import with_progress
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.sensors.topics import choose_inputs
-from pcd_ros.simulation.faults import inject
 from pcd_ros.steps import needs_detector
 from pcd_ros.timing import Timings
 from pcd_ros.tools.replay.detection_cache import DetectionCache
 from pcd_ros.tools.replay.detectors import Detectors
+from pcd_ros.tools.replay.faults import with_faults
 from pcd_ros.tools.replay.job import Job
 from pcd_ros.tools.replay.labels import LabelScorer
 from pcd_ros.tools.replay.outcome import Outcome
@@ -40,7 +40,7 @@ def replay_bag(job: Job, outputs: BagWriter, timings: Timings, doing: str, cache
         cameras = tuple(pipeline.cameras.values())
         scorer = LabelScorer(job, cameras) if job.labels else None
         record = Record(job, pipeline, Timeline(job.settings, pipeline.envelope.stage, bag.span, outputs))
-        packets = inject(bag.packets(selection.roles), job.settings, selection.roles, selection.cameras)
+        packets = with_faults(bag, job.settings, selection.roles, selection.cameras)
         packets = stack.enter_context(closing(with_progress(packets, bag.span[1] - bag.span[0], doing)))
         for event in run_ahead(pipeline, packets, detectors, bag.span[1]):
             record.add(event)

@@ -20,7 +20,7 @@ from pcd_ros.sensors.types import CameraTopics, Detections, Frame, Role
 from pcd_ros.sensors.video import is_video
 from pcd_ros.settings import Settings
 from pcd_ros.settings.faults import IMAGE_KINDS
-from pcd_ros.simulation.faults import inject
+from pcd_ros.tools.replay.faults import with_faults
 from pcd_ros.tools.replay.finished import cameras_of, input_of, settings_of
 
 SAME_STAMP = 0.002  # s; tables hold times to a millisecond or better
@@ -40,7 +40,7 @@ def images_at(
     if "drive" not in summary and any(fault.kind in (*IMAGE_KINDS, "clock_jump") for fault in settings.faults.values()):
         roles = {topic: Role(role) for topic, role in summary["topics"].items() if topic in bag.topics}
         topics = [(each["image"], each["camera_info"], each["detections"]) for each in cameras_of(summary)]
-        packets = inject(bag.packets(roles), settings, roles, [CameraTopics(*each) for each in topics])
+        packets = with_faults(bag, settings, roles, [CameraTopics(*each) for each in topics])
     else:
         for topic, left in wanted.items():
             yield from _seek(bag, topic, left, Role.IMAGE, settings)

@@ -19,11 +19,11 @@ from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.sensors.topics import choose_inputs
 from pcd_ros.sensors.types import Detections, Role
 from pcd_ros.settings import Settings
-from pcd_ros.simulation.faults import inject
 from pcd_ros.steps import CameraStep, Shot, needs_detector
 from pcd_ros.timing import Timings
 from pcd_ros.tools.replay.detection_cache import DetectionCache
 from pcd_ros.tools.replay.detectors import Detectors
+from pcd_ros.tools.replay.faults import with_faults
 from pcd_ros.tools.replay.frames import SAME_STAMP, no_detections
 from pcd_ros.tools.replay.job import Job
 from pcd_ros.tools.replay.labels import LabelScorer
@@ -50,9 +50,7 @@ def score_bag(path: Path, labels: Sequence[Path], settings: Settings, cache: Pat
         cameras = tuple(pipeline.cameras.values())
         scorer = LabelScorer(Job(path, Path(), settings, tuple(labels)), cameras)
         read = everything.roles if settings.faults else roles  # fog takes its depth from the LiDAR
-        packets = (
-            each for each in inject(bag.packets(read), settings, read, everything.cameras) if each.topic in roles
-        )
+        packets = (each for each in with_faults(bag, settings, read, everything.cameras) if each.topic in roles)
         images, answers = defaultdict(list), defaultdict(list)
         watched = stack.enter_context(closing(with_progress(packets, np.ptp(bag.span), "Detecting")))
         for event in run_ahead(pipeline, watched, detectors):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from pcd_ros.envelope.types import Envelope
@@ -46,7 +47,8 @@ class Record:
             if len(data.samples):
                 self._samples.append(data.samples)
         elif isinstance(data, Shot):
-            self._timeline.record(topics.IMAGE_HEALTH, now, pack.image_health_message(data.health, data.header))
+            health = replace(data.health, thumbnail_width=0, thumbnail=data.health.thumbnail[:0])  # 700 MB an hour
+            self._timeline.record(topics.IMAGE_HEALTH, now, pack.image_health_message(health, data.header))
         elif answered:
             self._timeline.record(topic, now, pack.detections_message(data, answered.header))
 

@@ -67,6 +67,7 @@ def write_folder(
     fingerprint, timings = job.fingerprint(), Timings()
     with staged(job.out, OUTPUTS + OPTIONAL_OUTPUTS + also) as folder:
         outcome = run(folder, timings)
+        outcome.timeline.stage.drive_name = job.path.absolute().name
         history, judge, ghosts = outcome.timeline.history(), outcome.timeline.judge, outcome.ghosts
         if ghosts is not None:
             judge.add_ghosts(len(ghosts.firsts()), len(ghosts.braked_for(tracker_of(job.settings))))

@@ -1,11 +1,13 @@
 """Self-contained HTML pages from the templates beside this file."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 
 from pcd_ros.errors import InputError
 from pcd_ros.tools.report.text_table import duration, percent
@@ -13,10 +15,24 @@ from pcd_ros.tools.report.text_table import duration, percent
 PAGE = "report.html"
 
 
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Beside Python's own bytecode. What cannot be read or written costs only the time to compile."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(Exception):  # a damaged pickle can raise anything
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("pcd_ros.tools.report", ""),
+        bytecode_cache=_CompiledTemplates(str(Path(__file__).with_name("__pycache__"))),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

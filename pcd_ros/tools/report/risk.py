@@ -58,7 +58,9 @@ def braking_of(settings: Settings) -> Braking:
 def stopping_distance(speed: np.ndarray | float, settings: Settings) -> np.ndarray:
     """m from base_frame that the vehicle needs once an object is confirmed; 0 where it may not move."""
     braking = braking_of(settings)
-    needed = braking.bumper_offset + speed * braking.delay + speed**2 / (2 * braking.deceleration)
+    needed = (
+        braking.bumper_offset + speed * (braking.delay - braking.confirming) + speed**2 / (2 * braking.deceleration)
+    )
     return np.where(speed >= STANDING, needed, 0.0)
 
 
@@ -99,11 +101,10 @@ def risk_of_class(
     return _figures(found, speed, settings, km)
 
 
-def risk_at_range(
-    objects: np.ndarray, time: np.ndarray, distance: np.ndarray, good: np.ndarray, metres: float, settings: Settings
+def risk_of_frames(
+    objects: np.ndarray, time: np.ndarray, distance: np.ndarray, good: np.ndarray, speed: float, settings: Settings
 ) -> Figures:
-    """Of a profile's frames of one class, for the speed that a range of so many `metres` allows."""
-    speed = speed_for(metres, settings)
+    """Of a profile's frames of one class, at one speed limit."""
     found = encounters(objects, time, distance, good, stopping_distance(speed, settings), tracker_of(settings))
     return _figures(found, speed, settings, None)
 
