@@ -16,21 +16,22 @@ from pcd_ros.settings.file import load_settings, parameters_of
 
 
 def chain(use_sim_time: bool) -> list[Any]:
-    """The launch arguments and the actions of one chain of nodes."""
+    """The launch arguments and the actions of one chain of nodes. That of a bench or a bag has `use_sim_time`."""
     return [
         DeclareLaunchArgument("config", default_value="", description="Settings file."),
         DeclareLaunchArgument("model", default_value="", description="ONNX model, in place of the default DETR."),
         DeclareLaunchArgument("namespace", default_value=NAMESPACE, description="Of the nodes and their topics."),
         DeclareLaunchArgument("use_sim_time", default_value=str(use_sim_time).lower(), choices=["true", "false"]),
         DeclareLaunchArgument("rviz", default_value="false", choices=["true", "false"], description="Open RViz."),
-        OpaqueFunction(function=_nodes),
+        OpaqueFunction(function=_nodes, args=[not use_sim_time]),
     ]
 
 
-def _nodes(context: Any) -> list[Any]:
+def _nodes(context: Any, on_the_road: bool) -> list[Any]:
     """The settings are checked here, so that a mistake stops the launch instead of respawning nodes for ever."""
     given = context.launch_configurations
-    settings = load_settings(given["config"], {"detector.model": given["model"] or None})
+    overrides = {"detector.model": given["model"] or None, "envelope.growing_profile": None if on_the_road else ""}
+    settings = load_settings(given["config"], overrides)
     clock = {"use_sim_time": given["use_sim_time"] == "true"}
     environment = {name: value for name, value in of_a_run(os.environ).items() if os.environ.get(name) != value}
     nodes = [

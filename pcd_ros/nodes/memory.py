@@ -19,6 +19,7 @@ from pcd_ros.settings import Settings
 MAX_AGE = 60.0  # s after a stop or a power cut, from which on a start is that of a new drive
 REFRESH = 5.0  # s after which an unchanged memory is written again, to show that it is recent
 ORDERS = "orders"  # the part of a memory that a deliberate start forgets: what an operator has changed
+DRIVE = "drive"  # the part that a deliberate stop ends: the file of the evidence to go on with
 BOOT = Path("/proc/sys/kernel/random/boot_id")
 
 
@@ -32,7 +33,6 @@ class Memory:
         self.problem = ""  # why the last write failed
         self.lost = False  # a node before this one may have known something that it could not pass on
         self.recalled: dict[str, Any] = {}  # what a node with the same settings and profile has kept on this drive
-        self.respawned = False  # nobody meant that node to end
         self._writer = ThreadPoolExecutor(1, "memory")
         self._writing: Future[None] | None = None
         self._kept: dict[str, Any] = {}
@@ -65,11 +65,13 @@ class Memory:
             if stored["owner"] != self._owner:
                 return
             crashed = stored["boot"] == self._boot and not stored["stopped"]
-            self.respawned = stored["run"] == self._run and (crashed or bool(self._run))
-            if crashed or self.respawned or age < MAX_AGE:
+            respawned = stored["run"] == self._run and (crashed or bool(self._run))
+            if crashed or respawned or age < MAX_AGE:
                 self.recalled, self.lost = dict(stored["memory"]), stored["lost"]
-                if not self.respawned:
+                if not respawned:
                     self.recalled.pop(ORDERS, None)
+                    if stored["stopped"]:
+                        self.recalled.pop(DRIVE, None)
         except (OSError, ValueError, LookupError, TypeError):
             self.lost = age < max(MAX_AGE, time.clock_gettime(time.CLOCK_BOOTTIME))
 

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType  # type: ignore[attr-defined]  # Humble has ClockType only here
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
@@ -130,8 +131,9 @@ class Shell(LifecycleNode):
         self.while_active.callback(self.destroy_subscription, subscription)
 
     def serve(self, kind: Any, name: str, callback: Callable[[Any, Any], Any]) -> None:
-        """Offer a service while the node is active."""
-        self.while_active.callback(self.destroy_service, self.create_service(kind, name, callback))
+        """Offer a service while the node is active. A callback that awaits holds up no timer."""
+        service = self.create_service(kind, name, callback, callback_group=MutuallyExclusiveCallbackGroup())
+        self.while_active.callback(self.destroy_service, service)
 
     def diagnose(self, components: Callable[[], Mapping[str, diagnostics.Component]]) -> None:
         """Publish the state of these components regularly."""

@@ -2,6 +2,8 @@
 
 import ctypes
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 PR_SET_PDEATHSIG = 1
@@ -17,6 +19,20 @@ def interrupt_on_signals() -> None:
 
     for number in STOP_SIGNALS:
         signal.signal(number, interrupt)
+
+
+@contextmanager
+def stop_postponed() -> Iterator[None]:
+    """A stop signal that comes within the block takes effect after it."""
+    heard: list[int] = []
+    handlers = {each: signal.signal(each, lambda number, _: heard.append(number)) for each in STOP_SIGNALS}
+    try:
+        yield
+    finally:
+        for each, handler in handlers.items():
+            signal.signal(each, handler)
+        if heard:
+            signal.raise_signal(heard[0])
 
 
 def end_with_parent(number: int) -> None:

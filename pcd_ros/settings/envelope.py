@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from os.path import realpath
+
 from pydantic import Field, model_validator
 
 from pcd_ros.settings.group import Group
@@ -12,6 +14,8 @@ class EnvelopeSettings(Group):
 
     profile: str = ""
     """Path of a profile to start from."""
+    growing_profile: str = ""
+    """Path of a profile that the nodes start from, add each drive to, and make if need be. Replays leave it alone."""
     max_age: float = Field(86400.0, gt=0)
     """Seconds after which a sample of this drive no longer counts. Time spent standing is not counted."""
     bumper_offset: float = Field(4.0, ge=0)
@@ -30,6 +34,12 @@ class EnvelopeSettings(Group):
     """The frames within which it needs them."""
     creep_speed: float = Field(0.0, ge=0)
     """m/s at which the vehicle may go on without a range, as far as point clouds show the path to be free."""
+
+    @model_validator(mode="after")
+    def _one_file_has_one_use(self) -> EnvelopeSettings:
+        if self.profile and self.growing_profile and realpath(self.profile) == realpath(self.growing_profile):
+            raise ValueError("profile and growing_profile name one file; growing_profile alone also starts from it")
+        return self
 
     @model_validator(mode="after")
     def _hits_fit_in_their_frames(self) -> EnvelopeSettings:

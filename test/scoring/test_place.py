@@ -46,7 +46,9 @@ def last_report(until=None, inputs=None, **sources):
     for name, message in sources.items():
         topic = "/tf" if name.startswith("tf") else f"/{name}"
         rows += [(topic, time, message(time)) for time in times if time - STAMP < (until or {}).get(name, 9)]
-    rows += [("/objects", time, build("vision_msgs/msg/Detection3DArray", header=header(time, "lidar"))) for time in times]
+    rows += [
+        ("/objects", time, build("vision_msgs/msg/Detection3DArray", header=header(time, "lidar"))) for time in times
+    ]
     settings = Settings(inputs={"detections": "/boxes", "objects": "/objects"} | (inputs or {}))
     first = {topic: message for topic, _, message in rows}
     selection = choose_inputs({topic: each.__msgtype__ for topic, each in first.items()}, settings.inputs, first.get)
