@@ -20,6 +20,9 @@ class Cause(Enum):
     UNRELIABLE_FARTHER = "detection is less reliable farther away"
     UNRELIABLE_EVERYWHERE = "under {probability:.0%} are detected, even close by"
     BETWEEN_CONDITIONS = "the light or weather lies between two known ones"
+    LIKE_CONDITIONS = "the range is that of similar or thicker air"
+    THICKER_AIR = "the air is thicker than when the range was measured"
+    LESS_LIGHT = "there is less light than when the range was measured"
     HELD = "held since a restart, until new objects show more"
 
     # Samples that cannot assure anything

@@ -10,55 +10,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from pcd_ros.causes import Cause
-from pcd_ros.envelope.conditions import EXTINCTION, between, departure, difference, restored, stored
+from pcd_ros.envelope.clarity import Clarity, Thinning
+from pcd_ros.envelope.conditions import between, covered_by, difference
+from pcd_ros.envelope.evidence.known_condition import KnownCondition
 from pcd_ros.envelope.evidence.ledger import Ledger
 from pcd_ros.envelope.evidence.rows import NO_LIVE_EVIDENCE, TIME, select
 from pcd_ros.envelope.profile.stored import MAX_CONDITIONS, Condition, Stored
 from pcd_ros.settings import Settings
 
-SETTLING = 10.0  # s over which a new condition's centre is averaged. Then it is fixed, so that a slow change adds up.
 CLEARLY_INSIDE = 0.7  # departure at which a better known condition takes over, so that an edge does not flicker
-NEIGHBOURS_PERIOD = 1.0  # s between searches for the conditions that the present ones lie between
+NEIGHBOURS_PERIOD = 1.0  # s between searches for the other conditions whose ranges hold in the present ones
+OUTWEIGHS = 2  # times as many objects, with which another condition knows more than a profile's own
 VISITS_KEPT = 32  # for samples that are scored in hindsight
 
-
-class KnownCondition:
-    """One condition, with a ledger for each class."""
-
-    def __init__(self, settings: Settings, condition: Condition) -> None:
-        self.centre = restored(condition.image) if condition.image else None
-        self.cues = condition.cues
-        self.ledgers = {
-            name: Ledger(list(settings.rules_of(name).values()), condition.classes.get(name, Stored()))
-            for name in settings.classes
-        }
-        self.objects = condition.objects  # roughly; it ranks entries
-        self.seen: np.ndarray | None = None  # the mean of its first seconds in this drive
-        self._is_new = condition.image is None
-        self._frames, self._first_seen = 0, math.inf
-
-    def note(self, present: np.ndarray, now: float) -> None:
-        """Count a frame that is in this condition."""
-        self._first_seen = min(self._first_seen, now)
-        if now - self._first_seen < SETTLING:
-            self._frames += 1
-            self.seen = present if self.seen is None else self.seen + (present - self.seen) / self._frames
-            self.centre = self.seen if self._is_new else self.centre
-
-    def add(self, name: str, evidence: np.ndarray, new_objects: int) -> None:
-        """Take samples of a class."""
-        self.ledgers[name].add(evidence)
-        self.objects = max(self.objects + new_objects, 1)
-
-    def departure(self, present: np.ndarray) -> float:
-        """How far conditions are from these; they match under 1."""
-        return math.inf if self.centre is None else departure(present, self.centre, self.cues)
-
-    def poorness(self) -> float:
-        """Ranks conditions by their mean range, the lowest first."""
-        known = [ledger for ledger in self.ledgers.values() if ledger.stored.objects]
-        ranges = [ledger.result(rule).assured_range for ledger in known for rule in range(len(ledger.rules))]
-        return float(np.mean(ranges)) if ranges else math.inf
+Neighbours = tuple[KnownCondition, ...]  # the least of their ranges holds
 
 
 class KnownConditions:
@@ -72,7 +37,7 @@ class KnownConditions:
             self.current = min(self._entries, key=KnownCondition.poorness)
         self._has_images = has_images
         self._visits = deque([(-math.inf, self.current)], maxlen=VISITS_KEPT)
-        self._neighbours: tuple[KnownCondition, ...] = ()
+        self._neighbours: dict[str, Neighbours] = {}  # by class
         self._searched_at = -math.inf
 
     def follow(self, present: np.ndarray, stamp: float, now: float) -> Cause | None:
@@ -88,9 +53,15 @@ class KnownConditions:
             self.current = nearest if gap < 1 else KnownCondition(self._settings, Condition(None, {}))
             self._visits.append((-math.inf if left.centre is None else stamp, self.current))
             self._entries = self._known([left])[:MAX_CONDITIONS]
-        self.current.note(present, now)
+        clarity = Clarity.at(present)
+        self.current.note(present, clarity, now)
+        self.current.thin(clarity.thinning(self.current.clarity))
         if self.current is not left or now >= self._searched_at + NEIGHBOURS_PERIOD:
-            self._neighbours, self._searched_at = self._around(present), now
+            self._neighbours, self._searched_at = self._best(self._around(present), clarity), now
+        for name, neighbours in self._neighbours.items():
+            thinning = _thinning(neighbours, clarity)
+            for each in neighbours:
+                each.ledgers[name].thinning = thinning
         return None if self.current is left or left.centre is None else difference(present, left.centre, left.cues)
 
     def add(self, name: str, evidence: np.ndarray, new_objects: int) -> np.ndarray:
@@ -107,8 +78,8 @@ class KnownConditions:
         return NO_LIVE_EVIDENCE if present is None else present
 
     def neighbours(self, name: str) -> list[Ledger]:
-        """A class's ledgers in the two conditions that the present ones lie between, if there are such."""
-        return [each.ledgers[name] for each in self._neighbours]
+        """A class's ledgers in other conditions, the least of whose ranges holds in the present ones."""
+        return [each.ledgers[name] for each in self._neighbours.get(name, ())]
 
     def restart_clock(self, stamp: float) -> None:
         """The sensor's clock goes on from `stamp`."""
@@ -126,22 +97,41 @@ class KnownConditions:
                 evidence = ledger.live.measured(since)
                 if evidence.size:
                     classes[name] = Stored(evidence)
-            is_complete = known.centre is not None and np.isfinite(known.centre[:EXTINCTION]).all()
-            centre = known.centre if is_complete else known.seen
-            found.append(Condition(stored(centre) if self._has_images and centre is not None else None, classes))
+            found.append(Condition(known.image() if self._has_images else None, classes))
         return found
 
-    def _around(self, present: np.ndarray) -> tuple[KnownCondition, ...]:
-        """The best known pair of other conditions that these lie between."""
+    def _around(self, present: np.ndarray) -> list[Neighbours]:
+        """Each other condition that is like these or has thicker air, and each pair that these lie between."""
+        own = self.current
         others = [(each, each.centre) for each in self._known([])[1:] if each.centre is not None]
+        falls_short = own.is_new or any(ledger.thinning.is_noticeable for ledger in own.ledgers.values())
+        alike = [
+            (each,)
+            for each, centre in others
+            if (falls_short or each.objects > OUTWEIGHS * own.objects) and covered_by(present, centre, each.cues)
+        ]
         pairs = [
             (one, other)
             for (one, start), (other, end) in itertools.combinations(others, 2)
             if between(present, start, end, one.cues.shared_with(other.cues))
         ]
-        return max(pairs, key=lambda pair: min(each.objects for each in pair), default=())
+        return [*alike, *pairs]
+
+    def _best(self, choices: Sequence[Neighbours], clarity: Clarity) -> dict[str, Neighbours]:
+        """By class, those that give the longest range."""
+        shares = {each: _thinning(each, clarity).share for each in choices}
+
+        def best(name: str) -> Neighbours:
+            return max(choices, key=lambda each: shares[each] * min(known.ledgers[name].usual_range for known in each))
+
+        return {name: best(name) for name in self.current.ledgers} if choices else {}
 
     def _known(self, also: Sequence[KnownCondition]) -> list[KnownCondition]:
         """The present condition, and then those with evidence, the best known first."""
         others = (each for each in dict.fromkeys([*self._entries, *also]) if each.objects and each is not self.current)
         return [self.current, *sorted(others, key=lambda each: -each.objects)]
+
+
+def _thinning(neighbours: Neighbours, present: Clarity) -> Thinning:
+    """Between two conditions the lower range holds as it is, and beyond them as the poorer one's would."""
+    return max((present.thinning(each.clarity) for each in neighbours), key=lambda each: each.share)

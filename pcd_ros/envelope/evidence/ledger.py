@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pcd_ros.envelope.chores import Chores
+from pcd_ros.envelope.clarity import Thinning
 from pcd_ros.envelope.evidence import rows
 from pcd_ros.envelope.evidence.expectation import frequencies
 from pcd_ros.envelope.evidence.fit import fit_in_steps
@@ -41,6 +42,7 @@ class Ledger:
         self.rules, self.stored, self.live = rules, stored, LiveEvidence()
         self.fit = stored.fit(rules)
         self.counts = stored.counts  # what live samples are tested against
+        self.thinning = Thinning()  # what the present air and light leave of its ranges
         self._stale, self._due = False, -math.inf
 
     @property
@@ -48,9 +50,22 @@ class Ledger:
         """Whether most of the evidence is the profile's."""
         return 2 * self.stored.objects > self.fit.objects
 
+    @property
+    def usual_range(self) -> float:
+        """The mean over its rules, in the air and light of its evidence."""
+        return sum(each.assured_range for each in self.fit.bounds) / len(self.rules)
+
     def result(self, rule: int) -> RuleResult:
-        """The bound on the evidence, before any failing part is applied."""
-        return self.fit.bounds[rule]
+        """The bound on the evidence in the present air and light, before any failing part is applied."""
+        return self.thinned(self.fit.bounds[rule])
+
+    def thinned(self, result: RuleResult) -> RuleResult:
+        """What the present air and light leave of a result from its evidence."""
+        share, cause = self.thinning
+        if share == 1 or not result.assured_range:
+            return result
+        explanation = cause.given() if self.thinning.is_noticeable else result.explanation
+        return RuleResult(share * result.pcd, share * result.assured_range, result.limited_by_evidence, explanation)
 
     def add(self, evidence: np.ndarray) -> None:
         """Take samples."""

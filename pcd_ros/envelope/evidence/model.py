@@ -138,7 +138,7 @@ class ClassModel:
             bound = Limit(bound.distance, Cause.DROP.given(), Status.OK, failed=True)
         elif bound.distance < WORTH_TELLING * known.assured_range:
             bound = bound._replace(explanation=cause)
-        own, share = self._alone.bounds[rule], min(suspected / established, 1) * self._margin
+        own, share = ledger.thinned(self._alone.bounds[rule]), min(suspected / established, 1) * self._margin
         if (alone := own.assured_range * share) > bound.distance:
             bound = Limit(alone, cause if alone < WORTH_TELLING * own.assured_range else own.explanation, Status.OK)
             # These objects have shown the rule at every distance, but not in every other part.
@@ -150,7 +150,7 @@ class ClassModel:
             failures = [limit_of(each, Status.OK) for each in (*self._alone.failures[rule], *others)]
             return Support(bound, failures, own.pcd, self._alone, clock - self._alone_since)
         failures = [limit_of(each, Status.OK) for each in self.recent.failures[rule]]
-        failures += [limit_of(each, status) for each in source.fit.failures[rule]]
+        failures += [limit for each in dict.fromkeys([source, ledger]) for limit in _failures(each, rule, status)]
         return Support(
             bound, failures, known.pcd * min(established, 1), source.fit, max(clock - source.live.oldest, 0.0)
         )
@@ -213,8 +213,14 @@ class ClassModel:
 _SUSPECTED = Cause.SUSPECTED_DROP.given()
 
 
+def _failures(ledger: Ledger, rule: int, status: Status) -> list[Limit]:
+    """Its failing parts, as far as the present air and light leave their ranges."""
+    limits = (limit_of(each, status) for each in ledger.fit.failures[rule])
+    return [each._replace(distance=each.distance * ledger.thinning.share) for each in limits]
+
+
 def _known(ledger: Ledger, neighbours: Sequence[Ledger], rule: int) -> tuple[Ledger, RuleResult]:
-    """The result in these conditions, or the lower of those that they lie between, as far as these bear it out."""
+    """The result in these conditions, or the lowest of their neighbours', as far as these bear it out."""
     own = ledger.result(rule)
     if neighbours:
         between, poorer = min(
@@ -222,7 +228,8 @@ def _known(ledger: Ledger, neighbours: Sequence[Ledger], rule: int) -> tuple[Led
         )
         is_measured = ledger.fit.objects >= objects_needed(ledger.rules[rule].probability)
         if is_measured and not own.limited_by_evidence:
-            between = between._replace(assured_range=min(between.assured_range, own.pcd))
+            between = between._replace(assured_range=min(between.assured_range, ledger.fit.bounds[rule].pcd))
         if between.assured_range > own.assured_range:
-            return poorer, between._replace(explanation=Cause.BETWEEN_CONDITIONS.given())
+            cause = Cause.BETWEEN_CONDITIONS if neighbours[1:] else Cause.LIKE_CONDITIONS
+            return poorer, between if poorer.thinning.is_noticeable else between._replace(explanation=cause.given())
     return ledger, own

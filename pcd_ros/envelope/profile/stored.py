@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from pcd_ros.envelope.conditions import CUES, Cues, departure, restored
+from pcd_ros.envelope.clarity import Clarity, differ_in_air
+from pcd_ros.envelope.conditions import CUES, Cues, departure, restored, stored
 from pcd_ros.envelope.evidence.expectation import frequencies
 from pcd_ros.envelope.evidence.fit import Fit, fit
 from pcd_ros.envelope.evidence.places import without_earlier_visits
@@ -64,7 +65,7 @@ class Condition:
     @property
     def objects(self) -> int:
         """Of all classes."""
-        return sum(stored.objects for stored in self.classes.values())
+        return sum(each.objects for each in self.classes.values())
 
 
 @dataclass(frozen=True)
@@ -190,12 +191,22 @@ def _merged(conditions: Sequence[Condition]) -> list[Condition]:
         old = kept[twin]
         classes = {**old.classes, **new.classes}
         classes |= {name: old.classes[name] + new.classes[name] for name in old.classes if name in new.classes}
-        better_described = max(old, new, key=lambda each: len(each.image or ()))
-        kept[twin] = replace(better_described, classes=classes)
+        better_described = max(old, new, key=lambda each: len(each.cues.names))
+        kept[twin] = replace(better_described, classes=classes, image=_pooled_image(better_described, old, new))
     return kept[:MAX_CONDITIONS]
+
+
+def _pooled_image(centre: Condition, one: Condition, other: Condition) -> Mapping[str, float] | None:
+    """With the mean clarity of the objects of both."""
+    if not (centre.image and one.image and other.image):
+        return centre.image
+    clarity = Clarity.of_evidence(one.image).mixed(one.objects, Clarity.of_evidence(other.image), other.objects)
+    return stored(restored(centre.image)) | clarity.stored()
 
 
 def _gap(one: Condition, other: Condition) -> float:
     if one.image is None or other.image is None:
         return float(one.image is not other.image)
+    if differ_in_air(one.image, other.image):
+        return 1.0
     return departure(restored(one.image), restored(other.image), one.cues.shared_with(other.cues))
