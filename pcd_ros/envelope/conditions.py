@@ -124,8 +124,8 @@ def between(present: np.ndarray, one: np.ndarray, other: np.ndarray, cues: Cues 
     gone, way = cues.change(one, present), cues.change(one, other)
     if (way * cues.worse).max() > 1 and (way * cues.worse).min() < -1:
         return False
-    share = np.clip(gone @ way / (way @ way or 1.0), 0, 1)
-    return cues.length(gone - share * way) < 1
+    # Each cue goes at its own pace: at dusk the noise has risen before the sky is dark.
+    return cues.length(gone - np.clip(gone, np.minimum(way, 0), np.maximum(way, 0))) < 1
 
 
 def difference(present: np.ndarray, known: np.ndarray, cues: Cues = CUES) -> Cause:

@@ -16,6 +16,7 @@ import numpy as np
 PERIOD = 0.5  # s between the views that are kept
 KEPT = 30  # views, which is 15 s of driving: enough for a slow turn. Standing uses up none.
 CHANGED_LEVEL, CHANGED_SHARE = 4, 0.1  # grey levels by which so many pixels differ once the camera has moved
+SAME_LIGHT = 0.7  # ratio of the road's grey levels in two views under one sky
 MOST_HIDDEN = 2.0  # the sky is at most so many times as bright as the brightest scenery; any more is darkness
 
 
@@ -53,10 +54,10 @@ class RecentViews:
 
     def skylight(self, now: Glance) -> float:
         """The brightest sky of late, as far as the road is still lit as it was then."""
-        carried = (
-            each.skylight * (min(each.road, now.road) + 1) / (max(each.road, now.road) + 1) for each in self._glances
-        )
-        return min(max(now.skylight, *carried), MOST_HIDDEN * now.skylight)
+        alike = [(min(each.road, now.road) + 1) / (max(each.road, now.road) + 1) for each in self._glances]
+        pairs = zip(alike, self._glances, strict=True)
+        carried = max((share * each.skylight for share, each in pairs if share > SAME_LIGHT), default=0.0)
+        return min(max(now.skylight, carried), MOST_HIDDEN * now.skylight)
 
     def edges(self) -> tuple[float, float]:
         """The height and the width that the edges had where the scenery showed them well: the better quartiles."""

@@ -10,6 +10,7 @@ import numpy as np
 from pcd_ros.samples import Samples
 from pcd_ros.scoring.camera.mount import Mount
 from pcd_ros.scoring.camera.scorers import BoxScorer, TrackScorer
+from pcd_ros.scoring.camera.view import View
 from pcd_ros.scoring.camera.visibility import extinction_of
 from pcd_ros.scoring.history import History
 from pcd_ros.scoring.reference import Reference
@@ -20,6 +21,7 @@ from pcd_ros.sensors.monitor import UNKNOWN_PERIOD, InputHealth
 from pcd_ros.sensors.types import CameraTopics, Detections, ImageHealth, ImageReferences, Role
 from pcd_ros.settings import Settings
 
+AIR_PERIOD = 0.15  # s between measurements of the extinction, at least
 NOTHING = Detections(0.0, "", np.zeros((0, 4)), np.zeros(0), np.zeros(0, str))
 
 
@@ -50,6 +52,7 @@ class CameraUnderTest(DetectorUnderTest):
 
     def start_over(self) -> None:
         self._images: History[ImageHealth] = History()
+        self._extinction, self._air_measured_at = math.nan, -math.inf
         self._scorer: BoxScorer | TrackScorer
         if self.reference_topic:
             self._scorer = BoxScorer(self._given, self.name)
@@ -80,12 +83,9 @@ class CameraUnderTest(DetectorUnderTest):
     def score(self, stamp: float, answer: Detections | None) -> Scored | None:
         view = self._mount.look(stamp)
         scored = self._scorer.score(replace(answer or NOTHING, stamp=stamp), view)
-        if scored is None or view is None:
-            return scored
-        image, snapshot = self._images.nearest(stamp), self._reference.snapshots.nearest(stamp + scored.offset)
-        if image is None or snapshot is None or image.blank or image.repeated:
-            return scored
-        return scored._replace(extinction=extinction_of(image, snapshot.cells, view))
+        if scored and view and abs(stamp - self._air_measured_at) > AIR_PERIOD:
+            self._extinction, self._air_measured_at = self._measure_air(stamp, scored.offset, view), stamp
+        return scored and scored._replace(extinction=self._extinction)
 
     def finish(self) -> Samples:
         return self._scorer.finish()
@@ -96,6 +96,12 @@ class CameraUnderTest(DetectorUnderTest):
             return None
         role = Role.TF if self._mount.model else Role.CAMERA_INFO
         return InputHealth(role.value, "", 0.0, 0.0, self._mount.problem)
+
+    def _measure_air(self, stamp: float, offset: float, view: View) -> float:
+        image, snapshot = self._images.nearest(stamp), self._reference.snapshots.nearest(stamp + offset)
+        if image is None or snapshot is None or image.blank or image.repeated:
+            return math.nan
+        return extinction_of(image, snapshot.cells, view)
 
     def _read_image(self, image: ImageHealth) -> Arrival:
         size, self._image = self._mount.size, image

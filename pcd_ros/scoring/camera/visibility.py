@@ -27,11 +27,13 @@ def extinction_of(image: ImageHealth, cells: np.ndarray, view: View) -> float:
     if not (image.thumbnail_width and image.skylight) or image.thumbnail.size % image.thumbnail_width:
         return math.nan
     place = (cells["place"] - view.origin) * view.facing.conjugate()
-    distance, bearing = np.abs(place), np.angle(place)
-    chosen = np.flatnonzero((distance > NEAREST) & (bearing > view.bearings[0]) & (bearing < view.bearings[1]))
+    distance = np.abs(place)
+    widest = math.cos(max(-view.bearings[0], view.bearings[1]))
+    chosen = np.flatnonzero((distance > NEAREST) & (place.real > widest * distance))
     if len(chosen) < FEWEST_CELLS:
         return math.nan
-    chosen = chosen[distance[chosen] >= min(NEAR, np.sort(distance[chosen])[len(chosen) // 2])]
+    far = distance[chosen] >= NEAR
+    chosen = chosen[far if 2 * np.count_nonzero(far) >= len(far) else distance[chosen].argsort()[len(far) // 2 :]]
     chosen = chosen[:: len(chosen) // MOST_CELLS + 1]
 
     points = np.empty((len(chosen), len(HEIGHTS), 3))
