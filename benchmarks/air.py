@@ -1,15 +1,20 @@
-"""A camera's pictures, each with the LiDAR's cells, for measuring the air."""
+"""A camera's pictures, each with the LiDAR's cells, and the extinction that they give on the real recordings."""
 
 from collections import Counter
 
+import numpy as np
+
+from benchmarks.timing import DATA
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.scoring.camera.mount import Mount
+from pcd_ros.scoring.camera.visibility import extinction_of
 from pcd_ros.scoring.reference import Reference
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.topics import choose_inputs
 from pcd_ros.sensors.types import Cloud, Links, Role
 from pcd_ros.settings import Settings
+from pcd_ros.settings.faults import Fault
 from pcd_ros.simulation.faults import inject
 from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.simulator import Simulator
@@ -62,3 +67,17 @@ def _looks(packets, roles, cameras):
         _, cells = min(sweeps, key=lambda sweep: abs(sweep[0] - time))
         looks[camera.name].append((health, cells, mounts[camera.camera_info].look(health.stamp)))
     return looks
+
+
+def main():
+    print("| Camera | Fog put in, 1/km | Measured: 5th, 50th and 95th percentile |\n|---|---|---|")
+    for name in ("kitti_city", "night_highway", "lyft_street"):
+        for visibility in (np.inf, 100):
+            faults = {"fog": Fault(kind="fog", visibility=visibility)} if visibility < np.inf else None
+            for camera, looks in recorded_looks(DATA / "bags" / name, faults).items():
+                found = 1000 * np.nanpercentile([extinction_of(*look) for look in looks], [5, 50, 95])
+                print(f"| {name} {camera} | {3000 / visibility:.0f} | {', '.join(f'{each:.0f}' for each in found)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.spoilt_views import COVERS, STREETS, covered, exposed
+from benchmarks.spoilt_views import COVERS, LOW_COVERS, STREETS, covered, exposed
 from benchmarks.timing import DATA
 from pcd_ros.detector.views import Views
 from pcd_ros.envelope.conditions import ViewWatch, departure, difference
@@ -136,7 +136,7 @@ def column(drive, packets=None, roles=None):
         picture = spoiler(name, drive, packets, roles)
         delays = drive.reactions(picture, CHANGE_WITHIN, lambda watch: departure(watch.present, drive.usual) >= 1)
         cells[name] = share(list(delays))
-    for name in COVERS:
+    for name in COVERS | LOW_COVERS:
         delays = drive.reactions(
             lambda _, bgr, name=name: covered(bgr, name, random),
             COVER_WITHIN,

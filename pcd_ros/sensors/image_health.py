@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -25,6 +26,7 @@ USUAL = 1.2  # the factor by which edges get lower or wider from one view of a s
 STRONGEST_QUANTILE = 0.998  # of the stretches of the whole picture
 NEAR_HORIZON = 0.7  # of the height of those strongest edges: what is left at the horizon unless the scenery is plain
 SHARPEST_EDGES, SHARP = 20, 2 * FINE_LAG  # so many of the steepest edges, and the pixels under which they are sharp
+COVER_PERIOD = 0.15  # s between searches for a cover, at least; one must last far longer to count
 NOISE_STEP = 5.0  # standard deviations by which noise alone seldom makes two pixels differ
 NOISE_ROWS, NOISE_TILES = 24, (32, 8)  # the rows that the noise is read from, and their tiles across and down
 QUIET_QUANTILE = 0.1  # of the tiles; so many have no texture of their own in any scene
@@ -39,6 +41,7 @@ class ImageMonitor:
         self._detector, self._camera = detector, camera
         self._previous: np.ndarray = np.empty(0, np.uint8)
         self._cover, self._recent = CoverFinder(), RecentViews()
+        self._covered, self._searched_at = 0, -math.inf
 
     def measure(self, frame: Frame, turns: int = 0, horizon: float = 0.5) -> ImageHealth:
         """`turns` of `np.rot90` make the frame upright, and the horizon then lies at this share of its height.
@@ -49,7 +52,7 @@ class ImageMonitor:
         """
         sent = _Sample.of(frame.bgr)
         # The sensor's noise makes two pictures of a still scene differ, so only a stuck pipeline repeats exactly.
-        repeated = np.array_equal(sent.grey, self._previous)
+        repeated = sent.grey.shape == self._previous.shape and not cv2.norm(sent.grey, self._previous, cv2.NORM_L1)
         self._previous = sent.grey
         levels = sent.thumbnail.astype(np.float32)
         smooth = cv2.blur(levels, (3, 3))
@@ -60,13 +63,17 @@ class ImageMonitor:
         bgr, grey, thumbnail = _Sample.of(np.rot90(frame.bgr, turns)) if turns else sent
         horizon = min(max(horizon, -FAR[0]), 1 - GROUND)
         top, skyline, bottom, ground = (int((horizon + down) * (len(grey) - 1)) for down in (FAR[0], 0, FAR[1], GROUND))
-        colours = _narrowed(bgr[top : ground + 1])
+        is_due = abs(frame.stamp - self._searched_at) > COVER_PERIOD
+        colours = _narrowed(bgr[top : (ground if is_due else bottom) + 1])
         noise = _noise(grey[:: max(len(grey) // NOISE_ROWS, 1)], thumbnail)
         sky, road = _quantile(thumbnail[: skyline + 1], SKY_QUANTILE), _quantile(thumbnail[ground], 0.5)
         glance = Glance(sky, road, *_edges(grey[top : bottom + 1 : 2], noise))
         self._recent.add(frame.stamp, smooth, glance)
         skylight = self._recent.skylight(glance)
         edge_height, edge_width = _borne_out(glance, *self._recent.edges(), grey[: ground + 1 : 3])
+        if is_due:
+            self._covered = self._cover.find(colours, (skyline - top, len(grey)), skylight, self._recent.moving)
+            self._searched_at = frame.stamp
         return ImageHealth(
             stamp=frame.stamp,
             frame_id=frame.frame_id,
@@ -84,7 +91,7 @@ class ImageMonitor:
             edge_height=min(edge_height / (skylight + BLACK), 1.0),
             edge_width=edge_width,
             noise=noise,
-            covered=self._cover.find(colours, (skyline - top, len(grey)), skylight, self._recent.moving),
+            covered=self._covered,
             thumbnail_width=sent.thumbnail.shape[1],
             thumbnail=sent.thumbnail.ravel(),
         )

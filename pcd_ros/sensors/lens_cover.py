@@ -6,6 +6,8 @@ road and a wall may be both as well, but they go on beside the smooth patch, whe
 
 from __future__ import annotations
 
+import re
+
 import cv2
 import numpy as np
 
@@ -70,15 +72,16 @@ class _Band:
         self._narrowest = narrowest
         self._grey = self._detail = np.empty(0, np.float32)
 
-    def patches(self, rows: np.ndarray) -> list[list[int]]:
+    def patches(self, rows: np.ndarray) -> list[tuple[int, int]]:
         """Take the next frame's grey rows, and give the wide runs of columns that are smooth and still."""
         before = self._grey
         self._grey, self._detail = _smoothed(rows)
         lifeless, narrowest = self._detail < SMOOTH, self._narrowest * rows.shape[1]
-        if self._grey.shape == before.shape:
+        if self._grey.shape == before.shape and np.count_nonzero(lifeless) >= narrowest:
             # The spread leaves out what the exposure or a passing shadow does to a whole column.
-            lifeless &= (self._grey - before).std(axis=0) < STILL
-        return [[start, end] for start, end in runs(lifeless) if end - start >= narrowest]
+            change = self._grey - before
+            lifeless &= (_column_means(change * change) - _column_means(change) ** 2) < STILL**2
+        return [(start, end) for start, end in runs(lifeless) if end - start >= narrowest]
 
     def is_cover(self, colours: np.ndarray, scene: np.ndarray, start: int, end: int) -> bool:
         """Whether a patch is. `colours` are BGR rows of it, and `scene` grey rows that go higher."""
@@ -87,10 +90,9 @@ class _Band:
         return _spans(scene, self._detail)
 
 
-def runs(flags: np.ndarray) -> list[list[int]]:
+def runs(flags: np.ndarray) -> list[tuple[int, int]]:
     """The start and the exclusive end of each run of true flags."""
-    padded = np.concatenate([[False], flags, [False]])
-    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist()
+    return [match.span() for match in re.finditer(b"\x01+", flags.astype(bool).tobytes())]
 
 
 def _strips(start: int, end: int, width: int) -> int:
@@ -101,6 +103,10 @@ def _strips(start: int, end: int, width: int) -> int:
 def _median(values: np.ndarray) -> float:
     """Of a few values, at a tenth of the cost of `np.median`."""
     return float(np.sort(values, axis=None)[values.size // 2])
+
+
+def _column_means(rows: np.ndarray) -> np.ndarray:
+    return cv2.reduce(rows, 0, cv2.REDUCE_AVG)[0]
 
 
 def _smoothed(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
