@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import DATA
-from pcd_ros.envelope.profile import pool, save_profile
+from pcd_ros.envelope.profile import pool, write_profile
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.metric import evaluate
 from pcd_ros.pipeline import Pipeline
@@ -69,7 +69,7 @@ def crossed(reports, gaps):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "others.yaml"
         for index, part in enumerate(parts):
-            save_profile(pool(profiles[:index] + profiles[index + 1 :]), path)
+            write_profile(pool(profiles[:index] + profiles[index + 1 :]), path)
             yield driven(part, Settings(envelope={"profile": str(path)}))[1]
 
 

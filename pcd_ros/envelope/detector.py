@@ -51,7 +51,7 @@ class DetectorModel:
         self.classes: dict[str, ClassRanges] = {}
         self.braking = Braking.of(settings, self.report)
         self._settings, self._proof = settings, Proof()
-        self._has_reported = False
+        self._has_reported = self._awaits_clock = False
         self._now = now
         self._clock = 0.0  # ages the evidence; it stands while the vehicle does
 
@@ -71,7 +71,11 @@ class DetectorModel:
         self._advance(now)
         if self._has_reported and report.epoch != self.report.epoch:
             # The quality stage has forgotten a calibration fault, but the sensor is still askew.
-            self.knowledge.restart(report.stamp, distrust=bool(self.report.calibration_fault))
+            self.knowledge.restart(distrust=bool(self.report.calibration_fault))
+            self._awaits_clock = True
+        if self._awaits_clock and report.stamp:  # a respawned stage has no time to tell until its first frame
+            self.knowledge.restart_clock(report.samples.time.min(initial=report.stamp))
+            self._awaits_clock = False
         self.report, self._has_reported = report, True
         self.source.add_report(report, now)
         self._identify()

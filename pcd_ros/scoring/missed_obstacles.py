@@ -1,37 +1,71 @@
-"""The nearest obstacle in our path that the detector keeps missing, whatever it is."""
+"""The nearest obstacle in our path that the detector does not hold, whatever it is."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import math
+from collections import deque
+from collections.abc import Mapping
 
+import numpy as np
+
+from pcd_ros.settings import Settings
+from pcd_ros.world.snapshot import Snapshot
 from pcd_ros.world.tracking.tracks import State
 
-MISSED_FOR = 0.999  # s; a second, give or take the rounding of stamps
-NOTICED = 0.15  # quality under any class
-NEAREST = 0.01  # m, since a report says 0 for no obstacle
+RECENT, FEWEST_FRAMES = 1.2, 5  # s of the frames on an object that count, and the fewest that are kept
+MISSED_FOR = 0.25  # s of poor frames without which it is held; the range sensors' first outline of a thing is poor too
+REMEMBERED = 1.0  # s for which an obstacle still counts after its track has ended
 
 
-class InPath(NamedTuple):
-    """A track in our path that the detector should see in one frame. It may be listed once for each of its classes."""
+class _Obstacle:
+    def __init__(self) -> None:
+        self.frames: deque[tuple[float, float, bool]] = deque()  # the stamp and the length of each, and if it was good
+        self.is_missed = False
+        self.distance = 0.0  # m; 0 while it is out of the way
+        self.place = 0j  # on the ground, of its nearest point
+        self.in_the_way_at = -math.inf
 
-    track: int
-    state: State
-    distance: float
-    quality: float  # of the best detection on it, of any class
+    def count(self, stamp: float, period: float, is_good: bool, probability: float) -> None:
+        self.frames.append((stamp, period, is_good))
+        while len(self.frames) > FEWEST_FRAMES and self.frames[0][0] < stamp - RECENT:
+            self.frames.popleft()
+        poor = [length for _, length, good in self.frames if not good]
+        meets_the_rule = len(self.frames) - len(poor) > probability * len(self.frames)
+        self.is_missed = not meets_the_rule and (self.is_missed or (len(poor) > 1 and sum(poor) > MISSED_FOR))
 
 
 class MissedObstacles:
-    """Since when each has been missed."""
+    """An obstacle counts until the detector's recent frames on it meet the rule."""
 
-    def __init__(self) -> None:
-        self._since: dict[int, float] = {}
+    def __init__(self, settings: Settings) -> None:
+        self.qualities = np.array([settings.rules_of(name)["braking"].quality for name in settings.classes])
+        self._probability, self._stamp = settings.rules["braking"].probability, math.nan
+        self._by_id: dict[int, _Obstacle] = {}
 
-    def update(self, stamp: float, in_path: Iterable[InPath]) -> float:
-        """Take in one frame, and give the distance to the nearest that has been missed for long enough; 0 for none."""
-        listed = [each for each in in_path if each.state >= State.OBSTACLE or each.track in self._since]
-        noticed = {each.track for each in listed if each.quality > NOTICED}
-        missed = [each for each in listed if each.track not in noticed]
-        self._since = {each.track: self._since.get(each.track, stamp) for each in missed}
-        distances = [each.distance for each in missed if stamp - self._since[each.track] >= MISSED_FOR]
-        return max(min(distances), NEAREST) if distances else 0.0
+    def update(self, stamp: float, snapshot: Snapshot, good: Mapping[int, bool]) -> float:
+        """Take in a frame, and give the distance to the nearest; 0 for none.
+
+        `good` has the tracks that the detector should see, by id. One that it cannot see stays as it was.
+        """
+        period, self._stamp = min(MISSED_FOR, stamp - self._stamp), stamp
+        tracks, origin = snapshot.tracks, snapshot.ego.pose.origin
+        ids, present = tracks["id"], set()
+        for row in {*tracks["in_the_way"].nonzero()[0].tolist(), *ids.searchsorted(list(self._by_id)).tolist()} - {
+            len(ids)
+        }:
+            track, number = tracks[row], int(ids[row])
+            if number not in self._by_id and not (track["in_the_way"] and track["state"] >= State.OBSTACLE):
+                continue
+            obstacle = self._by_id.setdefault(number, _Obstacle())
+            present.add(number)
+            obstacle.distance = float(track["in_the_way"])
+            if obstacle.distance:
+                sight = complex(track["place"]) - origin
+                obstacle.place, obstacle.in_the_way_at = origin + sight / abs(sight) * obstacle.distance, stamp
+            if number in good:
+                obstacle.count(stamp, period, good[number], self._probability)
+        self._by_id = {number: each for number, each in self._by_id.items() if stamp - each.in_the_way_at <= REMEMBERED}
+        missed = [(number, each) for number, each in self._by_id.items() if each.is_missed and each.distance]
+        return min(
+            (each.distance if number in present else abs(each.place - origin) for number, each in missed), default=0.0
+        )

@@ -8,6 +8,7 @@ decides whether it is evidence, and when. The detector only votes on what it is,
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -50,14 +51,23 @@ class Followed:
     votes: dict[Choice, float] = field(default_factory=dict)
     confirmed: Choice | None = None  # by the detector
     scored_until: float = -math.inf
+    counted_as: int | None = None  # the class under which it has given evidence; as another it is something else
+    explained: int = 0  # frames in which detections of something else have covered it
 
     @property
     def likely(self) -> dict[int, Choice]:
         """The classes that the range sensors take it for, each with its best choice."""
         if self.track["state"] < State.LIKELY_ROAD_USER:
             return {}
+        doubted = self.track["doubted"]
         least = max(AS_LIKELY * self.track["fit"].max(), PLAUSIBLE)
-        return self._best([choice for choice, fit in self.fits.items() if fit >= least])
+        return self._best(
+            [
+                choice
+                for choice, fit in self.fits.items()
+                if fit >= least and not doubted[choice.kind] and self.counted_as in (None, choice.label)
+            ]
+        )
 
     @property
     def is_decided(self) -> bool:
@@ -79,7 +89,7 @@ class Followed:
 
         `finds` says for each class which detected ones count for it. A cyclist stays one under a person's box.
         """
-        likely = self.likely
+        likely = self.likely if self.explained < SETTLED else {}
         choices = tuple(likely.values())
         found = self.confirmed.label if self.confirmed else None
         if self.confirmed and (found in likely or not finds[list(likely), found].any()):
@@ -116,11 +126,16 @@ class Verdicts:
         return {
             number: each
             for number, each in self._by_id.items()
-            if each.track["in_path"] and each.track["state"] >= State.LIKELY_ROAD_USER and not each.is_decided
+            if each.track["in_the_way"]
+            and not each.explained
+            and each.track["state"] >= State.LIKELY_ROAD_USER
+            and not each.is_decided
         }
 
-    def update(self, stamp: float, snapshot: Snapshot, in_view: np.ndarray, votes: Votes) -> None:
-        """Take in a frame: the rows of the tracks in view, and the detections' votes."""
+    def update(
+        self, stamp: float, snapshot: Snapshot, in_view: np.ndarray, votes: Votes, explained: Collection[int] = ()
+    ) -> None:
+        """Take in a frame: the rows of the tracks in view, the detections' votes, and the ids that they explain."""
         ids = snapshot.tracks["id"]
         seen = set(ids[in_view].tolist())
         likely = in_view[snapshot.tracks["state"][in_view] >= State.LIKELY_ROAD_USER]
@@ -135,6 +150,7 @@ class Verdicts:
             followed.track, followed.fits = track, dict(zip(self._choices, fits, strict=True))
             if number in seen:
                 followed.in_view_at = stamp
+                followed.explained += number in explained
                 followed.count(votes.get(number, {}))
 
     def due(self, stamp: float, everything: bool = False) -> list[Verdict]:
@@ -148,6 +164,8 @@ class Verdicts:
                 if verdict := followed.verdict(self._counts_for):
                     verdicts.append(verdict)
                     followed.scored_until = stamp
+                    if verdict.evidence and len(verdict.choices) == 1 and not verdict.track["is_whole"]:
+                        followed.counted_as = verdict.choices[0].label
                 followed.open_since = stamp
             if is_over:
                 del self._by_id[number]

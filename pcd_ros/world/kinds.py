@@ -26,6 +26,7 @@ class Shape(IntEnum):
     NONE = 0
     VEHICLE = 1
     PERSON = 2
+    CHILD = 3  # which a bin or a bush beside the road may have too
 
 
 class Kind(NamedTuple):

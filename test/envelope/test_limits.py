@@ -65,6 +65,11 @@ def test_a_profile_does_not_vouch_for_a_detector_that_has_only_missed(known):
     assert vehicle.meet(15, seed=3)[-1].assured_range > 25
 
 
+def test_one_object_beside_the_road_does_not_make_a_detector_unproven(known):
+    time = np.arange(1, 4, 0.2)
+    assert ranges(Vehicle(known).drive(10, Samples.of(30 - 2 * time, 0, time=time, track=1, bearing=0.3))).min() > 25
+
+
 def test_trucks_that_are_never_found_do_not_hide_among_the_cars_or_behind_a_profile(known):
     cars = traffic(3, 60)
     tall = cars.track % 8 == 0

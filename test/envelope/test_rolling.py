@@ -112,6 +112,16 @@ def test_a_few_provisional_misses_leave_the_range():
     assert ranges(vehicle.drive(2)).min() > 0.9 * before
 
 
+def test_a_respawned_quality_stage_that_knows_no_time_yet_takes_no_evidence_away():
+    vehicle = Vehicle()
+    before = vehicle.meet(40)[-1]
+    vehicle.report = replace(vehicle.report, epoch=1)
+    vehicle.stage.add_report(QualityReport(0.0, epoch=1), vehicle.now)
+    after = vehicle.drive(5)[-1]
+    assert after.estimates[0].objects >= before.estimates[0].objects > 30
+    assert after.assured_range > 0.9 * before.assured_range > 0
+
+
 def test_a_looping_recording_is_not_counted_twice():
     table, samples, objects = TableEnvelope(vehicles_only(), 0.0), traffic(1, 10), []
     for lap in range(3):

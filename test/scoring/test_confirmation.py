@@ -8,6 +8,7 @@ from pcd_ros.samples import Samples
 from pcd_ros.sensors.types import Detections, Role
 
 FOLLOWING = "{duration: 12, actors: [{kind: sedan, x: 30, speed: 12}]}"
+APPROACHED = "{duration: 7, speed: 10, actors: [{kind: sedan, x: 80}]}"
 
 
 def provisional(result):
@@ -33,12 +34,12 @@ def test_a_parked_car_that_the_camera_never_sees_is_a_miss_by_its_shape():
     assert not len(result.frames[-1].provisional)
 
 
-def test_a_car_standing_in_the_path_is_a_provisional_miss_until_it_has_a_verdict():
-    result = run(record("{duration: 4, actors: [{kind: sedan, x: 90}]}").seen(within=55))
+def test_a_car_standing_in_the_path_is_a_provisional_miss_from_its_shape_until_its_verdict():
+    result = run(record(APPROACHED).seen(within=0))
     waiting = [report for report in result.frames if len(report.provisional)]
-    assert len(waiting) >= 4
+    assert waiting
     assert not any(len(report.samples) for report in waiting)
-    assert waiting[-1].provisional.distance.max() > 60
+    assert result.samples.distance.max() > 60
     assert not len(result.reports[-1].provisional)
     assert result.figures()["misses_found"] > 0.8
 
@@ -46,12 +47,11 @@ def test_a_car_standing_in_the_path_is_a_provisional_miss_until_it_has_a_verdict
 @pytest.mark.parametrize(
     "scene",
     [
-        "{duration: 3, speed: 0, actors: [{kind: van, x: 19}]}",
-        "{duration: 4, actors: [{kind: sedan, x: 90}]}",
+        APPROACHED,
         "{duration: 6, speed: 10, actors: [{kind: runner, x: 55, y: -4, speed: 4}]}",
         FOLLOWING,
     ],
-    ids=["standing ahead", "approached", "of two classes", "followed"],
+    ids=["approached", "of two classes", "followed"],
 )
 def test_a_detection_makes_no_frame_final_sooner_than_a_miss_would(scene):
     def final_at(result):

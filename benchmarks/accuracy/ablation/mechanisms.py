@@ -7,9 +7,9 @@ CELLS, GROUND, CAMERA = "world/lidar/cells", "world/lidar/ground", "scoring/came
 MECHANISMS = {
     "SHAPELESS": (PAIRING, {"not is_shapeless": True}),
     "UNFORESEEN_BEND": ("world/tracking/path", {"UNFORESEEN_BEND": 0.0}),
-    "in the path, a road user": (STATE, {"track['in_path'] > IN_PATH": False}),
+    "children in the lane": (STATE, {"track['in_lane'] > IN_LANE": False}),
     "likely by shape": (STATE, {"own > others": False}),
-    "ahead in a queue": (STATE, {"is_ahead_in_queue": False}),
+    "groups walk": (STATE, {"_is_doubted(track, kind)": False}),
     "stands free": (STATE, {"track['stands_free']": True}),
     "usual speeds": (FIT, {"UNUSUAL_SPEED": 1.0}),
     "priors of kinds": (FIT, {"kind['prior']": 1.0}),

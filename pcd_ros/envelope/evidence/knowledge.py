@@ -53,9 +53,12 @@ class Knowledge:
         for model in self.models:
             model.reset(ranges.get(model.name, model.held))
 
-    def restart(self, stamp: float, distrust: bool) -> None:
-        """The sensor's clock and the track ids begin anew."""
+    def restart_clock(self, stamp: float) -> None:
+        """The sensor's clock goes on from `stamp`."""
         self._conditions.restart_clock(stamp)
+
+    def restart(self, distrust: bool) -> None:
+        """The track ids begin anew."""
         self.hold({name: [0.0] * len(ranges) if distrust else ranges for name, ranges in self.last.items()})
 
     def follow(self, present: np.ndarray, stamp: float, now: float) -> None:

@@ -23,9 +23,11 @@ class Present(NamedTuple):
 
 
 def missed_obstacle(present: Present) -> Limit | None:
-    """The vehicle has to stop before it in any case."""
-    if (distance := present.report.missed_obstacle) > 0:
-        return Limit(max(distance - STAND_OFF, 0.0), Cause.MISSED_OBSTACLE.given(distance=distance), Status.OK)
+    """The vehicle has to stop before it in any case, and drives on until the next frame is scored."""
+    report = present.report
+    if (distance := report.missed_obstacle) > 0:
+        driven = abs(report.speed or 0.0) * (report.detector_latency + report.detector_period)
+        return Limit(max(0.0, distance - STAND_OFF - driven), Cause.MISSED_OBSTACLE.given(distance=distance), Status.OK)
     return None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from pcd_ros.compiled import Floats, Matrix, kernel
+from pcd_ros.scoring.camera.cover import covered_share
 from pcd_ros.scoring.camera.flood import by_chance
 from pcd_ros.scoring.camera.view import View
 from pcd_ros.scoring.matching import FITS, FrameMatching, Matches, counts_for, with_riders
@@ -14,6 +15,7 @@ from pcd_ros.world.kinds import Kinds
 from pcd_ros.world.world import Snapshot
 
 CONFIDENT = 0.7  # a weaker detection is scored, but says nothing of what a track is
+COVERED = 0.65  # of an object's width, from which detections account for it
 
 
 class Frame(Outlook[View]):
@@ -41,12 +43,28 @@ class Frame(Outlook[View]):
         may_have = self.counts_for[label] & (label >= 0)[:, None] & (known[:, None] | (overlap >= FITS))
         self._matching = FrameMatching(overlap * may_have, confidence, known & shows, ids)
         matches = self._matching.matches
-        owner = np.zeros(len(confidence), np.int64)
+        self._owner = owner = np.zeros(len(confidence), np.int64)
         owner[matches.row[matches.row >= 0]] = ids[matches.row >= 0]
         self._spare = owner == 0
         noticed = (overlap * confidence * (self._spare | (owner == ids[:, None]))).max(axis=1, initial=0)
         is_real = ~self._by_chance(box, noticed)
         return Matches.of(matches.row, matches.iou * is_real, confidence), noticed * is_real
+
+    def covers(self, box: np.ndarray, least_confidence: float) -> np.ndarray:
+        """(N,) whether detections of any class stand where these are, as on an object that is seen in pieces."""
+        counts = np.tile(self.detections.confidence > least_confidence, (len(box), 1))
+        is_covered = covered_share(box, self._found, counts)[:, 0] > COVERED
+        return is_covered & ~self._by_chance(box, is_covered * least_confidence)
+
+    def explains(self, box: np.ndarray, ids: np.ndarray, label: np.ndarray) -> np.ndarray:
+        """(N,) whether each is covered by detections that are no other track's, of another class or several.
+
+        One detection of its own class explains nothing: that is a poor box on the object.
+        """
+        is_free = (self._spare | (self._owner == ids[:, None])) & (self.detections.confidence >= CONFIDENT)
+        together = covered_share(box, self._found, is_free)[:, 0]
+        alone = covered_share(box, self._found, is_free & self.counts_for[label])[:, 1]
+        return (together > COVERED) & (alone < COVERED * together) & ~self._by_chance(box, together * CONFIDENT)
 
     def settle(self, solids: np.ndarray, box: np.ndarray, ids: np.ndarray, label: np.ndarray) -> Matches:
         slack = solids["slack"] * self.view.camera.focal[0] / np.abs(solids["centre"])

@@ -9,7 +9,6 @@ import numpy as np
 from pcd_ros.scoring.camera.frames import CONFIDENT, Frame
 from pcd_ros.scoring.camera.projection import MOST_HIDDEN
 from pcd_ros.scoring.matching import FITS, Matches
-from pcd_ros.scoring.missed_obstacles import InPath
 from pcd_ros.scoring.verdicts import Votes
 from pcd_ros.world.kinds import PLAUSIBLE, Choice, Kinds
 from pcd_ros.world.tracking.tracks import FRAGMENTARY, State
@@ -42,7 +41,7 @@ class Hypotheses:
             if (at := frame.row_of.get(number)) is not None:
                 known[at] = fits[at, kinds.choices.index(given)] = True
         of_no_class = ~fits.any(axis=1) & (state >= State.OBSTACLE)
-        of_no_class &= (state > State.OBSTACLE) | (all_tracks["in_path"][in_view] > 0)
+        of_no_class &= (state > State.OBSTACLE) | (all_tracks["in_the_way"][in_view] > 0)
         row, column = np.nonzero(np.column_stack([of_no_class, fits]) & (known | ~frame.sightings["lost"])[:, None])
         tracks, known, choice = all_tracks.take(in_view[row]), known[row], kinds.choice_table[column - 1]
         kind, label = np.where(column, choice[:, 0], tracks["kind"]), np.where(column, choice[:, 1], -1)
@@ -82,12 +81,27 @@ class Hypotheses:
         rows = np.flatnonzero(self.in_sight & self.is_likeliest & is_road_user & self.tracks["well_measured"])
         return rows[self.boxes["distance"][rows].argsort()]
 
-    def in_path(self, frame: Frame) -> list[InPath]:
-        """What the camera should see in our path. What the border cuts counts only if it is in front of the camera."""
-        right, left = frame.view.bearings
-        return [
-            InPath(int(self.tracks["id"][at]), self.tracks["state"][at], float(box["distance"]), self.noticed[at])
-            for at in np.flatnonzero(self.shows & (self.tracks["in_path"] > 0)).tolist()
-            if right < np.angle((box := self.boxes[at])["centre"]) < left or not self.cut[at]
-            if self.box[at].any()
-        ]
+    def explained(self, frame: Frame) -> set[int]:
+        """The ids of the clusters that would be missed road users, were they not something else that is detected."""
+        tracks = self.tracks
+        is_suspect = (tracks["state"] >= State.LIKELY_ROAD_USER) & ~tracks["is_whole"] & (self.matches.iou < FITS)
+        if not len(rows := np.flatnonzero(self.in_sight & self.is_likeliest & is_suspect)):
+            return set()
+        ids = tracks["id"][rows]
+        fitted = set(tracks["id"][self.matches.iou >= FITS].tolist())
+        return set(ids[frame.explains(self.box[rows], ids, self.label[rows])].tolist()) - fitted
+
+    def held(self, frame: Frame, qualities: np.ndarray) -> dict[int, bool]:
+        """By id, whether this is a good frame of each obstacle in the way that the detector should see.
+
+        `qualities` are the rule's, by class. What the border cuts counts only if it is in front of the sensor.
+        """
+        if not len(rows := np.flatnonzero(self.shows & (self.tracks["in_the_way"] > 0))):
+            return {}
+        placement, bearing = frame.view.placement, np.angle(self.boxes["centre"][rows])
+        rows = rows[((placement.right < bearing) & (bearing < placement.left)) | ~self.cut[rows]]
+        is_good = self.noticed[rows] > np.append(qualities, qualities.max())[self.label[rows]]
+        is_cluster = ~self.tracks["is_whole"][rows]
+        is_good |= is_cluster & frame.covers(self.box[rows], float(qualities.max()))
+        ids = self.tracks["id"][rows]
+        return dict.fromkeys(ids.tolist(), False) | dict.fromkeys(ids[is_good].tolist(), True)

@@ -20,6 +20,7 @@ from pcd_ros.scoring.missed_obstacles import MissedObstacles
 from pcd_ros.scoring.types import ReferenceView, Scored
 from pcd_ros.scoring.verdicts import Verdicts
 from pcd_ros.sensors.types import Detections, ImageReferences
+from pcd_ros.settings import Settings
 from pcd_ros.world.kinds import Kinds
 from pcd_ros.world.world import Snapshot
 
@@ -27,11 +28,11 @@ from pcd_ros.world.world import Snapshot
 class TrackScorer:
     """Against the world's tracks, whether they are from LiDAR and radar or from the user's 3D boxes."""
 
-    def __init__(self, snapshots: History[Snapshot], kinds: Kinds, camera: str) -> None:
+    def __init__(self, snapshots: History[Snapshot], kinds: Kinds, camera: str, settings: Settings) -> None:
         self._snapshots, self._kinds, self._stamp = snapshots, kinds, 0.0
         self._verdicts, self._buffer = Verdicts(kinds), FrameBuffer(kinds, camera)
         self._timing, self._displacement = Timing(), Displacement()
-        self._obstacles, self._pending = MissedObstacles(), PendingMisses(kinds.names, camera)
+        self._obstacles, self._pending = MissedObstacles(settings), PendingMisses(kinds.names, camera)
         self._mislabels = Mislabels(kinds.names)
 
     def ahead_of(self, stamp: float) -> float:
@@ -47,7 +48,7 @@ class TrackScorer:
         frame = Frame(snapshot, view, detections, self._kinds, self._timing.offsets)
         hypotheses = Hypotheses.of(frame, snapshot, self._kinds, self._verdicts.confirmed())
         in_view = frame.sightings["track"][~frame.sightings["lost"]]
-        self._verdicts.update(stamp, snapshot, in_view, hypotheses.votes(frame))
+        self._verdicts.update(stamp, snapshot, in_view, hypotheses.votes(frame), hypotheses.explained(frame))
         self._buffer.add(frame)
         self._mislabels.add(frame, hypotheses)
         self._stamp = stamp
@@ -59,7 +60,7 @@ class TrackScorer:
             provisional=self._pending.update(stamp, hypotheses, {} if fault else self._verdicts.suspects()),
             samples=self._buffer.score([] if self._displacement.in_doubt(stamp) else self._verdicts.due(stamp)),
             references=reference_views(hypotheses, self._kinds.names),
-            missed_obstacle=self._obstacles.update(stamp, hypotheses.in_path(frame)),
+            missed_obstacle=self._obstacles.update(stamp, snapshot, hypotheses.held(frame, self._obstacles.qualities)),
             turned=fault.words if fault and fault.is_turn else "",
             misplaced=fault.words if fault and not fault.is_turn else "",
             offset=self._timing.offset,

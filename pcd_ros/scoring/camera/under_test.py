@@ -57,7 +57,7 @@ class CameraUnderTest(DetectorUnderTest):
         if self.reference_topic:
             self._scorer = BoxScorer(self._given, self.name)
         else:
-            self._scorer = TrackScorer(self._reference.snapshots, self._reference.kinds, self.name)
+            self._scorer = TrackScorer(self._reference.snapshots, self._reference.kinds, self.name, self._settings)
 
     def read(self, topic: str, data: ImageHealth | Camera | Detections | ImageReferences, latest: float) -> Arrival:
         if isinstance(data, ImageHealth):

@@ -43,7 +43,9 @@ def profile_text(profile: Profile, settings: Settings) -> Iterator[str]:
                 _Class(name, condition, settings) for name in dict.fromkeys([*settings.required(), *condition.classes])
             ]
             yield "\n".join([*map(printable, titles), *_ranges(classes, settings)])
-            yield from (each.behind(profile) for each in classes if each.failure)
+            top = min(each.limit() for each in classes)
+            binding = (each for each in classes if each.failure and each.failure.holds_to <= max(top, each.bound))
+            yield from (each.behind(profile) for each in binding)
     if profile.empty:
         yield "There are no objects in it."
 
@@ -62,6 +64,7 @@ class _Class:
             [each.assured_range or each.pcd for each in self.fit.bounds],
         )
         recent = finished(tested(latest, self.rules, self.top, claims, self.fit.usual, anywhere=not self.is_required))
+        self.bound = self.fit.bounds[self.top].assured_range if self.is_required else 0.0
         self.lapse = max(recent.lapse, self.fit.lapses[self.top])
         found = [(each, self.stored.evidence) for each in self.fit.failures[self.top]]
         found += [(each, latest) for each in recent.failures[self.top]]

@@ -16,12 +16,13 @@ from pcd_ros.world.tracking.size import SAMPLING_LOSS
 
 NOT_JUDGED = -1
 FEW_POINTS, MANY_POINTS = 10, 150  # the fewest that show a shape, and the most that add to it
-FULL_GROWN = 0.85  # of a kind's typical size. What is smaller is not told by its shape: it could be a bin or a bush.
+FULL_GROWN = 0.85  # of a kind's typical size. What is smaller could be a bin or a bush.
 TOP = 0.2  # of its height: the cabin. A head is half of that.
 NARROWER = 0.75  # a cabin against its car's length, and a head against its body's width, at most
 ON_THE_SHELL = 0.72  # of the points below the waist
 STRIPS = 16  # across the line of sight, whose nearest points give the outline
 LONGEST_PERSON, SHORTEST_VEHICLE = A_PERSON.most[LENGTH], A_CAR.least[LENGTH]
+NARROWEST_CHILD, SMALLEST_CHILD, A_GROWN_UP = A_PERSON.least[WIDTH], A_PERSON.least[HEIGHT], A_PERSON.typical[HEIGHT]
 LONGEST_CAR, CAR_ROOF = A_CAR.most[LENGTH], A_CAR.most[HEIGHT]
 
 
@@ -37,6 +38,8 @@ def shape_of(cluster: Record, points: np.ndarray, own: np.ndarray, kinds: np.nda
     axis = cluster["heading"] * (1 if outline[0] > outline[1] else 1j)
     lengthwise = along(sight, axis)
     shows_its_end = abs(lengthwise.real) > abs(lengthwise.imag) and not is_cut_off and 2 * len(own) > MANY_POINTS
+    if _is_a_child(points, own, sight, long, height, gap):
+        return Shape.CHILD.value
     for kind in kinds:
         if not _has_its_size(kind, long, wide, height, gap):
             continue
@@ -53,6 +56,17 @@ def shape_of(cluster: Record, points: np.ndarray, own: np.ndarray, kinds: np.nda
             if (is_tall and is_wide) or (may_be_a_car and _narrows(points, own, axis, height * (1 - TOP))):
                 return (Shape.VEHICLE if _is_a_shell(points, own, sight, height / 2) else Shape.NONE).value
     return Shape.NONE.value
+
+
+@inner
+def _is_a_child(points: np.ndarray, own: np.ndarray, sight: complex, long: float, height: float, gap: float) -> bool:
+    """A head on shoulders. A bollard or a bin is as wide at its top as lower down, and a cone narrows all the way."""
+    if not (SMALLEST_CHILD < height <= FULL_GROWN * A_GROWN_UP - gap and long < height):
+        return False
+    has_shoulders = (
+        not _narrows(points, own, 1j * sight, height / 2) and _extent(points, own, 1j * sight, 0.0) > NARROWEST_CHILD
+    )
+    return has_shoulders and _narrows(points, own, 1j * sight, height * (1 - TOP / 2))
 
 
 @inner

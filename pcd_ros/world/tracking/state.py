@@ -3,18 +3,19 @@
 from pcd_ros.compiled import Record, inner, kernel
 from pcd_ros.world.ego import ROLLING
 from pcd_ros.world.geometry import along, length, store
-from pcd_ros.world.kinds import A_CAR, LENGTH, PLAUSIBLE, RUNNING, WIDTH, KindTable, Shape
+from pcd_ros.world.kinds import A_CAR, A_PERSON, LENGTH, PLAUSIBLE, RUNNING, KindTable, Shape
 from pcd_ros.world.moment import Moment
 from pcd_ros.world.tracking.fit import fit_of
-from pcd_ros.world.tracking.size import by_axis, far_ends
+from pcd_ros.world.tracking.size import far_ends
 from pcd_ros.world.tracking.tracks import FEWEST_POINTS, LOST_AFTER, NO_LABEL, SETTLED, OpenTracks, State
 
 SOLID = 0.75  # completeness; foliage, spray and the edges of things far away come and go
 GLANCE = 0.02  # s of close looks that count against any shape
 CLOSE_LOOK = 0.3  # s of them that settle it, if two in three agree
-IN_PATH = 0.5  # s in our path; on a bend the roadside sweeps through it
+IN_LANE = 0.5  # s in our lane; on a bend the roadside sweeps through it
 RADAR_TELLS_APART = 50.0  # m within which a radar alone can place a thing that stands
-SHORTEST_VEHICLE, NARROWEST_VEHICLE = A_CAR.least[LENGTH], A_CAR.least[WIDTH]
+JOGGING = 4.5  # m/s
+SHORTEST_VEHICLE, LONGEST_CAR, WALKING = A_CAR.least[LENGTH], A_CAR.most[LENGTH], A_PERSON.usual_speeds[1]
 
 
 @kernel
@@ -29,7 +30,9 @@ def judge_returns(tracks: OpenTracks, kinds: KindTable, now: Moment) -> None:
         if track["seen"] == now.stamp:
             _orient(track, now.heading)
             track["kind"] = 0
+            track["fastest"] = max(track["fastest"], length(track["velocity"])) if track["moves"] else 0.0
             for number, kind in enumerate(kinds):
+                track["doubted"][number] = _is_doubted(track, kind)
                 track["fit"][number] = fit_of(track, kind, length(sight))
                 if track["fit"][number] > track["fit"][track["kind"]]:
                     track["kind"] = number
@@ -37,25 +40,39 @@ def judge_returns(tracks: OpenTracks, kinds: KindTable, now: Moment) -> None:
         track["well_measured"] = _is_solid(track, 2 * FEWEST_POINTS) or not track["sweeps"]
         if track["state"] < State.ROAD_USER:
             by_radar = not now.lidar_sees and not track["sweeps"] and length(sight) < RADAR_TELLS_APART
-            both_stand = now.speed_known and max(length(track["velocity"]), length(now.velocity)) < ROLLING
-            track["state"] = _state(track, kinds[track["kind"]], by_radar, both_stand).value
+            track["state"] = _state(track, kinds[track["kind"]], by_radar).value
 
 
 @inner
-def _state(track: Record, kind: Record, placed_by_radar: bool, both_stand: bool) -> State:
+def _is_doubted(track: Record, kind: Record) -> bool:
+    """Whether neither its motion nor its shape shows it to be of a kind.
+
+    At a walking pace, what has the size of a car or a cycle may be a group of people. A track that has stopped, or that
+    is long and shapeless, may have got onto a wall.
+    """
+    looks = track["looks"]
+    is_shapeless = looks[Shape.NONE.value] > max(CLOSE_LOOK, looks.sum() * 2 / 3)
+    if kind["shape"] == Shape.VEHICLE:
+        is_a_wall = is_shapeless and track["doppler"] <= SETTLED and track["sides"].max() > LONGEST_CAR
+        return not (2 * looks[Shape.VEHICLE.value] > looks.sum() or (track["fastest"] > JOGGING and not is_a_wall))
+    if kind["shape"] == Shape.PERSON:
+        return is_shapeless and not track["moves"]
+    return track["fastest"] <= (WALKING if kind["usual_speeds"][0] else 0.0)
+
+
+@inner
+def _state(track: Record, kind: Record, placed_by_radar: bool) -> State:
     if track["hits"] < SETTLED:
         return State.CLUTTER
     is_solid = _is_solid(track, FEWEST_POINTS)
-    if track["fit"][track["kind"]] >= PLAUSIBLE:
+    if track["fit"][track["kind"]] >= PLAUSIBLE and not track["doubted"][track["kind"]]:
         own = 0.0 if kind["shape"] == Shape.NONE else track["looks"][kind["shape"]]
+        if kind["shape"] == Shape.PERSON and track["in_lane"] > IN_LANE:
+            own += track["looks"][Shape.CHILD.value]
         others = track["looks"].sum() - own + GLANCE  # even a car looks like none at times
-        is_in_path = is_solid and track["in_path"] > IN_PATH
-        # The car that we wait behind shows only its end, which has no shape, and will show no more.
-        is_wide = by_axis(track, track["sides"][0], track["sides"][1])[1] > NARROWEST_VEHICLE
-        is_ahead_in_queue = is_in_path and both_stand and is_wide and others <= own + GLANCE
-        if _travels(track, is_solid) or is_ahead_in_queue or (own > 2 * others and own > CLOSE_LOOK):
+        if _travels(track, is_solid) or (own > 2 * others and own > CLOSE_LOOK):
             return State.ROAD_USER
-        if own > others or is_in_path:
+        if own > others:
             return State.LIKELY_ROAD_USER
     return State.OBSTACLE if is_solid or placed_by_radar else State.CLUTTER
 

@@ -67,7 +67,7 @@ class Tracker:
         now, kinds = cycle.now, self._kinds.table
         tracks = self._nearest(self._measured(cycle), now)
         follow_motion(tracks, cycle.cells, now)
-        follow_path(tracks, kinds, now, cycle.ego.curvature, math.cos(cycle.ego.course), self._path_width)
+        follow_path(tracks, cycle.cells, now, cycle.ego.curvature, math.cos(cycle.ego.course), self._path_width)
         judge_returns(tracks, kinds, now)
         judge_boxes(tracks, kinds, self._kinds.stands_for, now)
         identify(tracks, self._whereabouts, kinds, now)

@@ -75,7 +75,10 @@ JUDGEMENT = [
     ("moves", np.bool_),  # it has been shown to move over the ground
     ("moving_since", np.float64),
     ("moving_from", np.complex128),
-    ("in_path", np.float64),  # s for which it has been in our path
+    ("fastest", np.float64),  # m/s, since it began to
+    ("in_lane", np.float64),  # s for which its middle has been in our path or close beside it
+    ("in_the_way", np.float64),  # m to it, if it reaches into our path or will when we get there; else 0
+    ("doubted", np.uint8, MOST_KINDS),  # the kinds that neither its shape nor its speed has shown it to be
     ("fit", np.float32, MOST_KINDS),  # 0 to 1: how well its size and speed suit each kind
     ("kind", np.int64),  # the likeliest
     ("identity", np.int64),  # the same for all tracks of one object
