@@ -10,7 +10,7 @@ import time
 from pcd_ros.environment import RUN
 
 HUNG_AFTER = 4.0  # s; with the journal's period and a respawn, under 10 s of a drive go unrecorded
-LOADING = 120.0  # s for the imports and a profile, from a cold disk
+LOADING = 600.0  # s for the imports and a large profile, from a cold disk on a busy computer
 COMPILING = 3600.0  # s for a node that may download or compile: a TensorRT engine takes many minutes
 _EVENT_SIZE, _SIGEV_SIGNAL = 64, 0  # of Linux's struct sigevent
 
