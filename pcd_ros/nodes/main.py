@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pcd_ros.environment import tuned
 from pcd_ros.errors import BAD_INPUT, InputError, one_line
-from pcd_ros.nodes.hang_timer import LOADING, HangTimer
+from pcd_ros.nodes.hang_timer import HangTimer
 from pcd_ros.nodes.signals import interrupt_on_signals
 
 
@@ -18,7 +18,6 @@ def main() -> int:
     os.environ.update(tuned(os.environ))
     try:
         hang_timer = HangTimer()
-        hang_timer.allow(LOADING)
         from pcd_ros.nodes.session import ros_session
 
         kind = getattr(import_module(f"pcd_ros.nodes.{name}"), name.title().replace("_", ""))
