@@ -6,6 +6,8 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from pcd_ros.envelope.types import Envelope
 from pcd_ros.errors import InputError
 from pcd_ros.outputs import pack, topics
@@ -31,6 +33,7 @@ class Record:
         self._samples: list[Samples] = []
         self._decoded: Counter[str] = Counter()  # messages by topic
         self._inputs: dict[str, tuple[InputHealth, ...]] = {}  # by camera, as of its latest report
+        self._unassured: dict[str, str] = {}  # likewise
         self._judged = 0
 
     def add(self, event: Event) -> None:
@@ -44,6 +47,7 @@ class Record:
             self._judged += data.is_frame
             self._timeline.reports.add(data)
             self._inputs[data.camera] = data.inputs
+            self._unassured[data.camera] = data.unassured
             if len(data.samples):
                 self._samples.append(data.samples)
         elif isinstance(data, Shot):
@@ -72,6 +76,11 @@ class Record:
         remarks += pipeline.intake.faults.items()
         remarks += [(topic, text) for (topic, _), text in self._warnings.items()]
         remarks += [(f"{topic} is left out", why) for topic, why in selection.left_out.items()]
+        unassured = {name: why for name, why in self._unassured.items() if why}
+        remarks += [(f"{name} is assured no range", why) for name, why in unassured.items()]
+        # Marked in the table itself, so that no later command draws a range from it either.
+        samples = Samples.join(self._samples)
+        samples = replace(samples, evidence=samples.evidence & ~np.isin(samples.camera, list(unassured)))
         used = [camera.detections or (detectors and detectors.identity) or "" for camera in selection.cameras]
         detector: dict[str, Any] = {"detector": ", ".join(dict.fromkeys(selection.detectors_3d or used))}
         frames = {"images": sum(self._decoded[topic] for topic in selection.topics(Role.IMAGE)), "judged": self._judged}
@@ -79,7 +88,7 @@ class Record:
             detector |= {"model_sha256": detectors.stage.model_hash, "provider": detectors.stage.provider}
             frames |= {"inferred": detectors.inferred, "from_cache": detectors.reused}
         return Outcome(
-            samples=Samples.join(self._samples),
+            samples=samples,
             timeline=self._timeline,
             skipped=dict(pipeline.skipped),
             warnings=[*warnings, *(f"{subject}: {remark}" for subject, remark in dict.fromkeys(remarks))],

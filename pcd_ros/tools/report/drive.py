@@ -117,7 +117,7 @@ class ReplayedDrive:
         planner, ghosts = planner_figures(self.history) | losses, None
         if self.ghosts is not None:
             seconds = len(self.history.time) / ENVELOPE_RATE
-            ghosts = ghost_figures(self.ghosts, self.usable, self.settings, seconds, planner["km"])
+            ghosts = ghost_figures(self.ghosts, self.usable or self.samples, self.settings, seconds, planner["km"])
         return {
             "planner": planner,
             "cost": cost_of_obeying(self.history, self.settings),

@@ -16,12 +16,12 @@ from pcd_ros.tools.report.text_table import TextTable, metres
 SAME_PLACE = 25.0  # m: a road's width, and the error of a plain satellite fix
 APART = 100.0  # m between two places in the list, so that one long stretch does not fill it
 MOST_PLACES = 50
-MAP = "map"  # by REP 105 the frame that is fixed to the world; `odom` begins anew with each drive
+DRIFTING = "odom"  # a report's name for every frame that begins anew with each drive
 
 
 def comparable(routes: Mapping[str, Route]) -> dict[str, Route]:
     """By drive, the routes in the one fixed frame that most of them have."""
-    frames = Counter(each.frame for each in routes.values() if each.frame in (WGS84, MAP))
+    frames = Counter(each.frame for each in routes.values() if each.frame != DRIFTING)
     return {name: each for name, each in routes.items() if frames and each.frame == frames.most_common(1)[0][0]}
 
 
