@@ -109,12 +109,15 @@ class Inputs:
             if role in (Role.LIDAR, Role.RADAR) or role not in (*CAMERA_ROLES, *selection.roles.values()):
                 roles[topic] = role
                 lacking = {key: problem for key, problem in lacking.items() if key[0] is not role}
+        if Role.LIDAR not in selection.several:  # one that was found before a better one stays in use
+            roles = {topic: role for topic, role in self._selection.roles.items() if role is Role.LIDAR} | roles
         for topic, role in roles.items():
             if not wire.is_installed(self._types[topic]):
                 remedy = "source the workspace that defines that type"
                 lacking[role, topic] = f"{topic} is a {self._types[topic]}; {remedy}"
         usable = {topic: role for topic, role in roles.items() if wire.is_installed(self._types[topic])}
-        return replace(selection, roles=usable, lacking=lacking)
+        left_out = {topic: why for topic, why in selection.left_out.items() if topic not in usable}
+        return replace(selection, roles=usable, lacking=lacking, left_out=left_out)
 
     def _peek(self, topic: str) -> Any:
         """A sensor that is starting up sends empty messages, so look on until one has content."""
@@ -131,6 +134,8 @@ class Inputs:
         for role, problem in selection.problems.items():
             if self._reads("", role) and problem != self._selection.problems.get(role):
                 self._node.get_logger().warning(f"waiting: {problem}")
+        for topic in sorted(selection.left_out.keys() - self._selection.left_out.keys()):
+            self._node.get_logger().warning(f"{topic} is left out: {selection.left_out[topic]}")
         self._selection = selection
         self._on_selection(selection)
 

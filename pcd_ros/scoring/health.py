@@ -55,17 +55,11 @@ class ChannelHealth:
     def inputs(self, now: float) -> tuple[InputHealth, ...]:
         """The state of each input, with the problems that only scoring shows."""
         problems = {self._detector.detections_topic: self._channel.last.misplaced}
-        if problem := self._problem_of_reference():
+        can_be_scored = self._detector.field_of_view is not None or self._detector.reference_topic
+        if self._channel.is_out_of_step and can_be_scored:
+            problem = f"it has no data at the {self._detector.frame_word}s' stamps"
             problems |= {each.topic: problem for each in self._sources if each.alive(now)}
-        problems |= {topic: f"it could notice no miss: {why}" for topic, why in self._reference.world.blind.items()}
+        problems |= self._reference.faults(self._detector.name, now)
         inputs = tuple(each.health(now, problems.get(each.topic, "")) for each in self._monitors)
         missing = self._detector.missing_input(now)
         return (*inputs, missing) if missing else inputs
-
-    def _problem_of_reference(self) -> str:
-        if self._reference.problem:
-            return self._reference.problem
-        can_be_scored = self._detector.field_of_view is not None or self._detector.reference_topic
-        if self._channel.is_out_of_step and can_be_scored:
-            return f"it has no data at the {self._detector.frame_word}s' stamps"
-        return ""

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from pcd_ros.scoring.doubts import BrokenTracks, ImpossibleTurns, Unheld
 from pcd_ros.scoring.history import History
 from pcd_ros.scoring.place import Place, Places
 from pcd_ros.sensors.monitor import TopicMonitor
 from pcd_ros.sensors.notes import Note
 from pcd_ros.sensors.transforms import TransformTree
-from pcd_ros.sensors.types import Cloud, Fix, Motion, Objects, RadarReturns, Role
+from pcd_ros.sensors.types import Cloud, Detections, Fix, Motion, Objects, RadarReturns, Role
 from pcd_ros.settings import Settings
 from pcd_ros.world.ego import EgoState
 from pcd_ros.world.kinds import Kinds
@@ -36,6 +37,7 @@ class Reference:
         self._settings, self._skipped = settings, skipped
         self._ids = itertools.count(1)  # no id is used again after starting over
         self._places = Places(settings.base_frame, self.tree)
+        self._turns, self._unheld = ImpossibleTurns(), defaultdict[str, Unheld](Unheld)  # the second by camera
         self.expect(())
         self.start_over()
 
@@ -64,6 +66,8 @@ class Reference:
         self.world = World(self._settings, self.kinds, self._ids, self._skipped)
         self.snapshots.clear()
         self._places.start_over()
+        self._broken = BrokenTracks()
+        self._heard_at = -math.inf
         self._last: dict[str, Measured] = {}  # by topic
 
     def is_another_cloud(self, topic: str, data: Measured) -> bool:
@@ -75,12 +79,33 @@ class Reference:
         """Take in a message at its stamp on the common clock. Raises InputError if tf cannot place it."""
         in_base_frame = isinstance(data, Motion) and not data.frame_id
         pose = np.eye(4) if in_base_frame else self.tree.lookup(self._settings.base_frame, data.frame_id, stamp)
-        self._last[topic] = data
+        self._last[topic], self._heard_at = data, now
         if isinstance(data, Motion):
             self._places.add_motion(data, now)
+            self._turns.add(float(np.linalg.norm(data.linear)), float(pose[2, :3] @ data.angular), now)
         snapshot = self.world.add(topic, data, stamp, np.ascontiguousarray(pose), self._working(now))
         if snapshot and not self.problem:
             self.snapshots.add(snapshot.stamp, snapshot)
+            if isinstance(data, Objects):
+                self._broken.add(snapshot, now)
+
+    def compare(self, camera: str, found: Detections, focal: float, field_of_view: tuple[float, float]) -> None:
+        """Hear what a camera's detector has found, at a stamp on the common clock. That can only show a fault."""
+        if snapshot := self.snapshots.nearest(found.stamp):
+            self._unheld[camera].add(found, focal, snapshot, lambda: self.reach(field_of_view, self._heard_at))
+
+    def faults(self, detector: str, now: float) -> dict[str, str]:
+        """By topic, why a source that delivers could not notice what this detector misses."""
+        unheld = self._unheld[detector].words if detector in self._unheld else ""
+        impossible = (
+            self._turns.words(now) and f"it does not move as {self._motion_topic} says: {self._turns.words(now)}"
+        )
+        blind, faults = self.world.blind, {}
+        for each in self.sources:
+            why = blind.get(each.topic) or (self._broken.words(now) if each.role is Role.OBJECTS else "") or unheld
+            if each.alive(now) and (fault := self.problem or impossible or (why and f"it could notice no miss: {why}")):
+                faults[each.topic] = fault
+        return faults
 
     def add_fix(self, fix: Fix, now: float) -> None:
         """Take in a position from satellites."""

@@ -19,8 +19,16 @@ _LONGEST_SWEEP = 1.0  # s; sweeps take 0.02 to 0.2 s, so only one of the units m
 
 def decode_cloud(message: Any) -> Cloud:
     """The real returns of a PointCloud2. Each column of `points` is contiguous."""
-    stamp, frame_id = stamp_and_frame(message)
-    columns = _columns(message, ("x", "y", "z", *[name for name in field_names(message) if name in _TIME_FIELDS][:1]))
+    return cloud_of(*stamp_and_frame(message), _columns(message, wanted_fields(message)))
+
+
+def wanted_fields(message: Any) -> tuple[str, ...]:
+    """x, y and z, and the field with each point's time if there is one."""
+    return "x", "y", "z", *[name for name in field_names(message) if name in _TIME_FIELDS][:1]
+
+
+def cloud_of(stamp: float, frame_id: str, columns: list[np.ndarray]) -> Cloud:
+    """The real returns among (N,) x, y and z, and perhaps their times in any unit."""
     xyz = np.empty((3, len(columns[0])), np.float32)
     times = np.empty(len(columns[0]), columns[-1].dtype) if len(columns) > 3 else None
     count = 0

@@ -1,6 +1,6 @@
 """The one table of the message types that are read: for each role, the decoder of each type."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from pcd_ros.sensors import box_messages, radar_objects
 from pcd_ros.sensors.box_messages import BoxList
 from pcd_ros.sensors.camera import Camera, decode_camera
 from pcd_ros.sensors.clouds import decode_cloud
+from pcd_ros.sensors.depth_images import decode_depth
 from pcd_ros.sensors.headers import list_head
 from pcd_ros.sensors.images import BitDepth, decode_image
 from pcd_ros.sensors.laser_scans import LASER_SCAN, decode_scan
@@ -17,8 +18,9 @@ from pcd_ros.sensors.limits import MAX_OBJECTS, require_at_most
 from pcd_ros.sensors.motion import MotionReader, decode_fix
 from pcd_ros.sensors.notes import Notes
 from pcd_ros.sensors.objects import BoxReader
+from pcd_ros.sensors.packed_clouds import COMPRESSED_CLOUD, LIVOX_TYPES, decode_compressed_cloud, decode_livox
 from pcd_ros.sensors.radar import decode_radar_cloud, decode_radar_scan, decode_radar_tracks, is_radar_cloud
-from pcd_ros.sensors.topic_names import named_corrected
+from pcd_ros.sensors.topic_names import named_corrected, named_rectified
 from pcd_ros.sensors.transforms import decode_links
 from pcd_ros.sensors.types import (
     Cloud,
@@ -38,6 +40,7 @@ from pcd_ros.settings import Settings
 Stamped = Frame | Camera | Cloud | RadarReturns | Motion | Fix | Detections | Objects | ImageReferences
 
 CLOUD = "sensor_msgs/msg/PointCloud2"
+PICTURES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 
 
 class Readers:
@@ -58,6 +61,7 @@ class Context:
     readers: Readers
     rectified: bool  # of the topic's camera
     image_size: tuple[int, int] | None  # width and height; None until a message has told
+    cameras: Collection[Camera] = ()  # the latest of each CameraInfo topic
 
 
 Decoder = Callable[[Packet, Context], Stamped | Links | None]
@@ -69,10 +73,15 @@ def _image(packet: Packet, context: Context) -> Frame | None:
     return decode_image(packet.message, context.readers.depth)
 
 
-def _lidar(packet: Packet, _: Context) -> Cloud:
-    if is_radar_cloud(packet.message):
+def _lidar(packet: Packet, context: Context) -> Cloud:
+    if packet.type_name in LIVOX_TYPES:
+        cloud = decode_livox(packet.raw)
+    elif packet.type_name in PICTURES:
+        cloud = decode_depth(packet.message, context.cameras, named_rectified(packet.topic))
+    elif is_radar_cloud(packet.message):
         raise InputError("the cloud is a radar's, not a LiDAR's; name it under inputs.radar")
-    cloud = decode_cloud(packet.message)
+    else:
+        cloud = (decode_cloud if packet.type_name == CLOUD else decode_compressed_cloud)(packet.message)
     if not len(cloud.points):  # a working LiDAR has the road at least
         raise InputError("the cloud has no points")
     return replace(cloud, is_corrected=named_corrected(packet.topic))
@@ -124,11 +133,11 @@ def _each(packages: str, names: str, decoder: Decoder) -> dict[str, Decoder]:
 
 
 DECODERS: dict[Role, dict[str, Decoder]] = {
-    Role.IMAGE: _each("sensor_msgs", "Image CompressedImage", _image) | dict.fromkeys(VIDEO_TYPES, _image),
+    Role.IMAGE: dict.fromkeys((*PICTURES, *VIDEO_TYPES), _image),
     Role.CAMERA_INFO: {
         "sensor_msgs/msg/CameraInfo": lambda packet, context: decode_camera(packet.message, context.rectified)
     },
-    Role.LIDAR: {CLOUD: _lidar, LASER_SCAN: _scan},
+    Role.LIDAR: dict.fromkeys((CLOUD, COMPRESSED_CLOUD, *LIVOX_TYPES, *PICTURES), _lidar) | {LASER_SCAN: _scan},
     Role.RADAR: {
         "radar_msgs/msg/RadarScan": lambda packet, _: decode_radar_scan(packet.raw),
         "radar_msgs/msg/RadarTracks": lambda packet, _: decode_radar_tracks(_short(packet).message),

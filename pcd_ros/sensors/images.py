@@ -110,15 +110,19 @@ def _view(message: Any) -> tuple[np.ndarray, int | None]:
     planar = encoding in _HALF_AGAIN_AS_TALL
     if ((planar or channels == 2) and width % 2) or (planar and rows % 2):  # older OpenCV would read past the end
         raise InputError("a YUV image needs an even size")
-    if planar:
-        rows += rows // 2
+    return rows_of(message, f"u{size}", channels, rows // 2 if planar else 0), conversion
+
+
+def rows_of(message: Any, kind: str, channels: int = 1, more_rows: int = 0) -> np.ndarray:
+    """An Image's data as (rows, width, channels) values of a NumPy `kind`, not copied."""
+    (rows, width), dtype = _size(message), np.dtype((">" if message.is_bigendian else "<") + kind)
+    rows, size = rows + more_rows, dtype.itemsize
     row_size = width * channels * size
     # Hand-written publishers leave the step 0 or give it in pixels, and older ones count two channels in NV21.
     step = row_size if len(message.data) == rows * row_size else max(message.step, row_size)
     if len(message.data) < (rows - 1) * step + row_size:
         raise InputError("the image has less data than its size needs")
-    dtype = f"{'>' if message.is_bigendian else '<'}u{size}"
-    return np.ndarray((rows, width, channels), dtype, message.data, 0, (step, channels * size, size)), conversion
+    return np.ndarray((rows, width, channels), dtype, message.data, 0, (step, channels * size, size))
 
 
 def _from_nv24(message: Any) -> np.ndarray:
@@ -139,13 +143,19 @@ def _size(message: Any) -> tuple[int, int]:
     return message.height, message.width
 
 
-def _inflate(message: Any) -> tuple[np.ndarray, int | None]:
-    """The pixels of a CompressedImage, and their conversion."""
-    width, height = _stated_size(message.data)
+def unpacked(data: np.ndarray) -> np.ndarray:
+    """The pixels of a JPEG or PNG file."""
+    width, height = _stated_size(data)
     require_at_most(width * height, MAX_PIXELS, "pixels in an image")
-    values = cv2.imdecode(message.data, cv2.IMREAD_UNCHANGED)  # which also leaves an EXIF rotation unapplied
+    values = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)  # which also leaves an EXIF rotation unapplied
     if values is None:
         raise InputError("the compressed image is damaged")
+    return values
+
+
+def _inflate(message: Any) -> tuple[np.ndarray, int | None]:
+    """The pixels of a CompressedImage, and their conversion."""
+    values = unpacked(message.data)
     channels = 1 if values.ndim == 2 else values.shape[2]
     # The format is "<original encoding>; <codec> compressed <stored encoding>". As image_transport reads it, a
     # Bayer mosaic is stored as it is, and a stored `rgb` has its red where the codec has blue.

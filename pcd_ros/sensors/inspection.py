@@ -41,14 +41,14 @@ class Inspector:
         self._returns: dict[str, Cloud | RadarReturns] = {}  # the latest, by topic
         self._of_another: dict[str, deque[bool]] = defaultdict(lambda: deque(maxlen=3 * _EVERY))  # for each of those
         self._mounts = TransformTree()
-        self._models: dict[str, Camera] = {}  # by CameraInfo topic
+        self.models: dict[str, Camera] = {}  # by CameraInfo topic
         self._pictures: dict[str, tuple[str, int, int]] = {}  # frame, width and height, by image topic
 
     def image_size(self, camera: CameraTopics) -> tuple[int, int] | None:
         """The width and height of a camera's images, from themselves or else from its CameraInfo."""
         if camera.image in self._pictures:
             return self._pictures[camera.image][1:]
-        model = self._models.get(camera.camera_info)
+        model = self.models.get(camera.camera_info)
         return (model.width, model.height) if model and model.width and model.height else None
 
     def add_mounts(self, topic: str, links: Links) -> None:
@@ -74,7 +74,7 @@ class Inspector:
         timing = self._timing(topic)
         timing.add(data.stamp, received)
         if isinstance(data, Camera):
-            self._models[topic] = data
+            self.models[topic] = data
         if role in _OF_ONE_CAMERA and data.frame_id:
             self._frames[topic].append(data.frame_id)
         if isinstance(data, Cloud | RadarReturns):
@@ -87,7 +87,7 @@ class Inspector:
             self._check_unit(topic, data)
         if isinstance(data, Detections):
             self._check_owner(topic, data.frame_id, camera)
-        if role in (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS) and (model := self._models.get(camera.camera_info)):
+        if role in (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS) and (model := self.models.get(camera.camera_info)):
             self._check_camera(camera, model)
         if role in _TRACKED and role is not Role.IMAGE:  # objects are followed by the other sensors
             timing.check_rate()
@@ -125,7 +125,7 @@ class Inspector:
 
     def _check_owner(self, topic: str, frame_id: str, camera: CameraTopics) -> None:
         frames = {name: picture[0] for name, picture in self._pictures.items()}
-        frames |= {name: model.frame_id for name, model in self._models.items()}
+        frames |= {name: model.frame_id for name, model in self.models.items()}
         own = {frames.get(camera.image), frames.get(camera.camera_info)} - {None, ""}
         self._notes_of(topic).fault_if(
             bool(own and frame_id) and frame_id not in own and frame_id in frames.values(),

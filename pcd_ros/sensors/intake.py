@@ -44,7 +44,8 @@ class Intake:
         topic = packet.topic
         self.problems.pop(topic, None)
         camera = self._cameras.get(topic, self._first)
-        context = Context(self._readers[topic], self.rectified(topic), self._inspector.image_size(camera))
+        size, models = self._inspector.image_size(camera), self._inspector.models.values()
+        context = Context(self._readers[topic], self.rectified(topic), size, models)
         try:
             if packet.type_name not in DECODERS[role]:
                 raise InputError(f"a {packet.type_name} cannot be used as {role.value}")

@@ -77,7 +77,7 @@ def camera_infos(topic: str, images: Topics, infos: Topics) -> Topics:
 
 
 def _without_transport(topic: str) -> str:
-    return str(PurePosixPath(topic).parent) if topic.endswith(TRANSPORTS) else topic
+    return str(PurePosixPath(topic).parent) if topic.endswith((*TRANSPORTS, "/compressedDepth")) else topic
 
 
 def _camera_key(topic: str) -> Topics:

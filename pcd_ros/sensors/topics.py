@@ -21,13 +21,12 @@ from pcd_ros.sensors.topic_names import (
 )
 from pcd_ros.sensors.topic_names import absolute as absolute
 from pcd_ros.sensors.types import CameraTopics, Role
-from pcd_ros.sensors.unread_types import unread_sensors, what_it_is
+from pcd_ros.sensors.unread_types import what_it_is
 from pcd_ros.sensors.video import VIDEO_TYPES
 from pcd_ros.settings.inputs import UNUSED as UNUSED
 from pcd_ros.settings.inputs import InputSettings
 
 TYPES = {role: tuple(decoders) for role, decoders in DECODERS.items()}
-_BESIDE_A_CLOUD = "a point cloud is read in its place; name both under inputs.lidar if it is another sensor"
 _COMMAND = re.compile(r"(?<![a-z])(cmd|command)(?![a-z])")  # a velocity that is asked for, not measured
 
 Peek = Callable[[str], Any]  # a topic's first message; None if none has come
@@ -80,6 +79,7 @@ def choose_inputs(topics: dict[str, str], inputs: InputSettings, peek: Peek) -> 
         for image, info, boxes, supplied in zip_longest(images, infos, detections, references, fillvalue="")
         if images
     )
+    search.add_depth_models()
     search.add_transforms()
     return Selection(search.roles, search.lacking, search.several, cameras, search.left_out, detectors_3d)
 
@@ -169,12 +169,21 @@ class _Search:
             self.left_out |= dict.fromkeys(found.clouds, "several clouds fit; inputs.lidar adds one to the reference")
         else:
             self._take_only(Role.LIDAR, found.clouds)
-        if not found.has_clouds and (self.has(Role.RADAR, Role.OBJECTS) or not self.of_type(Role.REFERENCES)):
+        self.left_out |= found.passed_over()
+        has_others = self.has(Role.RADAR, Role.OBJECTS)
+        if not found.has_clouds and (has_others or not self.of_type(Role.REFERENCES)):
+            self._take_only(Role.LIDAR, [] if has_others else found.depth_images())
             for topic in found.scans:
                 self._take(Role.LIDAR, topic)
-        in_use = found.clouds or [topic for topic, role in self.roles.items() if role is Role.LIDAR]
-        self.left_out |= unread_sensors(self._types, found.clouds)
-        self.left_out |= {topic: _BESIDE_A_CLOUD for topic in found.scans if topic not in self.roles and in_use}
+
+    def add_depth_models(self) -> None:
+        """Take the CameraInfo of each depth image. It may be a colour camera's too."""
+        images, infos = tuple(self.of_type(Role.IMAGE)), tuple(self.of_type(Role.CAMERA_INFO))
+        for topic in [each for each in images if self.roles.get(each) is Role.LIDAR]:
+            if found := camera_infos(topic, images, infos):
+                self._take(Role.CAMERA_INFO, found[0])
+            else:
+                self.lacking[Role.LIDAR, topic] = f"no CameraInfo topic goes with the depth image {topic}"
 
     def add_position(self) -> None:
         """Take the NavSatFix that is named, or else the one that sounds best. Its absence stops nothing."""
@@ -232,7 +241,8 @@ class _Search:
             self.roles[topic] = role
         else:
             fault = f"is {what_it_is(self._types[topic])}" if topic in self._types else "is not there"
-            others = ", ".join(self.of_type(role)) or "none"
+            pictures = self.of_type(Role.IMAGE) if role is Role.LIDAR else []
+            others = ", ".join(each for each in self.of_type(role) if each not in pictures or "depth" in each) or "none"
             problem = f"inputs.{role.value} names {topic}, which {fault}; topics of its type: {others}"
             self.lacking[role, topic] = problem
         return topic

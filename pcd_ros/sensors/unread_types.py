@@ -7,8 +7,7 @@ from pcd_ros.sensors.topic_names import namespace
 
 _DECODE = "run the driver's decoder, which turns these packets into PointCloud2"
 _REMEDIES = {
-    "CustomMsg": "set the Livox driver's xfer_format to 0, which publishes PointCloud2",
-    "CompressedPointCloud2": "republish it as PointCloud2 with point_cloud_transport",
+    "MultiEchoLaserScan": "publish its first echo as LaserScan",
     "PointCloud": "publish it as PointCloud2",
     **dict.fromkeys(("VelodyneScan", "PandarScan", "PacketMsg", "NebulaPackets"), _DECODE),
 }
@@ -21,10 +20,14 @@ def what_it_is(type_name: str) -> str:
 
 
 def unread_sensors(types: dict[str, str], read: Collection[str]) -> dict[str, str]:
-    """By topic, why a sensor goes unused. A topic beside or below one that is `read` is another form of that one."""
+    """By topic, why a sensor goes unused."""
     return {
         topic: f"it is {what_it_is(type_name)}"
         for topic, type_name in sorted(types.items())
-        if type_name.rpartition("/")[2] in _REMEDIES
-        and not any(namespace(topic) in (namespace(each), PurePosixPath(each)) for each in read)
+        if type_name.rpartition("/")[2] in _REMEDIES and not is_another_form(topic, read)
     }
+
+
+def is_another_form(topic: str, read: Collection[str]) -> bool:
+    """A topic beside or below one that is `read` is taken to be of the same sensor."""
+    return any(namespace(topic) in (namespace(each), PurePosixPath(each)) for each in read)

@@ -12,7 +12,7 @@ import numpy as np
 from pcd_ros.compiled import Record, inner, kernel
 from pcd_ros.world.ego import EgoMotion
 from pcd_ros.world.geometry import distance_to_box, length, pair
-from pcd_ros.world.kinds import Kinds
+from pcd_ros.world.kinds import LENGTH, Kinds
 from pcd_ros.world.lidar.cells import REACH_SECTORS
 from pcd_ros.world.lidar.ground import Ground
 from pcd_ros.world.moment import Moment
@@ -65,6 +65,7 @@ class Layer:
         if only_obstacles:
             tracks = tracks.copy()
             tracks["state"], tracks["fit"] = np.minimum(tracks["state"], State.OBSTACLE), 0
+            tracks["kind"] = self._kinds.table["typical"][:, LENGTH].argmin()  # whose size adds least to an outline
             tracks.flags.writeable = False
         swept = cycle.obstacles.reach if cycle.obstacles and not only_obstacles else np.zeros(REACH_SECTORS)
         fits = fit_of_choices(tracks, self._kinds.choice_table)

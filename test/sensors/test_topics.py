@@ -220,8 +220,7 @@ def test_a_log_without_images_is_known_by_its_camera_info(data):
 @pytest.mark.parametrize(
     ("topic", "type_name", "remedy"),
     [
-        ("/roof/points/zlib", "point_cloud_interfaces/msg/CompressedPointCloud2", "point_cloud_transport"),
-        ("/roof/lidar", "livox_ros_driver2/msg/CustomMsg", "xfer_format"),
+        ("/roof/cloud", "sensor_msgs/msg/PointCloud", "as PointCloud2"),
         ("/roof/packets", "velodyne_msgs/msg/VelodyneScan", "decoder"),
     ],
 )
@@ -237,3 +236,35 @@ def test_a_lidar_that_cannot_be_read_is_named_unless_it_is_read_in_another_form(
     assert remedy in chosen({}, lidar=(topic,)).problems[Role.LIDAR]
     assert not chosen({"/roof/points": LIDAR}).left_out
     assert not chosen({"/radar": RADAR}, lidar=("none",)).left_out
+
+
+@pytest.mark.parametrize(
+    ("topic", "type_name"),
+    [
+        ("/roof/points/zlib", "point_cloud_interfaces/msg/CompressedPointCloud2"),
+        ("/roof/lidar", "livox_ros_driver2/msg/CustomMsg"),
+    ],
+)
+def test_a_packed_cloud_is_read_unless_there_is_a_plain_one(topic, type_name):
+    def chosen(sensors):
+        types = {name: message.__msgtype__ for name, message in sensors.items()} | {topic: type_name}
+        return choose_inputs(types, InputSettings(), sensors.get)
+
+    assert chosen({"/roof/radar": RADAR}).topics(Role.LIDAR) == [topic]
+    assert list(chosen({"/bumper/points": LIDAR}).left_out) == [topic]
+    same = chosen({"/roof/points": LIDAR})
+    assert (same.topics(Role.LIDAR), same.left_out) == (["/roof/points"], {})
+
+
+def test_of_a_depth_cameras_topics_one_image_is_read_with_its_own_camera_info():
+    depth = image(np.zeros((2, 2), np.uint16), "16UC1")
+    topics = {f"/camera/{name}/camera_info": INFO for name in ("color", "depth", "aligned_depth_to_color")} | {
+        "/camera/color/image_raw": IMAGE,
+        "/camera/depth/image_rect_raw": depth,
+        "/camera/depth/image_rect_raw/compressedDepth": compressed([1], "16UC1; compressedDepth"),
+        "/camera/aligned_depth_to_color/image_raw": depth,
+    }
+    selection = choose(topics)
+    assert (selection.topics(Role.LIDAR), selection.problems) == (["/camera/depth/image_rect_raw"], {})
+    assert selection.topics(Role.CAMERA_INFO) == ["/camera/color/camera_info", "/camera/depth/camera_info"]
+    assert choose(topics | {"/camera/depth/points": LIDAR}).topics(Role.LIDAR) == ["/camera/depth/points"]
