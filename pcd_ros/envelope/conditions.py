@@ -23,6 +23,7 @@ STATISTICS = (
 )
 SKYLIGHT, DEPTH, EXTINCTION = map(STATISTICS.index, ("skylight", "optical_depth", "extinction"))
 EXTINCTION_FLOOR, EXTINCTION_FACTOR = 0.01, 1.25  # as in a `Cue`; so tight that in real fog the veil decides
+CLEARING = 3.0  # s of frames whose median must show thinner air; a vehicle that passes close by feigns it
 EXTINCTION_HOLDS = 5.0  # s for which the last measurement serves while the LiDAR has nothing far enough in view
 THICKEST_VEIL = 0.97  # beyond it, what is left of the scene is a few grey levels
 WINDOW = 0.55  # s of frames whose median is taken: a wiper or a flash fills less than half of it
@@ -135,10 +136,10 @@ def difference(present: np.ndarray, known: np.ndarray, cues: Cues = CUES) -> Cau
     return cues.each[most].rise if change[most] > 0 else cues.each[most].fall
 
 
-def _median(recent: deque[tuple[float, Figures]], latest: Figures, now: float) -> np.ndarray:
+def _median(recent: deque[tuple[float, Figures]], latest: Figures, now: float, window: float = WINDOW) -> np.ndarray:
     """Add a frame to the recent ones, and give their median."""
     recent.append((now, latest))
-    while recent[0][0] < now - WINDOW:
+    while recent[0][0] < now - window:
         recent.popleft()
     # Of an odd number of frames, so that a sudden change never shows as something halfway.
     frames = [figures for _, figures in recent][1 - len(recent) % 2 :]
@@ -153,6 +154,7 @@ class ViewWatch:
         self.obscured: tuple[tuple[float, float], ...] = ()  # from and to, in shares of the width from the left
         self._recent: deque[tuple[float, np.ndarray]] = deque()
         self._extinctions: deque[tuple[float, float]] = deque()
+        self._longer: deque[tuple[float, float]] = deque()
         self._extinction = math.nan
         self._covered_for = np.zeros(STRIPS)  # s, which run down again while the strip looks clear
         self._hidden = np.zeros(STRIPS, bool)
@@ -170,7 +172,8 @@ class ViewWatch:
     def add_extinction(self, extinction: float, now: float) -> None:
         """Take what the quality stage has measured in one frame; NaN if it could not."""
         if 0 <= extinction < math.inf:
-            self._extinction = float(_median(self._extinctions, extinction, now))
+            lasting = _median(self._longer, extinction, now, CLEARING)
+            self._extinction = max(float(_median(self._extinctions, extinction, now)), float(lasting))
 
     def _follow_cover(self, covered: int, elapsed: float) -> None:
         looks_covered = covered >> np.arange(STRIPS, dtype=np.int64) & 1

@@ -14,13 +14,14 @@ from pcd_ros.simulation.scene import Scene
 from pcd_ros.simulation.weather import Weather
 
 _HOLD = 0.5  # s for which one drawing serves
+_MOST_TURN = 0.02  # rad by which the vehicle may have turned since; the LiDAR's depth must still fit the drawing
 _SMALLEST = 0.04  # rad; a body that looks lower than this is not drawn, nor is a pole, unless its lamps may be on
 _JPEG_NOISE = 0.5  # grey levels that a JPEG keeps of the day's noise; a profile made from a bag must suit a sketch
 _NOTICEABLE = (0.002, 0.05, 0.05)  # changes of extinction in 1/m, wetness and daylight that need a new drawing
 
 
 class Sketcher:
-    """Draws only the rows that the statistics read, and only twice a second or when the weather changes.
+    """Draws only the rows that the statistics read, and only twice a second, in a turn, or when the weather changes.
 
     Every frame has its own noise.
     """
@@ -35,7 +36,9 @@ class Sketcher:
     def render(self, scene: Scene, random: np.random.Generator) -> np.ndarray:
         """(H, W, 3) uint8 BGR, in which each row that was drawn is repeated."""
         now, then = ((each.extinction, each.wetness, each.daylight) for each in (scene.weather, self._weather))
-        if scene.time - self._drawn > _HOLD - 1e-6 or (np.abs(np.subtract(now, then)) > _NOTICEABLE).any():
+        age = scene.time - self._drawn
+        is_old = age > _HOLD - 1e-6 or age * abs(scene.yaw_rate) > _MOST_TURN
+        if is_old or (np.abs(np.subtract(now, then)) > _NOTICEABLE).any():
             bodies = scene.bodies
             slight = (bodies.size[:, 2] < _SMALLEST * bodies.distance) | (bodies.roster.kind[bodies.track] == "pole")
             shines = (bodies.speed > 0) | self._street_lights

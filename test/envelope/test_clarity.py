@@ -42,7 +42,7 @@ def starting(tmp_path):
 
 
 def settled(vehicle):
-    return vehicle.drive(2)[-1]
+    return vehicle.drive(2.4)[-1]
 
 
 def test_thicker_air_shortens_the_range_with_the_visibility_and_thinner_air_keeps_it(profiles, starting):
@@ -53,6 +53,12 @@ def test_thicker_air_shortens_the_range_with_the_visibility_and_thinner_air_keep
     assert "the air is thicker" in thicker.reason and thicker.regime == 0
     for visibility in (100, 200, 10_000):
         assert 0.95 * measured < settled(in_fog(vehicle, visibility)).assured_range <= measured
+
+
+def test_a_moment_of_thinner_air_does_not_lengthen_the_range(profiles, starting):
+    vehicle = starting(profiles[90])
+    thicker = in_fog(vehicle, 72).drive(4)[-1].assured_range
+    assert ranges(in_fog(vehicle, 200).drive(1)).max() == thicker
 
 
 def test_without_a_lidar_the_veil_has_to_do(starting):

@@ -15,10 +15,12 @@ from pcd_ros.sensors.types import ImageHealth
 
 NEAR = 20.0  # m; of nearer things their own colour shows more than the air does
 NEAREST = 10.0  # m that must do in fog so dense that the LiDAR sees little beyond NEAR
+OWN_ECHOES = 6.0  # m within which cells may be the fog itself
 FEWEST_CELLS, MOST_CELLS = 20, 256
 HEIGHTS = np.array([0.5, 0.9])  # of a cell, at which the picture is read; the darker of the two counts
-DARK_SHARE = 0.2  # of the cells; fewer than this are hidden from the camera by something nearer
+DARK_SHARE = 0.2  # of the cells
 DARK = 0.2  # the optical depth that such dark things seem to have in clear air
+SECTORS = 256  # all around, in which near things hide from the camera what the LiDAR above it sees
 FAINTEST = 0.01  # of the sky's level, the least difference from it that can be told
 
 
@@ -29,7 +31,8 @@ def extinction_of(image: ImageHealth, cells: np.ndarray, view: View) -> float:
     place = (cells["place"] - view.origin) * view.facing.conjugate()
     distance = np.abs(place)
     widest = math.cos(max(-view.bearings[0], view.bearings[1]))
-    chosen = np.flatnonzero((distance > NEAREST) & (place.real > widest * distance))
+    in_view = place.real > widest * distance
+    chosen = np.flatnonzero(in_view & (distance > NEAREST))
     if len(chosen) < FEWEST_CELLS:
         return math.nan
     far = distance[chosen] >= NEAR
@@ -40,7 +43,10 @@ def extinction_of(image: ImageHealth, cells: np.ndarray, view: View) -> float:
     points[..., 0], points[..., 1] = place.real[chosen, None], place.imag[chosen, None]
     points[..., 2] = cells["ground"][chosen, None] + cells["height"][chosen, None] * HEIGHTS - view.z
     shares = view.camera.project(points @ view.camera_from_view.T) / (view.camera.width, view.camera.height)
-    inside = ((shares >= 0) & (shares < 1)).all(axis=(1, 2))
+    nearer = np.flatnonzero(in_view & (distance > OWN_ECHOES) & (distance < distance[chosen].min()))
+    tops = (cells["ground"][nearer] + cells["height"][nearer] - view.z) / distance[nearer]
+    is_free = points[:, 0, 2] / distance[chosen] > _skyline(place[nearer], tops)[_sector(place[chosen])]
+    inside = is_free & ((shares >= 0) & (shares < 1)).all(axis=(1, 2))
     if np.count_nonzero(inside) < FEWEST_CELLS // 2 or not image.thumbnail.size:
         return math.nan
 
@@ -49,3 +55,14 @@ def extinction_of(image: ImageHealth, cells: np.ndarray, view: View) -> float:
     left = np.maximum(1 - picture[row, column].min(axis=0) / (255 * image.skylight), FAINTEST)
     each = np.sort((-np.log(left) - DARK) / distance[chosen[inside]])
     return max(float(each[int(DARK_SHARE * len(each))]), 0.0)
+
+
+def _sector(places: np.ndarray) -> np.ndarray:
+    return ((np.angle(places) / math.tau + 0.5) * (SECTORS - 1)).astype(np.intp)
+
+
+def _skyline(places: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """By sector, the steepest of these slopes in it or beside it."""
+    steepest = np.full(SECTORS + 2, -np.inf)
+    np.maximum.at(steepest, _sector(places) + 1, slopes)
+    return np.maximum(np.maximum(steepest[:-2], steepest[2:]), steepest[1:-1])
