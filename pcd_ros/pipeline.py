@@ -104,7 +104,9 @@ class Pipeline:
         self._settings, self._selection, self._start = settings, selection, start
         self._detector = detector
         # In a log without images, a camera's frames are its detections.
-        self._frame_topics = {camera.image or camera.detections for camera in selection.cameras}
+        self._frame_topics = set(
+            selection.detectors_3d or (each.image or each.detections for each in selection.cameras)
+        )
         self._now, self._timer = start, Timer(POLL_RATE, start)
 
     @cached_property

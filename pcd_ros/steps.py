@@ -34,7 +34,8 @@ CAMERA_ROLES = (Role.IMAGE, Role.CAMERA_INFO, Role.DETECTIONS, Role.REFERENCES)
 
 def needs_detector(settings: Settings) -> bool:
     """Whether any camera is left to the built-in detector."""
-    return not settings.inputs.detections or not all(settings.inputs.detections)
+    inputs = settings.inputs
+    return inputs.reads_cameras and not (inputs.detections and all(inputs.detections))
 
 
 def load_quality_stage() -> type[QualityStage]:
@@ -134,7 +135,11 @@ class QualityStep:
             self.cameras[camera.name].detections: camera.name for camera in selection.cameras if not camera.detections
         }
         self._roles = selection.roles | dict.fromkeys(self.own_detections, Role.DETECTIONS)
-        self._stage.expect(self._roles, tuple(self.cameras.values()))
+        cameras = tuple(self.cameras.values())
+        if selection.detectors_3d:
+            self._stage.expect_3d(self._roles, selection.detectors_3d, cameras)
+        else:
+            self._stage.expect(self._roles, cameras)
 
     def learn(self, refusals: Mapping[str, str], faults: Mapping[str, str]) -> None:
         """Take, by topic, why its latest message could not be decoded, and what misleads in those that can."""
@@ -201,14 +206,15 @@ class EnvelopeStep:
 
     def __init__(self, settings: Settings, now: float, earlier: Profile | None = None) -> None:
         self.stage = EnvelopeStage(settings, now, earlier=earlier)
-        self._under_way = False
+        self._under_way, self._scores_cameras = False, not settings.inputs.detections_3d
         self._pictured: set[str] = set()  # the cameras whose identity has come; it may come after their samples
 
     def receive(self, data: QualityReport | ImageHealth, now: float) -> None:
         """A profile that stops fitting later, as when a driver changes the image size, is only set aside."""
         if isinstance(data, ImageHealth):
-            self.stage.add_image_health(data, now)
-            self._pictured.add(data.camera)
+            if self._scores_cameras:
+                self.stage.add_image_health(data, now)
+                self._pictured.add(data.camera)
             return
         self.stage.add_report(data, now)
         if data.is_frame and not self._under_way:  # only a report tells of the cameras that are still to come

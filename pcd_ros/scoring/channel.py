@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from pcd_ros.errors import InputError
-from pcd_ros.samples import Samples
 from pcd_ros.scoring.answers import Answers
 from pcd_ros.scoring.history import COVERS, SAME_IMAGE, SPAN, History
 from pcd_ros.scoring.types import Scored
@@ -107,10 +106,10 @@ class Channel:
             self._skipped["frame: no reference at its stamp"] += 1
             return stamp, Scored()
         self._uncovered, self.last = 0, scored
-        return stamp, scored._replace(samples=self._dated(scored.samples, now))
+        return stamp, self._dated(scored, now)
 
-    def finish(self, now: float) -> Samples:
-        """The samples that are still pending."""
+    def finish(self, now: float) -> Scored:
+        """What is still pending."""
         self.last = self.last._replace(provisional=self.last.provisional[:0])
         return self._dated(self.detector.finish(), now)
 
@@ -124,8 +123,12 @@ class Channel:
         is_a_frames = self._frames.nearest(stamp, SAME_IMAGE) is not None
         self._unmatched = 0 if is_a_frames else self._unmatched + 1
 
-    def _dated(self, samples: Samples, now: float) -> Samples:
-        if not len(samples):
-            return samples
+    def _dated(self, scored: Scored, now: float) -> Scored:
+        if scored.refuted:
+            refuted = tuple(each._replace(time=each.time - self._shift) for each in scored.refuted)
+            scored = scored._replace(refuted=refuted)
+        if not len(samples := scored.samples):
+            return scored
         time, own_time = samples.time - self._shift, self._frames.latest + now - self._frame_at
-        return replace(samples, time=time, scored_at=np.maximum(time, own_time) if self._frames.stamps else time)
+        scored_at = np.maximum(time, own_time) if self._frames.stamps else time
+        return scored._replace(samples=replace(samples, time=time, scored_at=scored_at))

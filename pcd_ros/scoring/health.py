@@ -49,7 +49,7 @@ class ChannelHealth:
         if not any(each.alive(now) for each in self._sources):
             return dict.fromkeys(self._reference.kinds.names, 0.0)
         if self._detector.reference_topic:
-            return dict.fromkeys(self._reference.kinds.names, max_range)
+            return self._detector.reach() or dict.fromkeys(self._reference.kinds.names, max_range)
         return self._reference.reach(self._detector.field_of_view, now)
 
     def inputs(self, now: float) -> tuple[InputHealth, ...]:

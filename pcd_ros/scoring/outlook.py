@@ -12,10 +12,13 @@ from pcd_ros.scoring.camera.occlusion import occluders_of
 from pcd_ros.scoring.camera.projection import complete
 from pcd_ros.scoring.camera.sightings import sightings_of
 from pcd_ros.scoring.camera.view import Placement
-from pcd_ros.scoring.matching import Matches
+from pcd_ros.scoring.matching import FITS, FrameMatching, Matches
 from pcd_ros.world.geometry import Pose
 from pcd_ros.world.kinds import Kinds
 from pcd_ros.world.world import Snapshot
+
+CONFIDENT = 0.7  # a weaker detection is scored, but says nothing of what a track is
+COVERED = 0.65  # of an object's width, from which detections account for it
 
 
 class Viewpoint(Protocol):
@@ -30,14 +33,19 @@ class Viewpoint(Protocol):
         """(3, 3) into the frame of the corners that `boxes_of` takes."""
 
     def boxes_of(self, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The (N, 4) image boxes around (N, 8, 3) corners, 0 without an image; and which the view's edge cuts."""
+        """The (N, 4) outlines of (N, 8, 3) corners in its detector's own terms, and which the view's edge cuts."""
 
 
 View = TypeVar("View", bound=Viewpoint, covariant=True)
 
 
 class Outlook(ABC, Generic[View]):
-    """The sightings of one frame, and what hides them. Each kind of detector adds its detections."""
+    """The sightings of one frame, and what hides them. Each kind of detector adds its M detections."""
+
+    confidence: np.ndarray  # (M,)
+    labels: list[int]  # their classes, by number; -1 for none of ours
+    counts_for: np.ndarray  # (classes, M) bool
+    riderless: np.ndarray  # (M,) bool: a cycle with nobody on it
 
     def __init__(self, snapshot: Snapshot, view: View, stamp: float, kinds: Kinds, offsets: np.ndarray) -> None:
         """`offsets` are the seconds to add to the stamp for the LiDAR's clock, and for the radar's."""
@@ -86,6 +94,55 @@ class Outlook(ABC, Generic[View]):
         self._scored.append((identity, centre))
         return True
 
-    @abstractmethod
+    def share_out(
+        self, box: np.ndarray, ids: np.ndarray, label: np.ndarray, known: np.ndarray, shows: np.ndarray
+    ) -> tuple[Matches, np.ndarray]:
+        """The matches of N hypotheses, and each one's best quality under any class. Call it once, before `settle`.
+
+        What is not `known` to be a road user can only have a detection that fits it. What `shows` is not hidden.
+        """
+        confidence, overlap = self.confidence, self.overlaps(box, ids)
+        may_have = self.counts_for[label] & (label >= 0)[:, None] & (known[:, None] | (overlap >= FITS))
+        self._matching = FrameMatching(overlap * may_have, confidence, known & shows, ids)
+        matches = self._matching.matches
+        self._owner = owner = np.zeros(len(confidence), np.int64)
+        owner[matches.row[matches.row >= 0]] = ids[matches.row >= 0]
+        self._spare = owner == 0
+        noticed = (overlap * confidence * (self._spare | (owner == ids[:, None]))).max(axis=1, initial=0)
+        is_real = ~self._by_chance(box, noticed, self._spare)
+        return Matches.of(matches.row, matches.iou * is_real, confidence), noticed * is_real
+
+    def covers(self, box: np.ndarray, least_confidence: float) -> np.ndarray:
+        """(N,) whether detections of any class stand where these are, as on an object that is seen in pieces."""
+        is_covered = self._covered(box, np.tile(self.confidence > least_confidence, (len(box), 1)))[:, 0] > COVERED
+        return is_covered & ~self._by_chance(box, is_covered * least_confidence, self._spare)
+
+    def explains(self, box: np.ndarray, ids: np.ndarray, label: np.ndarray) -> np.ndarray:
+        """(N,) whether each is covered by detections that are no other track's, of another class or several.
+
+        One detection of its own class explains nothing: that is a poor box on the object.
+        """
+        is_free = (self._spare | (self._owner == ids[:, None])) & (self.confidence >= CONFIDENT)
+        together = self._covered(box, is_free)[:, 0]
+        alone = self._covered(box, is_free & self.counts_for[label])[:, 1]
+        is_covered = (together > COVERED) & (alone < COVERED * together)
+        return is_covered & ~self._by_chance(box, together * CONFIDENT, self._spare)
+
     def settle(self, solids: np.ndarray, box: np.ndarray, ids: np.ndarray, label: np.ndarray) -> Matches:
-        """The detections that N road users take for good, given their 3D boxes and their image boxes."""
+        """The detections that N road users take for good, given their 3D boxes and their outlines."""
+        matches = self._matching.settle(self.overlaps(box, ids, solids) * self.counts_for[label], ids)
+        self._spare[matches.row[matches.row >= 0]] = False
+        is_real = ~self._by_chance(box, matches.quality, self._spare)
+        return Matches.of(matches.row, matches.iou * is_real, self.confidence)
+
+    @abstractmethod
+    def overlaps(self, box: np.ndarray, ids: np.ndarray, solids: np.ndarray | None = None) -> np.ndarray:
+        """(N, M) from 0 to 1, of the outlines of N tracks with the detections. Their 3D boxes give their slack."""
+
+    @abstractmethod
+    def _covered(self, box: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """(N, 2) the share of each one's width that the detections which count for it cover, and any one of them."""
+
+    @abstractmethod
+    def _by_chance(self, box: np.ndarray, quality: np.ndarray, spare: np.ndarray) -> np.ndarray:
+        """(N,) whether the `spare` detections, which are on no track, would give half as much to a place on nothing."""

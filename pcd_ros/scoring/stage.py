@@ -10,6 +10,7 @@ from typing import Any
 
 from pcd_ros.compiled import load_kernels
 from pcd_ros.errors import InputError
+from pcd_ros.scoring.boxes.under_test import BoxTopics
 from pcd_ros.scoring.channel import Channel
 from pcd_ros.scoring.detectors import NOT_FOUND_YET, DetectorTopics, detector_under_test
 from pcd_ros.scoring.health import ChannelHealth
@@ -18,7 +19,7 @@ from pcd_ros.scoring.types import HEARTBEAT, ClassReach, QualityReport, Scored
 from pcd_ros.sensors.clocks import ClockAligner
 from pcd_ros.sensors.monitor import SENT_ONCE, TopicMonitor
 from pcd_ros.sensors.notes import Note, by_topic
-from pcd_ros.sensors.types import Fix, Links, Role
+from pcd_ros.sensors.types import CameraTopics, Fix, Links, Role
 from pcd_ros.settings import Settings
 
 
@@ -75,6 +76,12 @@ class QualityStage:
             for name, channel in self._channels.items()
         }
 
+    def expect_3d(self, roles: dict[str, Role], names: Sequence[str], witnesses: tuple[CameraTopics, ...]) -> None:
+        """As `expect`, for 3D detectors. A witness is watched as a reference is, and its images not at all."""
+        watched: dict[str, Role] = {topic: role for topic, role in roles.items() if role is not Role.IMAGE}
+        watched |= {topic: Role.REFERENCES for topic, role in roles.items() if role is Role.DETECTIONS}
+        self.expect(watched, [BoxTopics(name, witnesses) for name in names])
+
     def receive(self, topic: str, data: Any, now: float) -> None:
         """Take in one decoded message of an expected topic."""
         if isinstance(data, Links):
@@ -115,8 +122,8 @@ class QualityStage:
         for name, channel in self._channels.items():
             while channel.is_waiting:
                 reports.append(self._report(name, now, *channel.score_next(now), is_frame=True))
-            if len(samples := channel.finish(now)):
-                reports.append(self._report(name, now, channel.stamp, Scored(samples)))
+            if len((rest := channel.finish(now)).samples) or rest.refuted:
+                reports.append(self._report(name, now, channel.stamp, rest))
         return reports
 
     def _channel_for(self, topics: DetectorTopics) -> Channel:
@@ -206,7 +213,8 @@ class QualityStage:
             extinction=channel.last.extinction,
             place_frame=place_frame,
             place=place,
-            unassured=self._reference.unassured(now),
+            unassured=channel.last.unassured or self._reference.unassured(now),
+            ghosts=scored.ghosts,
             references=scored.references,
             refuted=scored.refuted,
         )

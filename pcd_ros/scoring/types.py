@@ -46,6 +46,8 @@ class Scored(NamedTuple):
     mislabelled: str = ""  # which class its boxes fit, and which their labels count as
     extinction: float = math.nan  # 1/m of the air
     refuted: tuple[Ghost, ...] = ()  # newly; each is given once
+    ghosts: int = 0  # the false objects among those of which no frame was given before
+    unassured: str = ""  # why its reference can give no range
 
 
 @dataclass(frozen=True)

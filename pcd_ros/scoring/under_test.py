@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from pcd_ros.samples import Samples
 from pcd_ros.scoring.types import Scored
 from pcd_ros.sensors.monitor import InputHealth
 
@@ -72,8 +71,12 @@ class DetectorUnderTest(Protocol):
         `answer` is None where it found nothing and did not say so. The result is None without a reference at `stamp`.
         """
 
-    def finish(self) -> Samples:
-        """The samples that are still pending, when no more frames will come."""
+    def finish(self) -> Scored:
+        """The samples and ghosts that are still pending, when no more frames will come."""
+
+    def reach(self) -> dict[str, float] | None:
+        """By class, how far a reference of its own could notice a miss, where that is not as far as any."""
+        return None
 
     def missing_input(self, now: float) -> InputHealth | None:
         """What it lacks to place its detections in the world, once that should have come."""

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support.reference import record
 
-from pcd_ros.samples import NO_SAMPLES, Samples
+from pcd_ros.samples import Samples
 from pcd_ros.scoring import stage as stage_module
 from pcd_ros.scoring.history import COVERS
 from pcd_ros.scoring.types import Scored
@@ -45,7 +45,7 @@ class Counting(DetectorUnderTest):
         return Scored(Samples.of([30.0] * tracks, float(len(answer.class_name) >= tracks), time=stamp))
 
     def finish(self):
-        return NO_SAMPLES
+        return Scored()
 
 
 @pytest.mark.parametrize("clock", [0.0, 5000.0], ids=["one clock", "a clock of its own"])

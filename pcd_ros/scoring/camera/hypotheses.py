@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcd_ros.scoring.camera.frames import CONFIDENT, Frame
 from pcd_ros.scoring.camera.projection import MOST_HIDDEN
 from pcd_ros.scoring.matching import FITS, Matches
+from pcd_ros.scoring.outlook import CONFIDENT, Outlook
 from pcd_ros.scoring.verdicts import Votes
 from pcd_ros.world.kinds import PLAUSIBLE, Choice, Kinds
 from pcd_ros.world.tracking.tracks import FRAGMENTARY, State
@@ -25,14 +25,14 @@ class Hypotheses:
     label: np.ndarray  # (N,) its class, by number; -1 for an obstacle or road user that fits none
     known: np.ndarray  # (N,) bool: it is a road user, or this camera has confirmed it
     boxes: np.ndarray  # (N,) BOX_3D
-    box: np.ndarray  # (N, 4) in the image
+    box: np.ndarray  # (N, 4) its outline in the detector's own terms; for a camera, in the image
     cut: np.ndarray  # (N,) bool, by the image's border
     shows: np.ndarray  # (N,) bool: it is neither hidden nor lost
     matches: Matches
     noticed: np.ndarray  # (N,) its best quality under any class
 
     @classmethod
-    def of(cls, frame: Frame, snapshot: Snapshot, kinds: Kinds, confirmed: dict[int, Choice]) -> Hypotheses:
+    def of(cls, frame: Outlook, snapshot: Snapshot, kinds: Kinds, confirmed: dict[int, Choice]) -> Hypotheses:
         """`confirmed` has, by id, what the camera has confirmed a track as."""
         in_view, all_tracks = frame.sightings["track"], snapshot.tracks
         state, fits = all_tracks["state"][in_view], snapshot.fits[in_view] > PLAUSIBLE
@@ -62,7 +62,7 @@ class Hypotheses:
         """(N,) bool: the camera should find it, as its class."""
         return self.shows & ~self.cut & (self.label >= 0)
 
-    def votes(self, frame: Frame) -> Votes:
+    def votes(self, frame: Outlook) -> Votes:
         """Those of the confident detections that fit their tracks."""
         votes: Votes = {}
         fitting = (self.matches.iou >= FITS) & (self.matches.confidence >= CONFIDENT)
@@ -81,7 +81,7 @@ class Hypotheses:
         rows = np.flatnonzero(self.in_sight & self.is_likeliest & is_road_user & self.tracks["well_measured"])
         return rows[self.boxes["distance"][rows].argsort()]
 
-    def explained(self, frame: Frame) -> set[int]:
+    def explained(self, frame: Outlook) -> set[int]:
         """The ids of the clusters that would be missed road users, were they not something else that is detected."""
         tracks = self.tracks
         is_suspect = (tracks["state"] >= State.LIKELY_ROAD_USER) & ~tracks["is_whole"] & (self.matches.iou < FITS)
@@ -91,7 +91,7 @@ class Hypotheses:
         fitted = set(tracks["id"][self.matches.iou >= FITS].tolist())
         return set(ids[frame.explains(self.box[rows], ids, self.label[rows])].tolist()) - fitted
 
-    def held(self, frame: Frame, qualities: np.ndarray) -> dict[int, bool]:
+    def held(self, frame: Outlook, qualities: np.ndarray) -> dict[int, bool]:
         """By id, whether this is a good frame of each obstacle in the way that the detector should see.
 
         `qualities` are the rule's, by class. What the border cuts counts only if it is in front of the sensor.

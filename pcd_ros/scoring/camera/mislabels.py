@@ -8,9 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pcd_ros import boxes
-from pcd_ros.scoring.camera.frames import CONFIDENT, Frame
+from pcd_ros.scoring.camera.frames import Frame
 from pcd_ros.scoring.camera.hypotheses import Hypotheses
 from pcd_ros.scoring.matching import FITS
+from pcd_ros.scoring.outlook import CONFIDENT
 
 FEWEST_OBJECTS = 2  # the range sensors may mistake one
 OBJECTS_KEPT = 100

@@ -24,11 +24,13 @@ BOX_3D = np.dtype(
         ("sides", np.float64, 2),
         ("height", np.float64),
         ("ground", np.float64),  # z under it
+        ("is_whole", np.bool_),  # its source gave its whole size
         ("slack", np.float64),  # m by which its place may be off
         ("distance", np.float64),  # from base_frame
         ("bearing", np.float64),
         ("hidden", np.float64),  # the share of it
-    ]
+    ],
+    align=True,
 )
 Boxes3D = Annotated[np.ndarray, array_of(BOX_3D)]
 
@@ -51,7 +53,7 @@ def complete(
         shift, sides, height = completed(each, each["outline"], kinds[kind[at]])
         centre, heading = each["centre"] + shift, each["heading"]
         box["centre"], box["heading"], box["height"] = centre, heading, height
-        box["ground"], box["slack"] = each["ground"], each["slack"]
+        box["ground"], box["is_whole"], box["slack"] = each["ground"], each["is_whole"], each["slack"]
         store(box["sides"], sides)
         # If the stamps are off, a late detector looks the same as a late LiDAR. The nearer reading is the safe one.
         box["distance"] = min(

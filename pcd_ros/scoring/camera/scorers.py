@@ -7,16 +7,18 @@ import numpy as np
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.camera.buffer import FrameBuffer
 from pcd_ros.scoring.camera.displacement import MOST_BOXES, Comparison, Displacement
-from pcd_ros.scoring.camera.frames import CONFIDENT, Frame
+from pcd_ros.scoring.camera.frames import Frame
 from pcd_ros.scoring.camera.hypotheses import Hypotheses
 from pcd_ros.scoring.camera.mislabels import Mislabels
 from pcd_ros.scoring.camera.overlay import reference_views
 from pcd_ros.scoring.camera.pending import PendingMisses
+from pcd_ros.scoring.camera.refutation import Refutation
 from pcd_ros.scoring.camera.timing import Timing
 from pcd_ros.scoring.camera.view import View
 from pcd_ros.scoring.history import COVERS, SAME_IMAGE, History
 from pcd_ros.scoring.matching import match_detections
 from pcd_ros.scoring.missed_obstacles import MissedObstacles
+from pcd_ros.scoring.outlook import CONFIDENT
 from pcd_ros.scoring.types import ReferenceView, Scored
 from pcd_ros.scoring.verdicts import Verdicts
 from pcd_ros.sensors.types import Detections, ImageReferences
@@ -34,6 +36,7 @@ class TrackScorer:
         self._timing, self._displacement = Timing(), Displacement()
         self._obstacles, self._pending = MissedObstacles(settings), PendingMisses(kinds.names, camera)
         self._mislabels = Mislabels(kinds.names)
+        self._refutation = Refutation(kinds, camera, settings.reference.path_width)
 
     def ahead_of(self, stamp: float) -> float:
         """By how many seconds the world has got past an image."""
@@ -56,9 +59,10 @@ class TrackScorer:
         self._check_alignment(frame, snapshot, hypotheses)
         if fault := self._displacement.fault:
             self._buffer.discard_after(self._displacement.sound_until)
-        return Scored(
+        in_doubt = self._displacement.in_doubt(stamp)
+        scored = Scored(
             provisional=self._pending.update(stamp, hypotheses, {} if fault else self._verdicts.suspects()),
-            samples=self._buffer.score([] if self._displacement.in_doubt(stamp) else self._verdicts.due(stamp)),
+            samples=NO_SAMPLES if in_doubt else self._buffer.score(self._verdicts.due(stamp)),
             references=reference_views(hypotheses, self._kinds.names),
             missed_obstacle=self._obstacles.update(stamp, snapshot, hypotheses.held(frame, self._obstacles.qualities)),
             turned=fault.words if fault and fault.is_turn else "",
@@ -66,10 +70,14 @@ class TrackScorer:
             offset=self._timing.offset,
             mislabelled=self._mislabels.words,
         )
+        if not (fault or in_doubt):
+            self._refutation.add(frame, snapshot, self._buffer.missed_unseen)
+        return self._refutation.added_to(scored, stamp)
 
-    def finish(self) -> Samples:
-        """The samples that are still pending, when no more frames will come."""
-        return self._buffer.score(self._verdicts.due(self._stamp, everything=True))
+    def finish(self) -> Scored:
+        """The samples and ghosts that are still pending, when no more frames will come."""
+        samples = self._buffer.score(self._verdicts.due(self._stamp, everything=True), everything=True)
+        return self._refutation.added_to(Scored(samples))
 
     def _check_alignment(self, frame: Frame, snapshot: Snapshot, hypotheses: Hypotheses) -> None:
         """Boxes beside their objects may be of another time. If they are not, they may be displaced."""
@@ -117,5 +125,5 @@ class BoxScorer:
             samples, tuple(ReferenceView(a, b, c, tuple(box), row, quality, "") for a, b, c, box, row, quality in rows)
         )
 
-    def finish(self) -> Samples:
-        return NO_SAMPLES
+    def finish(self) -> Scored:
+        return Scored()

@@ -7,7 +7,6 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
-from pcd_ros.samples import Samples
 from pcd_ros.scoring.camera.mount import Mount
 from pcd_ros.scoring.camera.scorers import BoxScorer, TrackScorer
 from pcd_ros.scoring.camera.view import View
@@ -87,7 +86,7 @@ class CameraUnderTest(DetectorUnderTest):
             self._extinction, self._air_measured_at = self._measure_air(stamp, scored.offset, view), stamp
         return scored and scored._replace(extinction=self._extinction)
 
-    def finish(self) -> Samples:
+    def finish(self) -> Scored:
         return self._scorer.finish()
 
     def missing_input(self, now: float) -> InputHealth | None:

@@ -63,6 +63,10 @@ class View:
         ahead = cmath.phase(self.facing)
         return ahead + self.bearings[0], ahead + self.bearings[1]
 
+    def edge_rays(self, box: np.ndarray) -> np.ndarray:
+        """(N, 4, 3) in this frame, through the middles of the edges of (N, 4) boxes in the image."""
+        return _edge_rays(self.camera, self.camera_from_view, box)
+
     def bearings_of(self, box: np.ndarray) -> np.ndarray:
         """(N, 2) the right and left bearing, in this frame, of (N, 4) boxes in the image."""
         return _bearings(self.camera, self.camera_from_view, box)
@@ -72,11 +76,15 @@ class View:
         return _around(self.camera.project(corners), float(self.camera.width), float(self.camera.height))
 
 
-def _bearings(camera: Camera, camera_from_view: np.ndarray, box: np.ndarray) -> np.ndarray:
-    """By the middles of all four edges, since the camera may be mounted on its side."""
+def _edge_rays(camera: Camera, camera_from_view: np.ndarray, box: np.ndarray) -> np.ndarray:
     x1, y1, x2, y2 = box.T
     x, y = (x1 + x2) / 2, (y1 + y2) / 2
-    rays = camera.rays(np.array([[x1, x2, x, x], [y, y, y1, y2]]).T) @ camera_from_view
+    return np.ascontiguousarray(camera.rays(np.array([[x1, x2, x, x], [y, y, y1, y2]]).T) @ camera_from_view)
+
+
+def _bearings(camera: Camera, camera_from_view: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """By the middles of all four edges, since the camera may be mounted on its side."""
+    rays = _edge_rays(camera, camera_from_view, box)
     bearing = np.arctan2(rays[..., 1], rays[..., 0])
     return np.array([bearing.min(axis=1), bearing.max(axis=1)]).T.copy()
 

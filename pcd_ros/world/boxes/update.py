@@ -62,6 +62,7 @@ def _measure_all(tracks: OpenTracks, used: int, boxes: Boxes, rows: Integers, no
             start(tracks[used], box["place"], box["heading"], DRIVING, now.stamp)
             row, used = used, used + 1
         _measure(tracks[row], box, now)
+        tracks[row]["row"] = number
     return used
 
 

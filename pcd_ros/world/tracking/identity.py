@@ -99,7 +99,8 @@ def _note(entry: Record, track: Record, kinds: np.ndarray, now: Moment) -> None:
     entry["velocity"] = track["velocity"] if is_moving else 0j
     entry["relative"] = along(entry["place"] - now.origin, now.heading)
     as_fast_as_we = length(track["velocity"] - now.velocity * now.heading) < SAME_SPEED
-    entry["keeps_pace"] = as_fast_as_we and (is_moving or now.velocity == 0)
+    goes_our_way = along(track["velocity"], now.velocity * now.heading).real > 0
+    entry["keeps_pace"] = as_fast_as_we and (now.velocity == 0 or (is_moving and goes_our_way))
     entry["size"], entry["state"] = kind["typical"][LENGTH], track["state"]
 
 

@@ -64,6 +64,7 @@ OF_RETURNS = [
 OF_BOXES = [
     ("name", np.int64),  # the source's own id for it, numbered; 0 if it has none
     ("label", np.int64),  # its class, by number
+    ("row", np.int64),  # of its last box, in that box's message
     ("rank", np.int64),  # of its last box's score
     ("support", np.float64),  # s of sure boxes, less some for each cycle without one
     ("farthest", np.float64),  # m, of its boxes that were not weak

@@ -1,0 +1,1 @@
+"""A 3D detector, as one kind of detector under test."""

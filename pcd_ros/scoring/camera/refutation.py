@@ -1,0 +1,41 @@
+"""A camera's ghosts, and whether its reference is independent of it."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from pcd_ros.scoring.camera.frames import Frame
+from pcd_ros.scoring.camera.image_tracks import ImageTracks
+from pcd_ros.scoring.ghost_cases import GhostCases
+from pcd_ros.scoring.patches import agreements, patches_of
+from pcd_ros.scoring.second_opinion import SecondOpinion
+from pcd_ros.scoring.types import Scored
+from pcd_ros.world.kinds import Kinds
+from pcd_ros.world.world import Snapshot
+
+
+class Refutation:
+    """Holds each of a camera's detections against the world."""
+
+    def __init__(self, kinds: Kinds, camera: str, path_width: float) -> None:
+        self._cases, self._opinion = GhostCases(camera, kinds.names, path_width), SecondOpinion(kinds)
+        self._tracks = ImageTracks(kinds)
+
+    def add(self, frame: Frame, snapshot: Snapshot, missed_unseen: set[int]) -> None:
+        """Take in a frame whose boxes are where they belong, and the objects that hindsight has missed."""
+        self._opinion.note_misses(missed_unseen)
+        detected = self._tracks.follow(frame)
+        solids, corners, is_new = self._opinion.objects(frame, snapshot)
+        objects = patches_of(solids)
+        if is_new.any():
+            born = objects[is_new][~frame.view.boxes_of(corners[is_new])[1]]
+            self._opinion.note_births(np.any(agreements(born, self._tracks.known), axis=1))
+        borne_out = np.any(agreements(detected, objects), axis=1)
+        self._cases.add(frame, detected, self._opinion.findings(frame, snapshot, detected, borne_out), frame.found)
+
+    def added_to(self, scored: Scored, stamp: float = math.inf) -> Scored:
+        """A frame's outcome with the ghosts that are decided by its stamp."""
+        refuted, ghosts = self._cases.due(stamp)
+        return scored._replace(refuted=refuted, ghosts=ghosts, unassured=self._opinion.unassured)
