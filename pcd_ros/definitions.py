@@ -18,7 +18,7 @@ from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, TypesysError, get_types_from_idl, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from pcd_ros.older_messages import OLDER_FIELDS
+from pcd_ros.older_messages import OLDER_FIELDS, SECOND_FIELDS
 from pcd_ros.resources import share
 
 OURS = ""  # the definition of a message that was built from `typestore()`
@@ -68,7 +68,7 @@ def candidates(type_name: str, definition: str) -> tuple[Typestore, ...]:
         if (definition := installed(type_name)) != OURS:
             stores.insert(0, store_of(type_name, parsed(type_name, definition)))
     if type_name in typestore().types:
-        stores.append(store_of(type_name, _older_types()))
+        stores += [store_of(type_name, types) for types in _older_types()]
     return tuple(dict.fromkeys(stores))
 
 
@@ -107,8 +107,9 @@ def _within(type_name: str, types: Mapping[str, Any]) -> Iterator[tuple[str, Any
 
 
 @cache
-def _older_types() -> dict[str, Any]:
-    return _parsed_each({name: fields.replace("; ", "\n") for name, fields in OLDER_FIELDS.items()})
+def _older_types() -> list[dict[str, Any]]:
+    releases = SECOND_FIELDS, OLDER_FIELDS
+    return [_parsed_each({name: fields.replace("; ", "\n") for name, fields in each.items()}) for each in releases]
 
 
 def _parsed_each(texts: Mapping[str, str]) -> dict[str, Any]:

@@ -24,6 +24,13 @@ OLDER_FIELDS = {
     "Samples provisional; InputHealth[] inputs; string calibration_fault; float64 reach; bool speed_known; "
     "float64 speed; float64[2] field_of_view; float64 detector_latency; float64 detector_period",
 }
+# The same for our second release, whose other types are today's.
+_CAMERA = "string camera; float64 skylight; float64 veil; float64 edge_height; float64 edge_width; float64 noise"
+SECOND_FIELDS = {
+    "pcd_ros/msg/ImageHealth": OLDER_FIELDS["pcd_ros/msg/ImageHealth"] + f"; {_CAMERA}; uint32 covered",
+    "pcd_ros/msg/QualityReport": OLDER_FIELDS["pcd_ros/msg/QualityReport"] + "; string camera; string[] cameras; "
+    "bool has_images; ClassReach[] class_reach; float64 course; float64 missed_obstacle",
+}
 
 
 def _sample_columns(old: dict[str, Any]) -> dict[str, Any]:

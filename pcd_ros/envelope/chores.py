@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Hashable
 
@@ -9,11 +10,12 @@ from pcd_ros.metric.stepwise import Steps
 
 # Work is counted in array elements and not in seconds, so that a replay does on each tick what the vehicle did.
 BUDGET = 400_000  # of one tick, which is about 6 ms
-STEP = 6_000  # what any step costs besides
+LONG_STEP = 100_000
+STEP = 4_000  # what any step costs besides
 
 
 class Chores:
-    """Urgent ones come first, but never take all of a tick from the others."""
+    """Urgent ones have a queue of their own, so that they never wait for a long one."""
 
     def __init__(self) -> None:
         self._queues: tuple[deque[tuple[Hashable, Steps[None]]], ...] = deque(), deque()
@@ -30,11 +32,15 @@ class Chores:
 
     def work(self) -> None:
         """Do one tick's share."""
-        left = float(BUDGET)
-        for queue, kept_back in zip(self._queues, (BUDGET / 4 if self._queues[1] else 0, 0), strict=True):
-            allowed = max(left - kept_back, 1)
-            while queue and allowed > 0:
-                if (cost := next(queue[0][1], None)) is None:
-                    self._owners.remove(queue.popleft()[0])
-                else:
-                    left, allowed = left - cost - STEP, allowed - cost - STEP
+        urgent, others = self._queues
+        left = BUDGET - self._work_on(others, BUDGET * 2 / 3, LONG_STEP)
+        self._work_on(urgent, max(left, BUDGET / 3), math.inf)
+
+    def _work_on(self, queue: deque[tuple[Hashable, Steps[None]]], allowed: float, longest: float) -> float:
+        """The cost of the steps. A long one is the last, since the next is likely to be long too."""
+        spent, cost = 0.0, 0
+        while queue and spent < allowed and cost < longest:
+            if (cost := next(queue[0][1], -1)) < 0:
+                self._owners.remove(queue.popleft()[0])
+            spent += cost + STEP
+        return spent

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from pcd_ros.causes import Cause, Explanation
@@ -33,7 +34,7 @@ MET_LATELY = 120.0  # s of driving for which the reach of a class that the user 
 class ClassRanges(NamedTuple):
     """One class of one detector at one time. All but `estimates` are under the top rule."""
 
-    estimates: list[Estimate]
+    estimates: Callable[[], list[Estimate]]  # only those of one detector are published
     binding: Limit
     limits: list[Limit]  # with their bearings
     failure: Limit | None  # how far the detector was seen to fail, which counts even if the class is not required
@@ -114,17 +115,14 @@ class DetectorModel:
             measured = self._least_by_rule(model, from_evidence)
             sudden = self._sudden(model.name)
             ahead = self._in_the_path(sudden, course)
-            binding = [
-                self._with_context(_binding(ahead, limit), support, model.name)
-                for limit, support in zip(measured, ours, strict=True)
-            ]
-            estimates = [self._estimate(model, rule, ours[rule], limit) for rule, limit in enumerate(binding)]
+            binding = self._with_context(_binding(ahead, measured[model.top]), ours[model.top], model.name)
+            estimates = partial(self._estimates, model, ours, ahead, measured)
             limits, lifted_to = from_evidence[model.top], measured[model.top].distance
             around = sudden + [each._replace(distance=max(each.distance, lifted_to)) for each in limits]
             is_waived = others_waived and self._clock - model.sampled_at > MET_LATELY
             failures = [each for each in limits if each.failed and not (is_waived and each.distance)]
             failure = least(failures) if failures else None
-            self.classes[model.name] = ClassRanges(estimates, binding[model.top], around, failure)
+            self.classes[model.name] = ClassRanges(estimates, binding, around, failure)
 
     def measured(self, since: float) -> Profile:
         """What this drive alone has measured of the objects that have had a sample at this steady time or later."""
@@ -174,6 +172,14 @@ class DetectorModel:
         if self.source.refusal:
             return Cause.PROFILE_REFUSED.given(detail=self.source.refusal)
         return self.knowledge.absence(class_name)
+
+    def _estimates(
+        self, model: ClassModel, supports: list[Support], sudden: list[Limit], measured: list[Limit]
+    ) -> list[Estimate]:
+        return [
+            self._estimate(model, rule, support, self._with_context(_binding(sudden, limit), support, model.name))
+            for rule, (support, limit) in enumerate(zip(supports, measured, strict=True))
+        ]
 
     def _estimate(self, model: ClassModel, rule: int, support: Support, limit: Limit) -> Estimate:
         return Estimate(

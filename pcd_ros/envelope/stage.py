@@ -86,7 +86,7 @@ class EnvelopeStage:
         facing = facing or [each for each in detectors if not each.has_view]
         self._ahead = best = max(facing or detectors[:1], key=lambda each: self._top(each).distance)
         top, braking = self._along_the_path(self._top(best)), best.braking
-        estimates = tuple(estimate for each in best.classes.values() for estimate in each.estimates)
+        estimates = tuple(estimate for each in best.classes.values() for estimate in each.estimates())
         if not facing:
             top = COURSE_UNSEEN
             if len(detectors) > 1 or course:  # a side camera that runs alone still reports on its own view

@@ -11,8 +11,9 @@ import numpy as np
 from pcd_ros.causes import Cause, Explanation
 from pcd_ros.metric.bound import objects_needed
 from pcd_ros.metric.evaluation import Evaluation, evaluate, numbered
+from pcd_ros.metric.failing import Parts
 from pcd_ros.metric.objects import TrackJoiner
-from pcd_ros.metric.parts import Failure, Parts
+from pcd_ros.metric.parts import Failure
 from pcd_ros.samples import Samples
 
 

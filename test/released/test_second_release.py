@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 from rosbags.highlevel import AnyReader
 from ruamel.yaml import YAML
-from support.bags import holds_all_of, read
+from support.bags import holds_all_of, read, write_sqlite
 from support.replays import contents, pcd, rows, summary
 
 from pcd_ros.envelope.evidence.rows import DISTANCE, OBJECT, QUALITY
@@ -124,8 +124,11 @@ def test_a_folder_keeps_its_summary_its_settings_and_every_cell():
         ]
 
 
-def test_its_bag_keeps_every_field():
+@pytest.mark.parametrize("form", ["as written", "as Humble records it, without definitions"])
+def test_its_bag_keeps_every_field(tmp_path, form):
     packets, warnings = read(REPLAY / "envelope")
+    if form != "as written":
+        packets, _ = read(write_sqlite(tmp_path / "bag.db3", packets))
     with AnyReader([REPLAY / "envelope"]) as reader:
         written = [reader.deserialize(raw, connection.msgtype) for connection, _, raw in reader.messages()]
     assert written

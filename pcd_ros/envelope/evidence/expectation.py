@@ -29,7 +29,7 @@ def range_factors(probability: float) -> np.ndarray:
 
     A change may take the same distance off every range, not the same share, so a stricter rule loses a larger share.
     """
-    return np.maximum(LEVEL ** (0.9 + probability / 2), LEVEL.min())
+    return LEVEL ** (0.9 + probability / 2)
 
 
 def frequencies(evidence: np.ndarray) -> np.ndarray:

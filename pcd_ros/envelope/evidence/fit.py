@@ -13,7 +13,8 @@ from pcd_ros.metric.alarms import BEST_SHARE
 from pcd_ros.metric.assessment import RuleResult, explain_bound, limited_by_parts
 from pcd_ros.metric.bound import bound_in_steps
 from pcd_ros.metric.exceedance import Exceedance
-from pcd_ros.metric.parts import Failure, Parts
+from pcd_ros.metric.failing import Parts
+from pcd_ros.metric.parts import Failure
 from pcd_ros.metric.stepwise import Steps, finished
 from pcd_ros.metric.tally import Tally, cell_of
 from pcd_ros.settings import Rule

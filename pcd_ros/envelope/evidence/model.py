@@ -29,6 +29,7 @@ RECENT_PERIOD = 1.0  # s between tests of the latest objects
 SUPPORTED = 0.9  # share of a held range that new objects must assure by themselves to lift the hold
 FADING = 3.0  # s in which a suspicion that has passed fades, so that the range does not flutter
 GOING_ON = 0.9  # share of the range that a decline leaves besides, since it may go on before that shows
+CRAWL = 8.0  # m that a change leaves, with which a vehicle goes on to meet the objects that tell whether any is left
 WORTH_TELLING = 0.8  # share of the range under which a suspicion is named as the limit; it always takes a little
 
 
@@ -128,7 +129,8 @@ class ClassModel:
         (source, known), (suspected, cause) = _known(ledger, neighbours, rule), doubt
         established = self._established[rule]
         status = Status.PRIOR if source.is_prior or source is not ledger else Status.OK
-        bound = Limit(known.assured_range * min(suspected, 1), known.explanation, status)
+        left = max(known.assured_range * min(suspected, 1), min(known.assured_range, CRAWL))
+        bound = Limit(left, known.explanation, status)
         if not known.assured_range:
             if known.pcd or source.fit.objects < objects_needed(self.rules[rule].probability):
                 bound = bound._replace(status=Status.NO_EVIDENCE)

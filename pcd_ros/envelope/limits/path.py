@@ -42,9 +42,11 @@ def limit_along(path: SweptPath, length: float, by_class: Mapping[str, Sequence[
     """The first place within `length` that no detector covers for some class; None if there is none."""
     distance, points = path.points(length)
     bearings, exempt_to = np.angle(points), path.bumper + UNSEEN_AHEAD
+    widest = np.abs(np.angle(points * np.exp(-1j * path.course))).max(initial=0.0)
     first, limit = len(distance), None
     for name, coverings in by_class.items():
-        ranges = np.max([_ranges(each, bearings) for each in coverings], axis=0)
+        near = [each for each in coverings if covers(each.field_of_view, path.course, widest)]
+        ranges = np.max([np.full(bearings.shape, -1.0), *(_ranges(each, bearings) for each in near)], axis=0)
         uncovered = np.where(ranges < 0, distance[:, None] > exempt_to, distance[:, None] > ranges)
         rows, columns = np.nonzero(uncovered[:first])
         if not len(rows):

@@ -72,13 +72,16 @@ def figures_of(trials: Sequence[Trial]) -> dict[str, Any]:
         "fixed_limit_as_safe": as_safe,
         "speed_against_fixed": _median([_ratio(each, as_safe, OURS) for each in drivable]) if as_safe else None,
         "stranded": sum(each.stranded for each in trials),
-        "too_long": round(
-            float(np.average([each.too_long for each in trials], None, [each.seconds for each in trials])), 4
-        ),
+        "too_long": _share([each.too_long for each in trials], trials),
+        "too_long_known": _share([each.too_long_known for each in trials], trials),
         "needless_falls": falls,
         "healthy_hours": round(healthy_hours, 3),
         "needless_falls_per_hour": round(falls / healthy_hours, 1) if healthy else None,
     }
+
+
+def _share(shares: Sequence[float], trials: Sequence[Trial]) -> float:
+    return round(float(np.average(shares, None, [each.seconds for each in trials])), 4)
 
 
 def _ratio(trial: Trial, limit: str, against: str) -> float:

@@ -57,6 +57,7 @@ def results(figures: Figures) -> TextTable:
         ["Against the fastest fixed limit with as few collisions", against_fixed],
         ["Stranded", f"{figures['stranded']} of {figures['drives']}"],
         ["Time above the true PCD", f"{100 * figures['too_long']:.1f} %"],
+        ["The same, after five objects of a class had been missed", f"{100 * figures['too_long_known']:.1f} %"],
         [
             "Needless falls with a healthy detector",
             NONE if falls is None else f"{falls:g} an hour ({figures['needless_falls']} in all)",

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from pcd_ros.causes import Cause
 from pcd_ros.envelope.braking import Braking
+from pcd_ros.envelope.types import TOP_RULE, Envelope
 from pcd_ros.pipeline import Event
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.sensors.types import ImageHealth
@@ -25,6 +27,7 @@ from pcd_ros.tools.drive.loop import drive_through
 from pcd_ros.tools.drive.onboard import Chain, DetectorAlone, Reading
 
 OURS, NO_OBSTACLES, IDEAL, UNLIMITED = "Ours", "Ours, without the missed-obstacle limit", "The true PCD", "No limit"
+NEAR_THE_LIMIT = 1.0  # m/s; a limit that is farther above the vehicle's speed has not changed its drive
 FIXED = {f"Fixed at {speed} m/s": float(speed) for speed in (12, 10, 8, 6, 4)}
 
 
@@ -52,6 +55,7 @@ class Trial:
     runs: dict[str, Run]  # by limit
     seconds: float  # that it was driven for
     too_long: float  # the share of them
+    too_long_known: float  # the share in which it was so after enough objects had been missed to show that
     stranded: bool
     needless_falls: int
     least_gap: float | None
@@ -70,7 +74,7 @@ def run_trial(path: Path, settings: Settings) -> Trial:
     witness = _Witness(Chain(scenario, settings), settings)
     course = witness.course(scenario, drive_through(scenario, settings, witness, obeys=True))
     runs = {OURS: Run.of(course.journey)}
-    runs[NO_OBSTACLES] = _without_obstacles(scenario, settings) if witness.met_an_obstacle else runs[OURS]
+    runs[NO_OBSTACLES] = _without_obstacles(scenario, settings) if witness.slowed_for_an_obstacle else runs[OURS]
     failures = scenario.detector.failures if scenario.detector else {}
     return Trial(
         seed=scenario.seed,
@@ -79,6 +83,7 @@ def run_trial(path: Path, settings: Settings) -> Trial:
         runs=runs | _without_the_chain(scenario, settings),
         seconds=float(course.journey.time[-1]),
         too_long=float(course.too_long.mean()),
+        too_long_known=float(course.too_long_known.mean()),
         stranded=course.stranded_at() is not None,
         needless_falls=sum(fall.needless for fall in course.falls()),
         least_gap=course.journey.least_gap,
@@ -91,9 +96,10 @@ class _Witness:
 
     def __init__(self, chain: Chain, settings: Settings) -> None:
         self.simulator, self._chain, self._settings = chain.simulator, chain, settings
-        self.met_an_obstacle = False
+        self.slowed_for_an_obstacle = False
         self._ticks: list[tuple[float, str, float]] = []
-        chain.event_listeners.append(self._note_obstacle)
+        self._missed: list[tuple[int, str, int]] = []  # the tick, the class and the track
+        chain.event_listeners.append(self._note)
 
     def step(self, state: VehicleState) -> Reading:
         reading = self._chain.step(state)
@@ -103,11 +109,20 @@ class _Witness:
     def course(self, scenario: Scenario, journey: Journey) -> Course:
         ranges, reasons, truth = zip(*self._ticks, strict=True)
         in_view = path_in_view(scenario, self.simulator, journey.x)
-        return Course(journey, np.array(ranges), reasons, np.array(truth), in_view)
+        return Course(journey, np.array(ranges), reasons, np.array(truth), in_view, self._missed)
 
-    def _note_obstacle(self, event: Event) -> None:
-        if isinstance(event.data, QualityReport) and event.data.missed_obstacle:
-            self.met_an_obstacle = True
+    def _note(self, event: Event) -> None:
+        if isinstance(said := event.data, Envelope) and said.explanation:
+            is_near_the_limit = said.speed > said.max_speed - NEAR_THE_LIMIT
+            self.slowed_for_an_obstacle |= said.explanation.cause is Cause.MISSED_OBSTACLE and is_near_the_limit
+        if not isinstance(report := event.data, QualityReport):
+            return
+        if self._ticks and len(report.samples):
+            samples = report.samples[report.samples.evidence & (report.samples.distance < self._ticks[-1][0])]
+            for name in set(samples.class_name.tolist()):
+                is_poor = samples.quality <= self._settings.rules_of(name)[TOP_RULE].quality
+                tracks = set(samples.track[is_poor & (samples.class_name == name)].tolist())
+                self._missed += [(len(self._ticks), name, track) for track in tracks]
 
 
 class _UntoldOfObstacles(EnvelopeStep):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +22,7 @@ from pcd_ros.tools.report.falls import FALL_TIME, falls
 CHANGE = 0.1  # of the true range; less is no change
 FORESEEN = 3.0  # s before something is in the path, from which it may limit the range
 USABLE = 10.0  # m of true PCD, with which a vehicle has no reason to stand
+ENOUGH = 5  # objects of a class that must have been missed before any test could tell
 PATH = np.arange(8.0, 150.0)  # m along the lane; no forward camera sees the first few
 
 
@@ -61,11 +64,22 @@ class Course:
     reason: tuple[str, ...]  # (T,)
     true_pcd: np.ndarray  # (T,) m
     in_view: np.ndarray  # (T,) m of the path
+    missed: Sequence[tuple[int, str, int]] = ()  # the tick, class and track of each poor sample within the range
 
     @property
     def too_long(self) -> np.ndarray:
         """(T,) whether the range was above the true PCD."""
         return self.assured_range > self.true_pcd
+
+    @property
+    def too_long_known(self) -> np.ndarray:
+        """(T,) the same, from when enough objects of one class had been missed since it first was."""
+        first, tracks = int(self.too_long.argmax()), defaultdict(set)
+        for tick, name, track in (each for each in self.missed if each[0] >= first):
+            tracks[name].add(track)
+            if len(tracks[name]) >= ENOUGH:
+                return self.too_long & (np.arange(len(self.too_long)) >= tick)
+        return np.zeros_like(self.too_long)
 
     @property
     def true_range(self) -> np.ndarray:

@@ -12,7 +12,8 @@ from scipy.special import betainc
 from pcd_ros.metric import evaluate
 from pcd_ros.metric.assessment import parts_of
 from pcd_ros.metric.evaluation import numbered
-from pcd_ros.metric.parts import Failure, Part, Parts, rows_by_part
+from pcd_ros.metric.failing import Parts
+from pcd_ros.metric.parts import Failure, Part, rows_by_part
 from pcd_ros.outputs.history import History
 from pcd_ros.samples import Samples
 from pcd_ros.settings import Rule, Settings

@@ -23,6 +23,7 @@ NEAR_CELL = 0.2  # m
 WIDTH_GROWTH = 0.005  # per metre: at 110 m a cell is 0.75 m wide, the step of a coarse LiDAR
 DEPTH_GROWTH = 0.009  # and 1.2 m deep, since sides are seen at a graze
 SOLID = 1000.0  # points times squared distance; a child gives more on 16 beams, rain and fog near the sensor less
+FAINT = 80.0  # the same for one cell. Drops near the sensor would otherwise join into a thing that travels with us.
 SPARSE_FROM = 20.0  # m; nearer, the beams of a fine LiDAR leave no gap that shows
 REACH_SECTORS = 12
 
@@ -72,7 +73,7 @@ class Obstacles:
 def find_obstacles(points: np.ndarray, beam_gap: float) -> Obstacles:
     """The obstacles among a sweep's points, given the gap between beams as it was found so far."""
     ground, heights, returns = find_ground(points)
-    cells, kept, rows, slices, piece = _occupied(points, heights)
+    cells, kept, rows, slices, piece = _occupied(points, heights, FAINT)
     beyond = returns.reshape(len(returns), REACH_SECTORS, -1).sum(axis=2)[::-1].cumsum(axis=0)
     reach = np.append(0, RING_EDGES[:-1])[(beyond >= FEWEST_POINTS).sum(axis=0)]
     standing = _standing(cells, kept, rows, slices, piece, beam_gap, SOLID)
@@ -81,13 +82,13 @@ def find_obstacles(points: np.ndarray, beam_gap: float) -> Obstacles:
 
 def upright_obstacles(points: np.ndarray, heights: np.ndarray, ground: Ground) -> Obstacles:
     """The same of points that are known to stand on the ground, however few they are."""
-    cells, kept, rows, slices, piece = _occupied(points, heights)
+    cells, kept, rows, slices, piece = _occupied(points, heights, 0.0)
     standing = _standing(cells, kept, rows, slices, piece, 0.0, 0.0)
     return Obstacles(*standing, 0.0, ground, np.zeros(REACH_SECTORS), np.ones(SECTORS, bool), heights)
 
 
 @kernel
-def _occupied(points: Points, heights: Points) -> tuple[np.ndarray, ...]:
+def _occupied(points: Points, heights: Points, faint: float) -> tuple[np.ndarray, ...]:
     """The cells and points above the ground; and each cell's row, the slices of air that it fills, and its piece."""
     height = heights[0]
     chosen, count = np.empty(len(height) + 1, np.uint32), 0
@@ -120,6 +121,9 @@ def _occupied(points: Points, heights: Points) -> tuple[np.ndarray, ...]:
         cell["right"], cell["left"] = min(cell["right"], bearing), max(cell["left"], bearing)
         each["x"], each["y"], each["height"], each["cell"] = x, y, above, index
         slices[index] |= 1 << int(above * (1 / _SLICE))
+    for index in range(occupied):
+        if cells[index]["points"] * cells[index]["distance"] ** 2 < faint:
+            slices[index] = 0
     return (
         cells[:occupied],
         kept,

@@ -11,7 +11,7 @@ from pcd_ros.world.kinds import A_CAR, RUNNING, WIDTH
 from pcd_ros.world.lidar.cells import Cells
 from pcd_ros.world.lidar.clusters import OWN_MARGIN
 from pcd_ros.world.moment import Moment
-from pcd_ros.world.tracking.tracks import FEWEST_POINTS, OpenTracks, State
+from pcd_ros.world.tracking.tracks import FEWEST_POINTS, FRAGMENTARY, OpenTracks, State
 
 UNFORESEEN_BEND = 5e-4  # per metre; with it the path leaves a post 65 m ahead beside the road
 LANE_MARGIN = 0.9  # m on either side of the path, in which what stands is unlikely to be part of the street
@@ -44,7 +44,8 @@ def follow_path(tracks: OpenTracks, cells: Cells, now: Moment, curvature: float,
         if right + min(drift, 0.0) > width / 2 or left + max(drift, 0.0) < -width / 2:
             continue
         has_cells = track["sweeps"] > 0 and not track["is_whole"] and len(cells) > 0
-        if track["seen"] < now.stamp or (has_cells and track["measured"] < now.stamp):
+        is_fragment = track["completeness"] < FRAGMENTARY
+        if track["seen"] < now.stamp or (has_cells and (track["measured"] < now.stamp or is_fragment)):
             track["in_the_way"] = nearest if was_in_the_way else 0.0  # a track that coasts goes anywhere
         elif has_cells and not drift:  # the box around a curved hedge or a corner may cover a road that is free
             track["in_the_way"] = _nearest_within(on_the_path, place, heading, track)

@@ -46,7 +46,7 @@ def kinds(course, healthy=True):
 def trial_of(seed, ours, ideal, hits=0):
     runs = {OURS: Run(hits, ours, 900), NO_OBSTACLES: Run(2, ours, 900), IDEAL: Run(0, ideal, 900)}
     runs |= {UNLIMITED: Run(3, 70, 1000)} | {name: Run(int(v > 6), 1000 / v, 1000) for name, v in FIXED.items()}
-    return Trial(seed, "", "", runs, 100.0, 0.1 * seed, ours == math.inf, 1, None, [])
+    return Trial(seed, "", "", runs, 100.0, 0.1 * seed, 0.0, ours == math.inf, 1, None, [])
 
 
 def test_a_short_campaign_writes_its_table_and_a_scenario_that_repeats_its_drive(tmp_path, monkeypatch):
