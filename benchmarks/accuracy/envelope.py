@@ -15,6 +15,7 @@ from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.scoring.types import InputHealth, QualityReport
 from pcd_ros.sensors.types import ImageHealth
 from pcd_ros.settings import DEFAULT_RULES, Settings
+from pcd_ros.tools.report.falls import falls
 from pcd_ros.tools.report.planner import sharp_drops
 
 RULES = [DEFAULT_RULES["nominal"], DEFAULT_RULES["braking"]]
@@ -27,14 +28,14 @@ TUNNEL = replace(DAYLIGHT, brightness=0.1, skylight=0.2)
 
 
 def drive(samples, seconds, settings=VEHICLES):
-    """(ticks, 2) assured ranges under RULES, the number of sharp drops, and that of regime changes."""
+    """(ticks, 2) assured ranges under RULES, the numbers of sharp drops and of falls, and that of regime changes."""
     rows = np.array(
         [
             (each.estimates[1].assured_range, each.estimates[2].assured_range, each.max_speed, each.regime)
             for each in envelopes(samples, seconds, settings)
         ]
     )
-    return rows[:, :2], len(sharp_drops(rows[:, 2])), int(rows[-1, 3])
+    return rows[:, :2], (len(sharp_drops(rows[:, 2])), len(falls(rows[:, 1]))), int(rows[-1, 3])
 
 
 def truth(reach, width=15.0):
@@ -66,7 +67,7 @@ def steady_traffic(reach=80, width=15.0, arrivals=0.7, count=18):
         f"steady, reach {reach}, width {width:g}, arrivals {arrivals}: "
         f"above the truth {pair((share > 1).mean((0, 1)), '.1%')}, "
         f"median share {pair(np.median(share[:, 600:], (0, 1)), '.3f')}; "
-        f"{sum(drops)} sharp drops and {sum(changes)} false changes in {count / 6:.1f} h"
+        f"{pair(np.sum(drops, 0), 'd')} sharp drops / falls and {sum(changes)} false changes in {count / 6:.1f} h"
     )
 
 
@@ -92,15 +93,19 @@ def step():
 
 
 def slide():
-    sliding = np.array([truth(reach) for reach in np.linspace(80, 40, 1200)])
-    above = [
-        drive(traffic(seed, start + 120, _through([start, start + 120], [80, 40])), start + 120)[0][start * 10 :]
-        > sliding
-        for seed, start in starts(24, 120_000)
-    ]
-    print(
-        f"reach slides to half in 2 minutes, {len(above)} runs: above the truth {pair(np.mean(above, (0, 1)), '.1%')}"
-    )
+    for width in (15.0, 8.0):
+        sliding = np.array([truth(reach, width) for reach in np.linspace(80, 40, 1200)])
+        shares = [
+            drive(traffic(seed, start + 120, _through([start, start + 120], [80, 40]), width), start + 120)[0][
+                start * 10 :
+            ]
+            / sliding
+            for seed, start in starts(16, 120_000)
+        ]
+        print(
+            f"reach slides to half in 2 minutes, width {width:g}, {len(shares)} runs: above the truth "
+            f"{pair(np.mean(np.array(shares) > 1, (0, 1)), '.1%')}, mean share {pair(np.mean(shares, (0, 1)), '.2f')}"
+        )
 
 
 def image():
@@ -138,7 +143,7 @@ def real_detectors():
         print(
             f"{name}: inside the range {pair(inside.mean(0), '.0%')} of samples, of which {pair(met, '.1%')} meet the "
             f"rule; median {pair(np.median(ranges, 0), '.0f')} m; "
-            f"{drops} sharp drops and {changes} changes in {len(ranges) / 10:.0f} s"
+            f"{pair(drops, 'd')} sharp drops / falls and {changes} changes in {len(ranges) / 10:.0f} s"
         )
 
 

@@ -1,12 +1,15 @@
 """The range on kitti_log, with a profile from its other sequences: python -m benchmarks.accuracy.real_range"""
 
+import itertools
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.timing import DATA
+from pcd_ros.causes import Cause
 from pcd_ros.envelope.profile import pool, write_profile
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.metric import evaluate
@@ -18,7 +21,7 @@ from pcd_ros.sensors.topics import choose_inputs
 from pcd_ros.sensors.types import Detections
 from pcd_ros.settings import Settings
 from pcd_ros.tools.evaluation.labelled import score_labels
-from pcd_ros.tools.report.planner import sharp_drops
+from pcd_ros.tools.report.falls import falls
 
 BAG = DATA / "bags" / "kitti_log"
 CLASSES = ("vehicle", "pedestrian")
@@ -82,13 +85,36 @@ def summary(parts, labelled):
         ("vehicles alone", lambda envelope: envelope.estimates[2], vehicle),
     ]:
         speeds = [np.array([pick(each).max_speed for each in part]) for part in parts]
-        ranges = np.array([pick(each).assured_range for part in parts for each in part])
+        by_part = [np.array([pick(each).assured_range for each in part]) for part in parts]
+        ranges = np.concatenate(by_part)
         print(
             f"{title}: may move {np.mean(np.concatenate(speeds) > 0):.0%}; median {np.median(ranges):.1f} m, "
             f"{np.median(ranges) / truth:.2f} of the PCD; above it {np.mean(ranges > truth):.1%}; "
-            f"{sum(len(sharp_drops(each)) for each in speeds)} sharp drops in {minutes:.1f} minutes"
+            f"{sum(len(falls(each)) for each in by_part)} falls in {minutes:.1f} minutes"
         )
+    envelopes = [each for part in parts for each in part]
+    half = np.median([each.assured_range for each in envelopes]) / 2
+    low = Counter(each.explanation.cause for each in envelopes if each.assured_range < half)
+    for title, cause in {"in turns": Cause.PATH_LEAVES_VIEW, "for an obstacle": Cause.MISSED_OBSTACLE}.items():
+        print(f"under half the median {title}: {low.pop(cause, 0) / 10:.1f} s")
+    print(f"under half the median for any other cause: {low.total() / 10:.1f} s")
     print(f"{sum(part[-1].regime for part in parts)} regime changes")
+
+
+def pooled_pairs(reports, gaps):
+    """Of all pairs of stretches that each give the vehicles a range, how many keep one together."""
+    parts, rules = cut(reports, gaps), list(Settings().rules_of("vehicle").values())
+    singles = [driven(part, Settings())[0].profile() for part in parts]
+    spans = [range(first, first + count) for count in (1, 2, 3) for first in range(len(parts) - count + 1)]
+    profiles = {span: pool(singles[index] for index in span) for span in spans}
+
+    def has_range(profile):
+        return any(stored.fit(rules).result(2).assured_range for name, stored in profile.classes() if name == "vehicle")
+
+    ranged = [span for span, profile in profiles.items() if has_range(profile)]
+    pairs = [(one, other) for one, other in itertools.combinations(ranged, 2) if not set(one) & set(other)]
+    kept = sum(has_range(pool([profiles[one], profiles[other]])) for one, other in pairs)
+    print(f"\n{kept} of {len(pairs)} pairs of stretches that each have a range keep one when pooled")
 
 
 if __name__ == "__main__":
@@ -97,3 +123,4 @@ if __name__ == "__main__":
     for way, at in {"sequence": between, "third": between[np.abs(between - thirds).argmin(1)]}.items():
         print(f"\nEach {way} with a profile of the others")
         summary(list(crossed(all_reports, at)), all_labelled)
+    pooled_pairs(all_reports, between)

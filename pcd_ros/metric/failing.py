@@ -17,6 +17,7 @@ BANDS = 16  # of distance, within the range that is tested
 GLIMPSE = 0.5  # frames that tell nothing, added to each object, so that one bad frame of a crowd counts less
 LATEST = 24  # objects of a failing part that say how far it holds now
 CLOSE = 15.0  # m by which most objects have left a camera's view; what is missed down to there is missed anywhere
+FEWEST_CLOSE = 3  # objects that show that
 
 # Windows of 1, 2, 4 and so on bands, each overlapping the next by half. The first are the single bands.
 _START, _STOP = np.array(
@@ -156,18 +157,24 @@ class Parts:
         missed, mean = members.track[failing[shares < probability]], float(shares.mean())
         is_then = (frames.track >= missed[0]) & (frames.track <= missed[-1])
         is_missed = is_then & is_own & ~frames.good & (_IN_WINDOW[window, frames.band] > 0)
-        rest = frames.good[is_then & ~is_own & (np.bincount(frames.band[is_missed], minlength=BANDS) > 0)[frames.band]]
+        rest = _share_at(frames, is_then & ~is_own, frames.band[is_missed])
         # What fails along with all the rest is a matter for the whole, which also has the objects to show when it ends.
-        if len(rest) and rest.mean() <= (mean + probability) / 2:
+        if rest <= (mean + probability) / 2:
             return None
         band = Part("distance", *frames.edges[[_START[window], _STOP[window]]].tolist())
         since = np.nan_to_num(self._time[frames.row[is_missed]], nan=-math.inf).min()
         nearest = (_STOP[windows] - strength / (1 + strength)).argmin()
         holds_to = _holds_to(members, windows[nearest], onset[nearest], probability, mean, frames.edges)
-        if len(rest) and holds_to < frames.edges[-1] / 2 and not (frames.good & is_then & is_own).any():
+        if rest > 0 and holds_to < frames.edges[-1] / 2 and not (frames.good & is_then & is_own).any():
             holds_to = 0.0  # the rest is found there, so distance is not the cause
         part = part_numbered(members.number) if members.number else band
         return Failure(part, holds_to, len(failing), mean, tuple(missed.tolist()), float(since))
+
+
+def _share_at(frames: _Frames, which: np.ndarray, bands: np.ndarray) -> float:
+    """Of good frames among these, in the mix of bands given; NaN if they are in none of those."""
+    count, hits = (np.bincount(frames.band[each], minlength=BANDS)[bands] for each in (which, which & frames.good))
+    return float((hits[count > 0] / count[count > 0]).mean()) if count.any() else math.nan
 
 
 def _holds_to(
@@ -186,5 +193,7 @@ def _holds_to(
     ratio = share * math.log(BEST_SHARE / failing) + (1 - share) * math.log((1 - BEST_SHARE) / (1 - failing))
     if surplus.max() > 0 and (edges[bands] >= CLOSE or (weight * ratio)[:bands].sum() > -math.log(RISK)):
         return float(edges[bands])
-    fails_at = float(edges[((weight > 0) & (share < probability)).any(1).argmax()])
-    return fails_at if fails_at >= CLOSE else 0.0
+    is_poor = (weight > 0) & (share < probability)
+    if np.count_nonzero(is_poor[edges[: len(is_poor)] < CLOSE].any(0)) >= FEWEST_CLOSE:
+        return 0.0
+    return max(float(edges[((weight * is_poor).sum(1).cumsum() >= 1).argmax()]), min(CLOSE, edges[-1]) / 2)

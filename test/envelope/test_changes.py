@@ -43,13 +43,13 @@ def test_a_detector_that_was_dead_from_the_start_can_earn_a_range():
 
 @pytest.fixture(scope="module")
 def slide():
-    """The range over the true PCD while the reach slides to half in two minutes."""
+    """The range over the true PCD while the reach slides to half in two minutes, in three drives."""
 
     def reach(time):
         return np.interp(time, [60, 180], [60, 30])
 
-    envelopes = Vehicle().drive(180, traffic(3, 180, reach))
-    return ranges(envelopes[300:]) / true_pcd(reach(np.arange(300, 900) / 5), 0.8)
+    drives = [ranges(Vehicle().drive(180, traffic(seed, 180, reach))[300:]) for seed in (3, 4, 5)]
+    return np.array(drives) / true_pcd(reach(np.arange(300, 900) / 5), 0.8)
 
 
 def test_the_range_follows_a_slow_slide(slide):

@@ -17,10 +17,11 @@ import numpy as np
 from benchmarks.accuracy import real_range
 from benchmarks.accuracy.envelope import DAYLIGHT, VEHICLES, truth
 from benchmarks.known_traffic import traffic
-from pcd_ros.envelope.evidence import change, expectation, known_conditions, ledger, model
-from pcd_ros.envelope.profile import pool, save_profile
+from pcd_ros.envelope.evidence import change, expectation, knowledge, known_conditions, ledger, model
+from pcd_ros.envelope.profile import pool, write_profile
 from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.envelope.table import TableEnvelope
+from pcd_ros.metric import bound
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.types import QualityReport
 from pcd_ros.settings import Settings
@@ -31,30 +32,22 @@ SEEDS = 14
 NEXT_TO_NOTHING = 1e-9
 
 
-def without_states(unwanted):
-    return change, "_PRIOR", change._PRIOR * ~unwanted
-
-
 def plain_factors(probability):
-    return np.where(probability < 1 - expectation.LOSS, expectation.SCALE * (1 - expectation.LOSS), 0.0)
+    return expectation.LEVEL
 
 
-OTHER_STATES = 1 - np.eye(len(expectation.STATES))
-IS_DRIFT = ~change._IS_JUMP & (change._RATIO < 1)
 # By mechanism: the module, the name in it, and what takes its place.
 MECHANISMS = {
     "FADING": (model, "FADING", NEXT_TO_NOTHING),
+    "GOING_ON": (model, "GOING_ON", 1.0),
     "exponent by rule": (model, "range_factors", plain_factors),
     "GLIMPSE": (change, "GLIMPSE", NEXT_TO_NOTHING),
-    "SHARED": (change, "SHARED", 1.0),
-    "SURE": (change, "SURE", 0.0),
-    "DRIFT_ODDS": (change, "_PRIOR", change._JUMP_PRIOR * OTHER_STATES),
-    "RARE": (change, "_PRIOR", np.where(IS_DRIFT, change.DRIFT_ODDS, change.JUMP_ODDS / 2) * OTHER_STATES),
-    "finer states": without_states(np.isin(expectation.SCALE, (1.15, 0.94, 0.82, 0.58, 0.42))),
-    "partial loss and flawless": without_states(np.isin(expectation.LOSS, (-0.7, 0.4))),
+    "SHARED": (knowledge, "SHARED", 1.0),
+    "DRIFT_ODDS": (change, "DRIFT_ODDS", 0.0),
+    "DRIFT_TAKES": (change, "DRIFT_TAKES", 0),
+    "KEPT_RISK": (bound, "KEPT_RISK", bound.RISK),
     "LAG": (ledger, "LAG", 0.0),
     "BEYOND": (expectation, "BEYOND", 0.0),
-    "ODD_SHARE": (expectation, "ODD_SHARE", expectation.ODD_MISSES * expectation.GRADES),
     "ODD_MISSES": (expectation, "ODD_MISSES", expectation.ODD_SHARE / expectation.GRADES),
     "SURPRISES": (expectation, "SURPRISES", 0.0),
     "MIN_OBJECTS": (expectation, "MIN_OBJECTS", 1.0),
@@ -123,7 +116,7 @@ class RealLog:
         self.drives = []
         for index in range(first, len(parts), 2):
             others = folder / f"{detector}-{index}.yaml"
-            save_profile(pool(profiles[:index] + profiles[index + 1 :]), others)
+            write_profile(pool(profiles[:index] + profiles[index + 1 :]), others)
             self.drives.append((parts[index], Settings(envelope={"profile": str(others)})))
 
     def figures(self):

@@ -22,8 +22,8 @@ DRIFT_TAKES = 24  # candidates before it is established, since a jump looks like
 SLOTS = 128  # objects this far apart in number count as one, which only makes the model more cautious
 GLIMPSE = 0.7  # frames that tell nothing, added to each object, so that one seen only once counts less
 JUMP = 0.77  # a state that leaves no more than this share of the range, or its inverse, is another regime
-DRIFT_ODDS = 1e-2  # before any object, that a slightly poorer state began at a candidate; that is too little for a fall
-SURE = 3.0  # log-likelihood ratio for a jump. It is more than one object can give, so a jump takes three at least.
+DRIFT_ODDS = 2e-2  # before any object, that a slightly poorer state began at a candidate; that is too little for a fall
+SURE = 2.75  # log-likelihood ratio for a jump. It is more than one object can give, so a jump takes three at least.
 SHARED = 0.5  # a drop that leaves no more than this is a failure that may touch other classes; a milder one is scenery
 
 _LARGEST_RATIO = 200  # log-likelihood ratio; it keeps the odds finite

@@ -12,6 +12,8 @@ BANDS = 64  # of distance; 5 m wide at 80 m
 EDGES = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8])  # of quality, between the grades; finer ones follow the scenery
 GRADES = len(EDGES) + 1
 MIN_OBJECTS = 3.0  # in a band, before anything is expected there
+FEWEST_OBJECTS = 8.0  # in some band, before anything is expected at all
+UNSURE = 1.5  # objects in a band at which its scores count half, since its own frequencies may be the odd ones
 SURPRISES = 0.5  # objects imagined in each band, spread over all grades, so that nothing is impossible
 # In any state some objects have any grade, such as one that is half hidden. Few of them are missed outright.
 ODD_SHARE, ODD_MISSES = 0.15, 0.06
@@ -19,7 +21,7 @@ BEYOND = 0.35  # share of objects beyond the evidence that are taken to fare as 
 
 # In a state the detector sees at a distance what it used to see at that distance over the state's level. In the last
 # it has become flawless on a share of all objects, which is how one that was dead comes to life.
-LEVEL = np.array([1, 2.0, 1.45, 1.15, 0.94, 0.88, 0.82, 0.75, 0.67, 0.58, 0.5, 0.42, 0.33, 0.25, 0.17, 1.7])
+LEVEL = np.array([1, 2.0, 1.45, 1.15, 0.94, 0.88, 0.82, 0.75, 0.67, 0.58, 0.5, 0.43, 0.37, 0.31, 0.26, 0.21, 0.16, 1.7])
 STATES, UNCHANGED = range(len(LEVEL)), 0
 FLAWLESS = 0.7
 
@@ -29,7 +31,7 @@ def range_factors(probability: float) -> np.ndarray:
 
     A change may take the same distance off every range, not the same share, so a stricter rule loses a larger share.
     """
-    return LEVEL ** (0.9 + probability / 2)
+    return LEVEL ** (0.75 + probability / 2)
 
 
 def frequencies(evidence: np.ndarray) -> np.ndarray:
@@ -51,7 +53,7 @@ class Expectation:
         objects = counts.sum(1, keepdims=True)
         known = np.flatnonzero(objects >= MIN_OBJECTS)
         self._scores = np.zeros((BANDS, GRADES, 1 + len(STATES)))
-        if not len(known):
+        if objects.max() < FEWEST_OBJECTS:
             return
         missed, flawless = np.eye(GRADES)[[0, -1]]
         usual = ((counts + SURPRISES / GRADES) / (objects + SURPRISES))[known]
@@ -64,6 +66,7 @@ class Expectation:
         # Frames count by how much they could tell: one more miss where all are missed would only dilute the others.
         weight = (1 - expected[UNCHANGED, :, :1]) * (np.arange(BANDS) <= known[-1])[:, None]
         self._scores[:, :, 0] = weight
+        weight = weight * objects / (objects + UNSURE)
         self._scores[:, :, 1:] = np.moveaxis(weight * np.log(expected / expected[UNCHANGED]), 0, 2)
 
     def scores(self, evidence: np.ndarray) -> np.ndarray:

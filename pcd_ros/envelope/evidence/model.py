@@ -74,10 +74,10 @@ class ClassModel:
         if not (self._expectation and np.array_equal(self._expectation.counts, counts)):
             self._expectation = Expectation(counts)
         fell = self.change.add(evidence, self._expectation.scores(evidence))
-        self._keep_drop_apart(ledger)
-        self._note_beliefs()
         if self.change.onset != onset:
             self._alone, self._due = self._no_fit, -math.inf
+        self._keep_drop_apart(ledger)
+        self._note_beliefs()
         return fell
 
     def enter(self, since: float) -> None:
@@ -198,10 +198,8 @@ class ClassModel:
         if onset is not None or min(self.held) < math.inf:
             alone = yield from fit_in_steps(new, self.rules, self._alone)
         known = [_known(ledger, neighbours, rule) for rule in range(len(self.rules))]
-        claims = [
-            max((result.assured_range or result.pcd) * min(factor, 1), own.assured_range)
-            for (_, result), factor, own in zip(known, self._established, alone.bounds, strict=True)
-        ]
+        pairs = zip(known, alone.bounds, strict=True)
+        claims = [max(result.assured_range or result.pcd, own.assured_range) for (_, result), own in pairs]
         usual = [source.fit.usual[rule] for rule, (source, _) in enumerate(known)]
         evidence = ledger.recent(in_order(np.concatenate([live, self._provisional], axis=1)))
         recent = yield from tested(evidence, self.rules, self.top, claims, usual, anywhere=not self._is_required)
