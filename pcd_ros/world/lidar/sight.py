@@ -21,6 +21,7 @@ ON_THE_GROUND = 0.3  # of the near cells' lowest points at least
 STEEPEST = math.tan(math.radians(20))  # of the ground against base_frame; a garage's ramp begins with half of that
 COLUMNS = 360  # of bearing
 DEEP = 1.3  # the ratio of the farthest return in a column to the nearest, where several beams meet the road
+DEEP_COLUMNS = 0.8  # of them; a road gives all, and a slice through a street up to 0.6
 FEWEST_TALL = 3  # cells
 
 
@@ -78,9 +79,9 @@ def why_blind(part: MountedCloud, front: float) -> str:
 
 
 def _has_depth(points: np.ndarray) -> bool:
-    """Whether most bearings have returns at several distances, as an empty road gives."""
+    """Whether nearly all bearings have returns at several distances, as an empty road gives."""
     column = ((points[BEARING] / math.tau + 0.5) * COLUMNS).astype(int) % COLUMNS
     nearest, farthest = np.full(COLUMNS, np.inf, np.float32), np.zeros(COLUMNS, np.float32)
     np.minimum.at(nearest, column, points[DISTANCE])
     np.maximum.at(farthest, column, points[DISTANCE])
-    return bool(np.median((farthest / nearest)[farthest > 0]) > DEEP)
+    return bool(np.mean((farthest / nearest)[farthest > 0] > DEEP) > DEEP_COLUMNS)
