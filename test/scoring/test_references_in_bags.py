@@ -164,10 +164,12 @@ def anywhere(time):
         (plain(lambda found: found[np.abs(found[:, 2]) < 0.03] * (1, 1, 0)), {}, "one plane"),
         (plain(lambda found: found * (1, -1, -1)), {}, "upside down"),
         (plain(lambda found: found[:, [1, 2, 0]] * (-1, -1, 1)), {}, "tf"),
+        (plain(lambda found: found[found[:, 2] < -0.45]), {"seconds": 4.2}, "holds nothing"),
+        (solids(lambda _: []), {"objects": "/objects", "seconds": 4.2}, "holds nothing"),
         (solids(anywhere), {"objects": "/objects"}, "its boxes jump"),
         (solids(people), {"objects": "/objects", "turn_rate": 12.0}, "not degrees"),
     ],
-    ids=["plane", "hanging", "optical axes", "jumping boxes", "degrees"],
+    ids=["plane", "hanging", "optical axes", "ground only", "no boxes", "jumping boxes", "degrees"],
 )
 def test_a_reference_that_could_notice_no_miss_is_a_fault(tmp_path, sensor, more, words):
     *_, envelope = run(tmp_path, sensor, **more)

@@ -105,11 +105,12 @@ def street(frames=20, lidar_clock=0.0, mounts=None, start=STAMP):
     """(topic, time, message) of a camera and a LiDAR at 10 Hz that face a wall, and a detector that sees a car."""
     random = np.random.default_rng(0)
     picture = random.integers(0, 255, (3, 4, 3), np.uint8).repeat(15, axis=0).repeat(20, axis=1)
-    wall = np.c_[np.full(500, 20), random.uniform(-5, 5, (500, 2))]
+    wall = np.c_[np.full(300, 20), random.uniform((-5, -2), 5, (300, 2))]
+    road = np.c_[random.uniform((4, -5), (20, 5), (200, 2)), np.full(200, -2)]
     mounts = mounts or (transform("base_link", "lidar", (1, 0, 2)), transform("base_link", "camera", rotation=OPTICAL))
     yield "/tf_static", start, tf(*mounts)
     for stamp in start + np.arange(frames) / 10:
         yield "/front/image_raw", stamp, image(picture ^ random.integers(0, 4, picture.shape, np.uint8), stamp=stamp)
         yield "/front/camera_info", stamp, camera_info(stamp)
-        yield "/points", stamp, cloud(xyz(wall), stamp=stamp + lidar_clock)
+        yield "/points", stamp, cloud(xyz(np.r_[wall, road]), stamp=stamp + lidar_clock)
         yield "/boxes", stamp, detections(detection("car"), stamp=stamp)

@@ -82,6 +82,8 @@ class CameraUnderTest(DetectorUnderTest):
     def score(self, stamp: float, answer: Detections | None) -> Scored | None:
         view = self._mount.look(stamp)
         scored = self._scorer.score(replace(answer or NOTHING, stamp=stamp), view)
+        if answer and view and not self.reference_topic:
+            self._reference.compare(self.name, replace(answer, stamp=stamp), view.camera.focal[1], view.field_of_view)
         if scored and view and abs(stamp - self._air_measured_at) > AIR_PERIOD:
             self._extinction, self._air_measured_at = self._measure_air(stamp, scored.offset, view), stamp
         return scored and scored._replace(extinction=self._extinction)

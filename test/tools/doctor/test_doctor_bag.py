@@ -164,6 +164,16 @@ def test_a_log_without_images_gets_settings_that_replay_takes(doctor, tmp_path):
     assert doctor((), "out/settings.yaml")[0] == 0
 
 
+def test_a_vehicle_without_a_camera_gets_its_3d_detector_scored(doctor, tmp_path):
+    (tmp_path / "empty.yaml").touch()
+    words = doctor((each for each in autoware() if "camera" not in each[0] and each[0] != ROIS), "empty.yaml")[1]
+    assert f"set inputs.detections_3d. The checks and the settings file use {TRACKS}" in words
+    inputs = load_settings(tmp_path / "out" / "settings.yaml").inputs
+    assert (inputs.detections_3d, inputs.lidar) == ((TRACKS,), ("/points",))
+    status, words = doctor((), "out/settings.yaml")
+    assert (status, f"detections_3d {TRACKS}: 10.0 Hz" in words) == (0, True), words
+
+
 def test_an_output_that_cannot_be_written_is_refused_first(tmp_path, capsys):
     (tmp_path / "taken").touch()
     assert main(["doctor", str(tmp_path / "no_bag"), "--out", str(tmp_path / "taken" / "checked")]) == 2
