@@ -14,6 +14,7 @@ SAME_FRAME = 0.002  # s; tables hold times to a millisecond or better
 # How far apart two distances of one object may be: metres, and a share of the distance. Two references measure
 # differently, which can be allowed for only where the boxes show that they mean the same object.
 NEAR_WITH_BOXES, NEAR_WITHOUT = (3.0, 0.1), (0.5, 0.02)
+SAME_PLACE = 2.0  # m, within which a 3D detection is taken to be of an object
 SAME_BOX = 0.2  # IoU
 SAME_DISTANCE = 0.002  # m, which only the same reference gives
 SAME_ID = 0.5  # what equal ids add to a likeness; they alone prove nothing, since two tables may number differently
@@ -149,6 +150,10 @@ def _likeness(both: Samples, first: np.ndarray, second: np.ndarray) -> np.ndarra
     with_boxes = (areas[0] > 0) & (areas[1] > 0)
     metres, share = np.where(with_boxes[:, None], NEAR_WITH_BOXES, NEAR_WITHOUT).T
     apart = np.abs(both.distance[first] - both.distance[second]) / (metres + share * both.distance[first])
+    # A 3D detector's rows have no boxes, but a place on the ground.
+    places = [both.distance[rows] * np.exp(1j * both.bearing[rows]) for rows in (first, second)]
+    on_ground = np.abs(places[0] - places[1]) / SAME_PLACE
+    apart = np.where(with_boxes | np.isnan(on_ground), apart, on_ground)
     alike = (apart < 1) & np.where(with_boxes, overlap >= SAME_BOX, both.class_name[first] == both.class_name[second])
     return alike * (1 - apart + overlap + SAME_ID * (both.track[first] == both.track[second]))
 

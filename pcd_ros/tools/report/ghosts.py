@@ -54,6 +54,9 @@ def ghost_figures(ghosts: Ghosts, samples: Samples, settings: Settings, seconds:
         }
         for least in (THRESHOLDS if len(ghosts) else ())
     ]
+    for lower, higher in pairwise(thresholds):  # more misses gain no range, though a refitted curve may
+        for name, ranges in higher["classes"].items():
+            ranges["pcd"] = min(ranges["pcd"], lower["classes"][name]["pcd"])
     return counts(ghosts) | {"frames": len(ghosts), "parts": parts, "thresholds": thresholds}
 
 

@@ -17,6 +17,7 @@ from pcd_ros.samples import Samples
 from pcd_ros.tools.report.culprits import NOTICED_WITHIN, Scene, culprits
 from pcd_ros.tools.report.falls import falls
 from pcd_ros.tools.report.onsets import Descent, Onset, changes, descents, facing_camera
+from pcd_ros.tools.report.planner import stops
 
 RECOVERED = 0.9  # of the speed limit before
 EARLIER = 2 * ENVELOPE_RATE  # ticks before an incident that no object caused, for a picture of how things were
@@ -26,9 +27,9 @@ MOST_CAUSES = 3  # of an incident whose cause changes while it lasts
 def find_incidents(history: History, failed: Samples) -> list[dict[str, Any]]:
     """In order of time. `failed` are the samples that do not meet their braking rule."""
     failed = failed[np.argsort(failed.time, kind="stable")]
-    fell = np.zeros(len(history.time), bool)
-    fell[[fall.tick for fall in falls(history.top_range)]] = True
-    return [_incident(descent, history, failed, fell) for descent in descents(history)]
+    fell, stopped = np.zeros((2, len(history.time)), bool)
+    fell[[fall.tick for fall in falls(history.top_range)]] = stopped[stops(history)[:, 0]] = True
+    return [_incident(descent, history, failed, fell, stopped) for descent in descents(history)]
 
 
 def changes_by_tick(history: History) -> dict[int, str]:
@@ -71,7 +72,9 @@ def _recovery(limit: np.ndarray, tick: int, level: float) -> int:
     return tick + int(back.argmax()) if back.any() else len(limit)
 
 
-def _incident(descent: Descent, history: History, failed: Samples, fell: np.ndarray) -> dict[str, Any]:
+def _incident(
+    descent: Descent, history: History, failed: Samples, fell: np.ndarray, stopped: np.ndarray
+) -> dict[str, Any]:
     (onset, highest, lowest), limit = descent, history.top_speed
     end = onset.end or _recovery(limit, lowest, max(RECOVERED * limit[highest], STANDING * (onset.kind == "drop")))
     camera = onset.camera or facing_camera(history, onset.tick)
@@ -83,9 +86,10 @@ def _incident(descent: Descent, history: History, failed: Samples, fell: np.ndar
     objects, frames = ([], []) if onset.end else culprits(failed, _scenes(descent, history, camera, stamps))
     pictured = [at for at in (max(onset.tick - EARLIER, 0), onset.tick) if not np.isnan(stamps[at])]
     frames = frames or [(camera, float(stamps[at])) for at in pictured]
+    holds_vehicle = limit[highest] >= STANDING > limit[lowest] or stopped[onset.tick : lowest + 1].any()
     return {
         "kind": onset.kind,
-        "stop": not onset.camera and bool(limit[lowest] < STANDING),
+        "stop": not onset.camera and bool(holds_vehicle),
         "fall": bool(fell[highest + 1 : lowest + 1].any()),
         "began": float(history.time[highest]),
         "time": float(history.time[onset.tick]),

@@ -13,7 +13,8 @@ from pcd_ros.tools.report.charts import Axis
 from pcd_ros.tools.report.route import Pin, Route, in_metres
 
 WIDTH, HEIGHT, MARGIN = 640, 400, 24  # in the units of the drawing, which are about pixels
-MOST_PINS = 300
+MOST_SIGNS = 300  # of incidents and the like; beyond, an even choice of them is drawn
+SHORTEST_SCALE = 50.0  # m, so that a short range never gets the colour of a long one
 NO_RANGE = "#d7301f"
 COLOURS = ("#f28e2b", "#e3c000", "#6cc08b", "#2f9bbf", "#2166ac", "#253494", "#081d58")  # from short to long
 
@@ -21,7 +22,9 @@ COLOURS = ("#f28e2b", "#e3c000", "#6cc08b", "#2f9bbf", "#2166ac", "#253494", "#0
 def route_map(routes: Sequence[Route], pins: Sequence[Pin]) -> dict[str, Any]:
     """Of routes in one frame. Where they overlap, the shorter range lies on top."""
     frame, origin = routes[0].frame, routes[0].place[0]
-    pins = pins[:MOST_PINS]
+    is_ghost = np.array([pin.facts["kind"] == "ghost" for pin in pins], bool)
+    signs = np.flatnonzero(~is_ghost)
+    signs = signs[:: len(signs) // MOST_SIGNS + 1]
     lines = [in_metres(each.place, frame, origin) for each in routes]
     points = in_metres(np.array([pin.place for pin in pins], complex), frame, origin)
     everything = np.concatenate([*lines, points])
@@ -40,10 +43,11 @@ def route_map(routes: Sequence[Route], pins: Sequence[Pin]) -> dict[str, Any]:
     ranges = np.concatenate(
         [(each.assured_range * (each.max_speed >= STANDING))[:-1][each.is_joined] for each in routes]
     )
-    edges = [float(text) for _, text in Axis("", max(float(ranges.max(initial=0)), 10)).ticks]
+    edges = [float(text) for _, text in Axis("", max(float(ranges.max(initial=0)), SHORTEST_SCALE)).ticks]
     level = np.searchsorted(edges, ranges)
     labels = ["no range", *(f"{edge:g} to {edge + edges[1]:g} m" for edge in edges)]
     colours = [NO_RANGE, *(COLOURS[round(at * (len(COLOURS) - 1) / (len(edges) - 1))] for at in range(len(edges)))]
+    spots = drawn(points)
     bar = float(Axis("", WIDTH / scale).ticks[1][1])
     return {
         "width": WIDTH,
@@ -52,7 +56,8 @@ def route_map(routes: Sequence[Route], pins: Sequence[Pin]) -> dict[str, Any]:
             {"label": labels[at], "colour": colours[at], "path": _path(starts[level == at], ends[level == at])}
             for at in np.unique(level).tolist()
         ],
-        "pins": [(pin, int(at.real), int(at.imag)) for pin, at in zip(pins, drawn(points), strict=True)],
+        "pins": [(pins[at], int(spots[at].real), int(spots[at].imag)) for at in signs.tolist()],
+        "ghosts": _path(spots[is_ghost], spots[is_ghost]),
         "kinds": {pin.facts["kind"] for pin in pins},
         "start": (int(drawn(lines[0][0]).real), int(drawn(lines[0][0]).imag)) if len(routes) == 1 else None,
         "bar": (round(bar * scale), f"{bar:g} m" if bar < 1000 else f"{bar / 1000:g} km"),

@@ -61,3 +61,9 @@ def test_cameras_are_kept_apart_and_the_class_is_that_of_the_better_detection():
     pairs = pair(run([0.9, 0.0], ["cyclist", "vehicle"]), run([0.0, 0.5], "pedestrian")[::-1])
     assert pairs.baseline.class_name.tolist() == ["cyclist", "pedestrian"]
     assert pairs.candidate.quality.tolist() == [0.0, 0.5]
+
+
+def test_rows_without_boxes_are_paired_by_their_place_on_the_ground():
+    baseline = Samples.of([20.0, 20.2], [0.1, 0.2], track=[1, 2], bearing=[0.2, -0.2])
+    candidate = Samples.of([21.2, 20.1], [0.1, 0.2], track=[8, 9], bearing=[0.21, -0.19])
+    assert pair(baseline, candidate).candidate_track.tolist() == [8, 9]

@@ -58,6 +58,14 @@ def test_waiting_for_the_first_evidence_is_no_stop_but_evidence_that_leaves_no_r
     assert incident["stop"] and incident["end"] - incident["time"] == pytest.approx(20, abs=0.1)
 
 
+def test_a_change_while_the_vehicle_is_held_is_no_further_stop():
+    history = replace(history_of(np.repeat([30.0, 0], [100, 500])), regime=np.repeat([0, 1], 300))
+    assert [(each["kind"], each["stop"]) for each in find_incidents(history, NO_SAMPLES)] == [
+        ("drop", True),
+        ("change", False),
+    ]
+
+
 def test_a_stop_that_outlasts_its_fault_is_an_incident_of_its_own():
     status = np.repeat([Status.OK, Status.FAULT, Status.NO_EVIDENCE], [100, 50, 450])
     fault, stop = find_incidents(history_of(np.repeat([30.0, 0], [100, 500]), status=status), NO_SAMPLES)
