@@ -7,19 +7,20 @@ import numpy as np
 from pcd_ros.compiled import Record, inner, kernel
 from pcd_ros.world.ego import ROLLING
 from pcd_ros.world.geometry import along, distance_to_box, half_extents, length, pair, unit
-from pcd_ros.world.kinds import A_CAR, RUNNING, WIDTH
+from pcd_ros.world.kinds import A_CAR, LENGTH, RUNNING, WIDTH
 from pcd_ros.world.lidar.cells import Cells
 from pcd_ros.world.lidar.clusters import OWN_MARGIN
 from pcd_ros.world.moment import Moment
 from pcd_ros.world.tracking.tracks import FEWEST_POINTS, FRAGMENTARY, OpenTracks, State
 
 UNFORESEEN_BEND = 5e-4  # per metre; with it the path leaves a post 65 m ahead beside the road
+UNSTEADY = 0.4  # of the present curvature, likewise, since no bend goes on for long
 LANE_MARGIN = 0.9  # m on either side of the path, in which what stands is unlikely to be part of the street
 CROSSING = 0.7  # m/s toward the path; less may be noise
 ASKEW = 0.3  # of its speed along the path, likewise; that is a vehicle in the next lane
 CROSSES_AFTER = 0.3  # s of steady motion from which it is believed
 FORESIGHT = 3.0  # s for which it is expected to go on
-A_CARS_HALF = A_CAR.typical[WIDTH] / 2
+A_CARS_HALF, A_CAR_LENGTH = A_CAR.typical[WIDTH] / 2, A_CAR.most[LENGTH]
 
 
 @kernel
@@ -31,7 +32,7 @@ def follow_path(tracks: OpenTracks, cells: Cells, now: Moment, curvature: float,
         was_in_the_way, track["in_the_way"] = track["in_the_way"] > 0, 0.0
         if forward * place.real <= 0 or (curvature * place.imag > 1):  # behind us, or beyond a quarter turn
             continue
-        aside, bend = _aside(place, curvature), UNFORESEEN_BEND * place.real**2 / 2
+        aside, bend = _aside(place, curvature), (UNFORESEEN_BEND + UNSTEADY * abs(curvature)) * length(place) ** 2 / 2
         bend = 0.0 if track["state"] >= State.LIKELY_ROAD_USER else bend
         track["in_lane"] = track["in_lane"] + now.step if abs(aside) + bend < width / 2 + LANE_MARGIN else 0.0
         heading, direction = along(track["heading"], now.heading), unit(1 + 1j * curvature * place)
@@ -44,13 +45,20 @@ def follow_path(tracks: OpenTracks, cells: Cells, now: Moment, curvature: float,
         if right + min(drift, 0.0) > width / 2 or left + max(drift, 0.0) < -width / 2:
             continue
         has_cells = track["sweeps"] > 0 and not track["is_whole"] and len(cells) > 0
-        is_fragment = track["completeness"] < FRAGMENTARY
-        if track["seen"] < now.stamp or (has_cells and (track["measured"] < now.stamp or is_fragment)):
-            track["in_the_way"] = nearest if was_in_the_way else 0.0  # a track that coasts goes anywhere
+        if track["seen"] < now.stamp or (has_cells and not _is_steady(track, now)):
+            track["in_the_way"] = nearest if was_in_the_way else 0.0  # such a track may go anywhere
         elif has_cells and not drift:  # the box around a curved hedge or a corner may cover a road that is free
             track["in_the_way"] = _nearest_within(on_the_path, place, heading, track)
         else:
             track["in_the_way"] = nearest
+
+
+@inner
+def _is_steady(track: Record, now: Moment) -> bool:
+    """Whether this sweep has placed it. A stretch of raised ground, or of a wall, is another in each sweep."""
+    is_large = max(track["sides"][0], track["sides"][1]) > A_CAR_LENGTH
+    slides = is_large and now.speed_known and not track["moves"] and length(track["velocity"]) > ROLLING
+    return track["measured"] == now.stamp and track["completeness"] >= FRAGMENTARY and not slides
 
 
 @inner
