@@ -80,11 +80,17 @@ class Parts:
         return within if 2 * np.count_nonzero(typical > within) < len(typical) else float(np.median(typical))
 
     def usual_share(self, quality: float, within: float) -> float:
-        """Of good frames, with each object counted once and with one more that is missed."""
+        """Of good frames, with each object counted once and with one more that is missed.
+
+        The latest third of the objects does not lower it, or a failure would raise its own threshold.
+        """
         inside = self._distance <= within
-        frames = np.bincount(self._track[inside])
-        shares = np.bincount(self._track[inside], self._quality[inside] > quality) / np.maximum(frames, 1)
-        return float(shares.sum() / (np.count_nonzero(frames) + 1))
+        frames, hits = (
+            np.bincount(self._track[inside]),
+            np.bincount(self._track[inside], self._quality[inside] > quality),
+        )
+        shares = hits[frames > 0] / frames[frames > 0]
+        return max(float(each.sum() / (len(each) + 1)) for each in (shares, shares[: 2 * len(shares) // 3]))
 
     def failures(self, quality: float, probability: float, within: float) -> tuple[Failure, ...]:
         """The parts that fail a rule for a range of `within`, the shortest first."""
