@@ -115,7 +115,7 @@ def _sectors(sectors: Sequence[Sector]) -> list[Line]:
 
     runs = [(row, list(run)) for row, run in groupby(pairwise(edges), cells)]
     rows = [[bearings_name(run[-1][1], run[0][0]), *row] for row, run in runs]
-    return _table(["bearing", *classes, "camera"], rows, [row[-1].startswith("FAULT") for row in rows])
+    return _table(["bearing", *classes, "seen by"], rows, [row[-1].startswith("FAULT") for row in rows])
 
 
 def _inputs(inputs: Sequence[InputHealth], briefly: bool) -> list[Line]:
