@@ -22,7 +22,7 @@ from pcd_ros.places import IN_MEMORY, copies, places, write_somewhere
 from pcd_ros.settings import Settings
 
 ENTRY_PERIOD = 2.0  # s, which is about what a crash loses
-SAVE_PERIOD = 300.0  # s; with a full profile, the saves and the journal then write about as much as each other
+SAVE_PERIOD = 120.0  # s; with a full profile, the saves and the journal then write about as much as each other
 RETRY_PERIOD = 30.0  # s after a save that has failed
 SLOW = 8.0  # s for one entry, beyond which a crash could lose more than 10 s
 DRIVES_ROOM = 256 << 20  # bytes, for the files of earlier drives

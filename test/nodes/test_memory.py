@@ -73,6 +73,14 @@ def test_the_morning_after_a_power_cut_is_a_new_drive(path, monkeypatch):
     assert Memory(path, Settings()).recalled == {}
 
 
+def test_a_folder_that_takes_nothing_loses_nothing(path):
+    memory = Memory(path, Settings())
+    path.with_suffix(".unfinished").symlink_to("/dev/full")
+    memory.close({"regime": 2})
+    successor = Memory(path, Settings())
+    assert (successor.recalled, successor.lost, successor.problem) == ({"regime": 2}, False, "")
+
+
 def test_a_failed_write_is_told_and_every_successor_knows_of_the_loss_until_the_next_drive(path):
     memory = Memory(path, Settings())
     with no_room_anywhere():

@@ -1,0 +1,1 @@
+"""`pcd run` under random kills, hangs, silent topics and a full disk."""
