@@ -83,7 +83,7 @@ class Journal:
             yield f"a crash would lose evidence: writing {self._journal} is slow"
         if self._entry.problem:
             yield f"a crash would lose evidence: {self._entry.problem}"
-        elif Path(self._entry.said).is_relative_to(IN_MEMORY):
+        elif Path(self._entry.said).is_relative_to(IN_MEMORY.resolve()):
             yield f"a power cut would lose evidence: the disk is full or read-only, so it is in {self._entry.said}"
         elif self._save.problem:
             yield f"the evidence stays in its journal: {self._save.problem}"
