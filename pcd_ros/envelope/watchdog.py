@@ -32,8 +32,9 @@ class Health:
 class Watchdog:
     """Runs on steady time of receipt."""
 
-    def __init__(self, now: float) -> None:
-        self._started = now
+    def __init__(self, now: float, has_images: bool = True) -> None:
+        """`has_images` is what is assumed until the first report says."""
+        self._started, self._has_images = now, has_images
         self._report: QualityReport | None = None
         self._reported_at = self._reached_at = now
         self._has_detected = False
@@ -44,6 +45,7 @@ class Watchdog:
     def add_report(self, report: QualityReport, now: float) -> None:
         """Note a sign of life of the quality stage, with what it says of its own inputs."""
         self._report, self._reported_at = report, now
+        self._has_images = report.has_images
         self._has_detected |= report.is_frame
         if report.reach > 0:
             self._reached_at = now
@@ -60,7 +62,7 @@ class Watchdog:
     def check(self, now: float) -> Health:
         """The faults and warnings at `now`."""
         report, silence = self._report, now - self._reported_at
-        camera_fault = self._camera_fault(now) if report is None or report.has_images else None
+        camera_fault = self._camera_fault(now) if self._has_images else None
         faults = [camera_fault]
         warnings: list[Explanation | None] = []
         if is_late(silence, HEARTBEAT if report else 0.0):
@@ -107,7 +109,7 @@ class Watchdog:
         return None
 
     def _awaited(self) -> str:
-        if self._image is None and (self._report is None or self._report.has_images):
+        if self._image is None and self._has_images:
             return "the camera"
         if self._report is None:
             return "the quality node"

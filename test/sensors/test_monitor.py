@@ -66,3 +66,9 @@ def test_an_outage_does_not_become_the_period():
     assert monitor.period == pytest.approx(0.1)
     for now in (9.4, 9.6):
         assert monitor.alive(now) == (now < 9.5) != monitor.health(now).is_silent()
+
+
+def test_without_images_the_camera_is_neither_awaited_nor_blamed():
+    watchdog = Watchdog(0.0, has_images=False)
+    assert watchdog.check(0.5).awaited == "the quality node"
+    assert ["quality node" in each.sentence for each in watchdog.check(5.0).faults] == [True]
