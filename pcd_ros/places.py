@@ -23,8 +23,8 @@ def ros_home() -> Path:
 def places(path: Path, make: bool = False) -> Iterator[Path]:
     """`path`, and then the same path under each spare folder that there is, or that we can `make`."""
     yield path
-    for shared in dict.fromkeys(map(os.path.realpath, (os.environ.get("TMPDIR") or "/var/tmp", IN_MEMORY))):
-        ours = Path(shared) / f"pcd_ros-{os.getuid()}"
+    for shared in dict.fromkeys([Path(os.environ.get("TMPDIR") or "/var/tmp").resolve(), IN_MEMORY.resolve()]):
+        ours = shared / f"pcd_ros-{os.getuid()}"
         with suppress(OSError):
             if make:
                 ours.mkdir(mode=stat.S_IRWXU, exist_ok=True)
