@@ -38,6 +38,7 @@ class Encounters:
     confirmed_at: np.ndarray  # (E,) m; 0 if never
     longest_gap: np.ndarray  # (E,) s of poor frames in a row, after that
     needed: np.ndarray  # (E,) m, the stopping distance when it came within that; NaN if it never did
+    judged_at: np.ndarray  # (E,) s, when that was
     outcome: np.ndarray  # (E,) Outcome values
 
 
@@ -87,6 +88,7 @@ def encounters(
         confirmed_at=np.append(distance, 0.0)[confirmed],
         longest_gap=np.maximum.reduceat(gap, first),
         needed=np.append(stopping, np.nan)[within],
+        judged_at=np.append(time, np.nan)[within],
         outcome=outcome,
     )
 

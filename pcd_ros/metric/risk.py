@@ -12,6 +12,7 @@ from pcd_ros.metric.bound import RISK
 from pcd_ros.metric.encounters import Outcome
 
 TOGETHER = 20.0  # s within which objects may be late for one reason, such as a group of walkers or low sun
+SIDE_BY_SIDE = 0.25  # s between two objects of one group, which is 2 m at the speed of a town
 MORE = np.geomspace(1, 1e12, 2_800)  # times the present driving, in steps of 1 %
 
 
@@ -26,18 +27,20 @@ class Risk(NamedTuple):
 
     @classmethod
     def of(cls, outcome: np.ndarray, time: np.ndarray) -> Risk:
-        """From each encounter's outcome and time.
+        """From each encounter's outcome, and the time at which it was judged.
 
         Late objects that come together tell less than as many single ones. The counts are therefore divided by how much
-        more they scatter between stretches of the drive than independent objects would (Korn and Graubard's way).
+        more they scatter between stretches of the drive than independent objects would (Korn and Graubard's way). A few
+        late objects cannot show that, so one more group of those that came side by side is taken to be late.
         """
         is_judged, counts = outcome <= Outcome.LOST, np.bincount(outcome, minlength=len(Outcome)).tolist()
-        is_late = outcome[is_judged] != Outcome.IN_TIME
+        is_late, time = outcome[is_judged] != Outcome.IN_TIME, time[is_judged]
         judged, late, clustering = len(is_late), int(is_late.sum()), 1.0
-        if 0 < late < judged:
-            stretch = np.unique(time[is_judged] // TOGETHER, return_inverse=True)[1]
-            surplus = np.bincount(stretch, is_late - late / judged)
-            clustering = max(float(surplus @ surplus) / (late * (1 - late / judged)), 1.0)
+        if judged:
+            sizes = np.bincount((np.diff(np.sort(time), prepend=-np.inf) > SIDE_BY_SIDE).cumsum())
+            group = float(sizes @ sizes) / judged  # that an object is typically in
+            surplus = np.bincount(np.unique(time // TOGETHER, return_inverse=True)[1], is_late - late / judged)
+            clustering = max((float(surplus @ surplus) + group**2) / (late * (1 - late / judged) + group), 1.0)
         return cls(judged, late, counts[Outcome.LOST], counts[Outcome.TOO_NEAR], clustering)
 
     @classmethod
@@ -45,7 +48,8 @@ class Risk(NamedTuple):
         """Of several drives."""
         table = np.array([*parts], float).reshape(-1, len(cls._fields))
         judged, late, lost, too_near = table[:, :-1].sum(0).astype(int).tolist()
-        return cls(judged, late, lost, too_near, float(table[:, 1] @ table[:, -1]) / late if late else 1.0)
+        weights = table[:, 1] + table[:, 0] / max(judged, 1)  # by their late objects; without any, by all
+        return cls(judged, late, lost, too_near, float(np.average(table[:, -1], weights=weights)) if judged else 1.0)
 
     def upper_share(self, times: np.ndarray | float = 1.0) -> np.ndarray:
         """Clopper and Pearson's bound on the share that is late, after so many `times` the driving."""

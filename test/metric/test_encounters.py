@@ -55,7 +55,7 @@ def test_objects_do_not_affect_each_other_whatever_the_order_of_the_rows(seed):
 
 def test_no_frames_give_no_risk():
     found = encounters(np.zeros(0), np.zeros(0), np.zeros(0), np.zeros(0, bool), 20.0, USUAL)
-    figures = Risk.of(found.outcome, found.time).figures(0.01, 1.0)
+    figures = Risk.of(found.outcome, found.judged_at).figures(0.01, 1.0)
     assert [figures[key] for key in ("judged", "late_share_bound", "late_per_100_km_bound", "more_km")] == [
         0,
         *[None] * 3,
@@ -77,7 +77,7 @@ def test_one_in_a_hundred_takes_299_flawless_encounters():
 
 
 def test_the_bound_holds_when_groups_are_late_together():
-    random, groups = np.random.default_rng(0), 150
+    random, groups = np.random.default_rng(0), 40
     time = np.repeat(10.0 * np.arange(groups), 4)
     bounds = [Risk.of(np.repeat(random.random(groups) < 0.05, 4) * 1, time).upper_share() for _ in range(400)]
     assert np.mean(np.array(bounds) >= 0.05) >= 0.94

@@ -34,7 +34,7 @@ class Met:
     def risk(self, camera: str, class_name: str = "") -> Risk:
         """Of one detector, on one class or on all."""
         rows = (self.first.camera == camera) & ((self.first.class_name == class_name) | (not class_name))
-        return Risk.of(self.found.outcome[rows], self.found.time[rows])
+        return Risk.of(self.found.outcome[rows], self.found.judged_at[rows])
 
     def write(self, path: Path) -> None:
         """As encounters.csv."""
@@ -110,7 +110,7 @@ def risk_of_frames(
 
 
 def _figures(found: Encounters, speed: float, settings: Settings, km: float | None) -> Figures:
-    return {"speed_limit": speed} | Risk.of(found.outcome, found.time).figures(settings.risk.late_share, km)
+    return {"speed_limit": speed} | Risk.of(found.outcome, found.judged_at).figures(settings.risk.late_share, km)
 
 
 def risk_table(names: Sequence[str], rows: Iterable[tuple[Sequence[str], Figures]], settings: Settings) -> TextTable:
