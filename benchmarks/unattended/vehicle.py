@@ -95,7 +95,10 @@ class Vehicle:
         began = time.monotonic()
         lasts = FAULTS[name](self)
         ended = time.monotonic()
-        wait_for(lambda: self._works(since=ended) or not self._playing.is_alive(), f"the recovery from {name}")
+        wait_for(
+            lambda: self._works(since=ended) or not self._playing.is_alive(),
+            lambda: f"the recovery from {name}: {self._domain.received[ENVELOPE][-1][1].reason}",
+        )
         (self._disk / "ballast").unlink(missing_ok=True)
         return Fault(name, on_a_full_disk, began, began + lasts, time.monotonic())
 
