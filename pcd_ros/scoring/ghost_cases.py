@@ -12,8 +12,9 @@ import numpy as np
 from pcd_ros.compiled import Record
 from pcd_ros.ghosts import Ghost
 from pcd_ros.scoring.outlook import Outlook
+from pcd_ros.world.kinds import A_CAR, WIDTH
 
-VOUCHES_FOR = 2.0  # s before and after it is borne out; over longer, a track may stray from an object to a ghost
+OVER_AFTER = 2.0  # s without a detection
 LONGEST_OPEN = 10.0  # s after which the frames of one that lasts are decided
 
 
@@ -44,8 +45,9 @@ class _Case:
 class GhostCases:
     """An object is a ghost while nothing bears it out, if it is refuted more often than its place is occupied."""
 
-    def __init__(self, camera: str, classes: list[str], path_width: float) -> None:
-        self._camera, self._classes, self._path_width = camera, classes, path_width
+    def __init__(self, camera: str, classes: list[str], path_width: float, vouched: float = math.inf) -> None:
+        """A frame that is borne out clears its object for `vouched` seconds before and after."""
+        self._camera, self._classes, self._path_width, self._vouched = camera, classes, path_width, vouched
         self._cases: dict[int, _Case] = {}
 
     def add(self, frame: Outlook, patches: np.ndarray, findings: np.ndarray, box: np.ndarray | None = None) -> None:
@@ -56,18 +58,18 @@ class GhostCases:
             case.seen = frame.stamp
             if finding == Finding.BORNE_OUT:
                 case.borne_out_at = frame.stamp
-                while case.doubts and frame.stamp - case.doubts[-1].frame.stamp <= VOUCHES_FOR:
+                while case.doubts and frame.stamp - case.doubts[-1].frame.stamp <= self._vouched:
                     case.doubts.pop()
-            elif label >= 0 and frame.stamp - case.borne_out_at > VOUCHES_FOR:
+            elif label >= 0 and frame.stamp - case.borne_out_at >= self._vouched:
                 case.doubts.append(_Doubt(frame, patches[at], finding, None if box is None else box[at]))
 
     def due(self, stamp: float = math.inf) -> tuple[tuple[Ghost, ...], int]:
         """The frames of the ghosts that are decided by a time, and how many of those ghosts are new."""
         frames, new = list[Ghost](), 0
         for number, case in list(self._cases.items()):
-            is_over = stamp - case.seen > VOUCHES_FOR
+            is_over = stamp - case.seen > OVER_AFTER
             if case.doubts and (is_over or stamp - case.doubts[0].frame.stamp > LONGEST_OPEN):
-                decided = [each for each in case.doubts if stamp - each.frame.stamp > VOUCHES_FOR]
+                decided = [each for each in case.doubts if stamp - each.frame.stamp > OVER_AFTER]
                 findings = [each.finding for each in case.doubts]
                 del case.doubts[: len(decided)]
                 if findings.count(Finding.REFUTED) > findings.count(Finding.OCCUPIED):
@@ -88,12 +90,13 @@ class GhostCases:
             confidence=float(patch["confidence"]),
             x=place.real,
             y=place.imag,
-            in_path=is_in_path(place, frame, self._path_width),
+            in_path=is_in_path(place, patch, frame, self._path_width),
         )
         return ghost if box is None else ghost._replace(box=tuple(box.tolist()))
 
 
-def is_in_path(place: complex, frame: Outlook, width: float) -> bool:
-    """Whether a place in base_frame lies in the path that the vehicle is on."""
+def is_in_path(place: complex, patch: Record, frame: Outlook, width: float) -> bool:
+    """Whether a patch, at this place in base_frame, reaches into the path that the vehicle is on."""
+    own = min((patch["left"] - patch["right"]) * abs(patch["centre"]), A_CAR.typical[WIDTH])  # its side may show too
     aside = place.imag - frame.ego.curvature * abs(place) ** 2 / 2
-    return place.real * math.cos(frame.ego.course) > 0 and abs(aside) < width / 2
+    return bool(place.real * math.cos(frame.ego.course) > 0 and abs(aside) < (width + own) / 2)

@@ -47,7 +47,7 @@ MECHANISMS = {
     "clear when followed back": ("scoring/hindsight", {"CLEAR": "MOST_HIDDEN"}),
     "boxes: other class": ("world/boxes/update", {"OTHER_CLASS": 0.0}),
     "boxes: noise grows": ("world/boxes/update", {"NOISE_PER_METRE": 0.0}),
-    "boxes: middling": ("world/boxes/reader", {"QUANTILES": "(0.45, 0.45)", "HIGH_SCORES": "(0.85, 0.85)"}),
+    "boxes: middling": ("world/boxes/reader", {"min(low, CONFIDENT)": "sure"}),
     "boxes: standing takes longer": ("world/boxes/state", {"2 * SUPPORTED": "SUPPORTED"}),
 }
 

@@ -31,6 +31,7 @@ from pcd_ros.world.tracking.tracker import Cycle
 from pcd_ros.world.tracking.tracks import LOST_AFTER
 from pcd_ros.world.world import Snapshot
 
+VOUCHED = 2.0  # s for which a box that is borne out clears its track; over longer that may stray onto a ghost
 LEVEL = Ground.level(0.0)
 
 
@@ -43,7 +44,7 @@ class BoxScorer:
         self._reader, self._own = BoxReader(kinds.names), Layer(kinds, width, ids, Counter())
         self._verdicts, self._buffer = Verdicts(kinds), FrameBuffer(kinds, name)
         self._obstacles, self._pending = MissedObstacles(settings), PendingMisses(kinds.names, name)
-        self._opinion, self._ghosts = SecondOpinion(kinds), GhostCases(name, kinds.names, width)
+        self._opinion, self._ghosts = SecondOpinion(kinds), GhostCases(name, kinds.names, width, VOUCHED)
         self._witnessed = Witnessed(kinds, name, width, ids)
 
     def track(self, objects: Objects, pose: np.ndarray, stamp: float) -> tuple[Found, Snapshot]:

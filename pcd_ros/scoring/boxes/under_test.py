@@ -29,6 +29,7 @@ from pcd_ros.world.world import Snapshot
 ROOF = 1.8  # m over base_frame, where the sensor is taken to be unless the boxes come in its own frame
 LOWEST_SENSOR = 0.2  # m over base_frame; a lower frame is the vehicle's own
 FIRST_ID = 10**9  # of its own tracks, so that none is one of the world's
+BLIND = "the witness {topic} finds none of the detector's road users, so it could show no miss"
 ALONE = (
     "a detector's own tracks cannot show what it never finds; "
     "name a point cloud, other 3D objects, or a camera's detections as witnesses"
@@ -134,7 +135,10 @@ class BoxesUnderTest(DetectorUnderTest):
         self._stamp = stamp
         found, own = self._scorer.track(answer.objects, answer.pose, stamp)
         scored = self._scorer.score(found, own, world, self._view(found, own), self._witnesses)
-        return scored if world or self._witnesses else scored._replace(unassured=ALONE)
+        if world:
+            return scored
+        blind = [BLIND.format(topic=each.detections_topic) for each in self._witnesses if each.is_blind]
+        return scored._replace(unassured="; ".join(blind) if self._witnesses else ALONE)
 
     def finish(self) -> Scored:
         return self._scorer.finish()

@@ -21,11 +21,13 @@ from pcd_ros.scoring.reference import Reference
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.types import CameraTopics, Detections, ImageHealth
 from pcd_ros.settings import Settings
-from pcd_ros.world.tracking.tracks import LOST_AFTER
+from pcd_ros.world.tracking.tracks import LOST_AFTER, State
 from pcd_ros.world.world import Snapshot
 
 WHOLLY_HIDDEN = 0.9  # of a 3D box; of less, the detector's own sensor has seen a part, and the camera should have too
 USUALLY_HELD = 0.8  # the share of its objects that appear within the distance at which its silence counts
+CLOSE_BY = 30.0  # m within which any camera that works finds most road users
+BLIND_AFTER = 5  # of the detector's own road users that have passed so close since it last bore anything out
 
 
 class Testimony(NamedTuple):
@@ -53,9 +55,15 @@ class Witness:
         """The stamp of its latest detections."""
         return self._answers.latest
 
+    @property
+    def is_blind(self) -> bool:
+        """Whether it sends detections, but has stopped finding what is plainly there."""
+        return len(self._overlooked) >= BLIND_AFTER
+
     def start_over(self) -> None:
         """Forget its objects."""
         self._tracks, self._heard = ImageTracks(self._kinds), -math.inf
+        self._overlooked: set[int] = set()
 
     def add(self, data: Camera | ImageHealth | Detections) -> None:
         """Take a decoded message of one of its topics."""
@@ -83,6 +91,12 @@ class Witness:
         shows = ~view.boxes_of(corners)[1] & (solids["hidden"] < WHOLLY_HIDDEN)
         is_refuted = shows & (solids["distance"] < self.extent.usual[tracks["label"]])
         found = np.where(match((agreement * has_box).T) >= 0, Finding.BORNE_OUT, is_refuted * Finding.REFUTED)
+        if Finding.BORNE_OUT in found:
+            self._overlooked.clear()
+        elif not self.is_blind:
+            is_plain = shows & (solids["distance"] < CLOSE_BY) & (tracks["state"] == State.ROAD_USER)
+            self._overlooked.update(tracks["identity"][is_plain].tolist())
+        has_box &= not self.is_blind
         findings = dict(zip(tracks["id"][has_box].tolist(), found[has_box].tolist(), strict=True))
         may_be = np.append(frame.counts_for, np.ones((1, len(patches)), bool), axis=0)[tracks["label"]].T
         holder = match(agreement * may_be * has_box)

@@ -90,7 +90,7 @@ class Witnessed:
         for each in testimonies:
             for at in np.flatnonzero(each.patches["state"] == State.ROAD_USER).tolist():
                 held, placed = self._held[each.witness, each.patches[at]["identity"]], self._placed(frame, each, at)
-                if is_in_path(placed.place, frame, self._path_width) and not each.frame.riderless[at]:
+                if is_in_path(placed.place, each.patches[at], frame, self._path_width) and not each.frame.riderless[at]:
                     confidence = frame.confidence[own.tracks[each.holder[at]]["row"]] if each.holder[at] >= 0 else 0.0
                     is_good[held.number] = bool(confidence > qualities[placed.label])
                     rows.append((held.number, own.ego.pose.outward(placed.place), placed.distance))

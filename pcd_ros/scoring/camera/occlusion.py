@@ -26,7 +26,7 @@ PROBES = 16  # bearings across an object at which what stands in front is looked
 WIDEST = 0.06  # rad; a wider occluder is listed in parts, so that those before an object are quickly found
 BEHIND = 0.3  # rad from straight behind, where bearings wrap, within which an occluder is listed on both sides
 SILHOUETTE = 0.88  # of a road user's box, in each direction, that hides what is behind it
-OPACITY_OF_PEOPLE = 0.65  # of their silhouette, on foot or on a cycle; the rest is air between limbs
+OPACITY_OF_PEOPLE = 0.5  # of their silhouette, on foot or on a cycle; the rest is air between limbs
 
 OCCLUDER = np.dtype(
     [

@@ -8,11 +8,11 @@ import numpy as np
 
 from pcd_ros.scoring.camera.frames import Frame
 from pcd_ros.scoring.camera.image_tracks import ImageTracks
-from pcd_ros.scoring.ghost_cases import GhostCases
+from pcd_ros.scoring.ghost_cases import Finding, GhostCases
 from pcd_ros.scoring.patches import agreements, patches_of
 from pcd_ros.scoring.second_opinion import SecondOpinion
 from pcd_ros.scoring.types import Scored
-from pcd_ros.world.kinds import Kinds
+from pcd_ros.world.kinds import Kinds, Shape
 from pcd_ros.world.world import Snapshot
 
 
@@ -22,6 +22,7 @@ class Refutation:
     def __init__(self, kinds: Kinds, camera: str, path_width: float) -> None:
         self._cases, self._opinion = GhostCases(camera, kinds.names, path_width), SecondOpinion(kinds)
         self._tracks = ImageTracks(kinds)
+        self._is_vehicle = np.array([(kinds.of_class(name)["shape"] == Shape.VEHICLE).any() for name in kinds.names])
 
     def add(self, frame: Frame, snapshot: Snapshot, missed_unseen: set[int]) -> None:
         """Take in a frame whose boxes are where they belong, and the objects that hindsight has missed."""
@@ -33,7 +34,10 @@ class Refutation:
             born = objects[is_new][~frame.view.boxes_of(corners[is_new])[1]]
             self._opinion.note_births(np.any(agreements(born, self._tracks.known), axis=1))
         borne_out = np.any(agreements(detected, objects), axis=1)
-        self._cases.add(frame, detected, self._opinion.findings(frame, snapshot, detected, borne_out), frame.found)
+        findings = self._opinion.findings(frame, snapshot, detected, borne_out)
+        if not frame.lidar_sees:  # a 3D detector misses too many of the people whom a camera finds
+            findings[(findings == Finding.REFUTED) & ~self._is_vehicle[detected["label"]]] = Finding.UNKNOWN
+        self._cases.add(frame, detected, findings, frame.found)
 
     def added_to(self, scored: Scored, stamp: float = math.inf) -> Scored:
         """A frame's outcome with the ghosts that are decided by its stamp."""

@@ -14,10 +14,12 @@ from pcd_ros.world.tracking.tracks import OTHER_LABEL
 
 WEAK, MIDDLING, SURE = range(3)  # ranks of a score
 # Detectors scale their scores differently, but rank false and half-hidden boxes low. A box is weak under the first
-# quantile of its source's scores and sure from the second on. A confident box needs no such rank: it is not weak from
-# the first of these scores on, and sure from the second, however many others score higher.
-QUANTILES = (0.35, 0.55)
-HIGH_SCORES = (0.8, 0.85)
+# quantile of its source's scores and sure from the second on, or if it is confident, however many others score higher.
+# But short of certain, none is sure that is far more doubtful than those at the third, where doubt is 1 less the
+# score. On an empty road most boxes are false, and half of them would else be sure.
+QUANTILES = (0.35, 0.55, 0.85)
+CONFIDENT, CERTAIN = 0.8, 0.98
+FAR_MORE_DOUBTFUL = 3.0  # times
 KEPT = 5000  # scores, and ids
 RELEARNT_AFTER = 0.05  # the share of the scores that is new
 
@@ -73,5 +75,7 @@ class BoxReader:
         self._scores.extend(scores.tolist())
         self._new_scores += len(scores)
         if self._new_scores > RELEARNT_AFTER * len(self._scores):
-            self._new_scores, self._limits = 0, np.minimum(np.quantile(self._scores, QUANTILES), HIGH_SCORES)
+            low, middle, high = np.quantile(self._scores, QUANTILES).tolist()
+            sure = max(min(middle, CONFIDENT), min(1 - FAR_MORE_DOUBTFUL * (1 - high), CERTAIN))
+            self._new_scores, self._limits = 0, np.array([min(low, CONFIDENT), sure])
         return self._limits.searchsorted(scores, side="right")

@@ -23,15 +23,18 @@ def judge_boxes(tracks: OpenTracks, kinds: KindTable, stands_for: FlagTable, now
         track["lost"], track["well_measured"] = track["measured"] < now.stamp, True
         if is_seen and track["label"] >= 0:
             track["kind"] = _kind_within_its_class(track, kinds, stands_for, length(track["place"] - now.origin))
-        worth = _worth(track["rank"]) if is_seen else -MIDDLING_WORTH
+        worth = _worth(track) if is_seen else -MIDDLING_WORTH
         track["support"] = max(track["support"] + worth * min(now.step, SUPPORTED / SETTLED), 0.0)
         if track["state"] < State.ROAD_USER:
             track["state"] = _state(track).value
 
 
 @inner
-def _worth(rank: int) -> float:
-    return 1.0 if rank == SURE else MIDDLING_WORTH if rank == MIDDLING else 0.0
+def _worth(track: Record) -> float:
+    """False boxes are on things that stand, so on what travels a middling box is as good as a sure one."""
+    if track["rank"] == MIDDLING:
+        return 1.0 if track["moves"] else MIDDLING_WORTH
+    return 1.0 if track["rank"] == SURE else 0.0
 
 
 @inner

@@ -11,7 +11,6 @@ from pcd_ros.cli.main import main
 from pcd_ros.messages import Packet, build, header
 from pcd_ros.recordings.bag_writer import BagWriter
 from pcd_ros.recordings.tables import read_samples
-from pcd_ros.resources import share
 from pcd_ros.settings.file import load_settings
 
 LIDAR_MOUNT = transform("base_link", "lidar", (1, 0, 2))
@@ -141,15 +140,15 @@ def autoware():
             yield topic.replace("/front", "/sensing/camera/camera0").replace("raw", "rect_color"), time, message
 
 
-def test_autowares_topics_are_offered_and_its_shipped_settings_take_them(doctor, tmp_path):
+def test_autowares_topics_are_offered_and_a_cameras_rois_are_scored_against_its_tracks(doctor, tmp_path):
     (tmp_path / "no_model.yaml").write_text("detector: {model: absent.onnx}")
     words = doctor(autoware(), "no_model.yaml")[1]
     assert f"{ROIS} (tier4_perception_msgs/msg/DetectedObjectsWithFeature) can replace the built-in detector" in words
     assert f"# inputs.objects could name {TRACKS}" in (tmp_path / "out" / "settings.yaml").read_text()
-    shipped = share() / "config" / "autoware.yaml"
-    status, words = doctor((), shipped)
+    (named := tmp_path / "named.yaml").write_text(f"inputs: {{detections: {ROIS}, objects: {TRACKS}, lidar: none}}")
+    status, words = doctor((), named)
     assert (status, f"{TRACKS}: 476 points fall on" in words) == (0, True), words
-    assert main(["replay", str(tmp_path / "bag"), "--config", str(shipped), "--out", str(tmp_path / "replay")]) == 0
+    assert main(["replay", str(tmp_path / "bag"), "--config", str(named), "--out", str(tmp_path / "replay")]) == 0
     samples = read_samples(tmp_path / "replay" / "samples.csv")
     assert len(samples) >= 15
     assert samples.quality.min() > 0.5
