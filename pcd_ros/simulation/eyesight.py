@@ -42,10 +42,13 @@ class Ability:
 
 
 class Eyesight:
-    """The scripted detector of one camera, in the scenario's weather and with its failures."""
+    """The scripted detector of one camera or the 3D one, in the scenario's weather and with its failures."""
 
-    def __init__(self, scenario: Scenario, camera: str, roster: Roster) -> None:
-        spec, faults = scenario.detector or DetectorSpec(), scenario.faults_of(camera)
+    def __init__(self, scenario: Scenario, camera: str | None, roster: Roster) -> None:
+        """The 3D detector has no `camera`. It needs no light, and no fault of a picture reaches it."""
+        spec = (scenario.detector_3d if camera is None else scenario.detector) or DetectorSpec()
+        faults = [] if camera is None else scenario.faults_of(camera)
+        self._by_night = 1.0 if camera is None else _REACH_BY_NIGHT
         self._changes = [*scenario.weather.values(), *faults]
         self._covers = [fault for fault in faults if fault.kind in ("mud", "covered")]
         self.by_day = np.array([getattr(spec, name) if name else 0.0 for name in roster.class_name])  # m, by track
@@ -61,7 +64,7 @@ class Eyesight:
     def ability(self, seen: Sightings, time: float) -> Ability:
         """What the detector makes of road users that are in its picture."""
         weather, count = Weather.at(self._changes, time), len(seen.track)
-        light = _REACH_BY_NIGHT + (1 - _REACH_BY_NIGHT) * min(weather.daylight / _FULL_LIGHT, 1)
+        light = self._by_night + (1 - self._by_night) * min(weather.daylight / _FULL_LIGHT, 1)
         through_air = -math.log(_LEAST_CONTRAST) / weather.extinction if weather.extinction else math.inf
         reach = np.minimum(self.by_day[seen.track] * light, through_air)
         for fault in self._covers:

@@ -10,6 +10,7 @@ from pcd_ros.settings.faults import Bearing
 from pcd_ros.settings.group import Group
 from pcd_ros.settings.spans import Span
 from pcd_ros.simulation.actors import require_known
+from pcd_ros.simulation.sensor_specs import Topic
 
 FailureKind = Literal["short_reach", "missed_runs", "slow_pickup", "low_confidence", "blind", "ghosts"]
 _NEEDS = {
@@ -61,3 +62,11 @@ class DetectorSpec(Group):
     pedestrian: NonNegativeFloat = 50.0
     cyclist: NonNegativeFloat = 60.0
     failures: dict[str, Failure] = {}
+
+
+class Detector3dSpec(DetectorSpec):
+    """A scripted 3D detector, which is then the one under test."""
+
+    rate: float = Field(10.0, ge=0.1, le=100)
+    field_of_view: float = Field(360.0, ge=10, le=360)  # degrees, around straight ahead
+    topic: Topic = "/lidar/objects"

@@ -19,7 +19,7 @@ from pcd_ros.settings.file import validated
 from pcd_ros.settings.group import Group
 from pcd_ros.settings.inputs import InputSettings
 from pcd_ros.simulation.actors import ActorSpec, Traffic, require_known
-from pcd_ros.simulation.failures import DetectorSpec
+from pcd_ros.simulation.failures import Detector3dSpec, DetectorSpec
 from pcd_ros.simulation.road import TIGHTEST_BEND, Bend, Road, require_open_course
 from pcd_ros.simulation.scenario_files import built_in_names as built_in_names
 from pcd_ros.simulation.scenario_files import read_keys, scenario_text
@@ -54,6 +54,7 @@ class Scenario(Group):
     lidars: dict[SensorName, LidarSpec] = {}  # likewise
     radar: RadarSpec = RadarSpec()
     detector: DetectorSpec | None = None
+    detector_3d: Detector3dSpec | None = None  # it is then under test, and `detector` is its witness
     actors: tuple[ActorSpec, ...] = ()
     traffic: Traffic = Traffic()
     weather: dict[str, Fault] = {}
@@ -123,7 +124,7 @@ class Scenario(Group):
         mounts = self.mounts()
         topics = [topic for name in self.ring for topic in astuple(self.topics_of(name)) if topic]
         topics += [*map(self.lidar_topic, self.all_lidars), self.radar_topic, self.vehicle.motion_topic]
-        topics += ["/tf", "/tf_static", TRUTH_TOPIC]
+        topics += ["/tf", "/tf_static", TRUTH_TOPIC, *([self.detector_3d.topic] if self.detector_3d else [])]
         frames = [*(frame for frame, _ in mounts), self.vehicle.frame, ODOMETRY_FRAME]
         for kind, names in (("topic", topics), ("frame", frames)):
             if twice := [name for name, count in Counter(names).items() if count > 1]:
@@ -143,9 +144,14 @@ class Scenario(Group):
         """The cameras by name. The name of the one camera is empty."""
         return self.cameras or {"": self.camera}
 
+    @property
+    def under_test(self) -> DetectorSpec | None:
+        """The scripted detector that is scored, if there is one."""
+        return self.detector_3d or self.detector
+
     def scripted(self) -> Scenario:
         """The same drive with a scripted detector."""
-        return self.model_copy(update={"detector": self.detector or DetectorSpec()})
+        return self if self.under_test else self.model_copy(update={"detector": DetectorSpec()})
 
     def topics_of(self, camera: str) -> CameraTopics:
         """The topics of one camera of the `ring`."""
@@ -218,9 +224,11 @@ class Scenario(Group):
         """What the chain could not be sure to find by itself."""
         cameras, inputs = [self.topics_of(name) for name in self.ring], dict[str, Any]()
         own_names = any(spec.topic or spec.info_topic for spec in self.ring.values())
-        if self.detector or (own_names and not base.image):
+        if self.detector or (own_names and not base.image and not self.detector_3d):
             keys = ["image", *(["camera_info"] if own_names else []), *(["detections"] if self.detector else [])]
             inputs |= {key: tuple(getattr(each, key) for each in cameras) for key in keys}
+        if self.detector_3d:
+            inputs["detections_3d"] = (self.detector_3d.topic,)
         if self.lidars and not base.lidar:
             inputs["lidar"] = tuple(self.lidar_topic(name) for name, spec in self.lidars.items() if spec.rate)
         if any(spec.lens() for spec in self.ring.values()):

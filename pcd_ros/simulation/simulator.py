@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,19 +14,22 @@ import numpy as np
 
 from pcd_ros.messages import Packet, header
 from pcd_ros.outputs.pack import detections_message
-from pcd_ros.sensors.types import Detections, Role
+from pcd_ros.sensors.types import Detections, Objects, Role
 from pcd_ros.settings import Rule, Settings
 from pcd_ros.settings.faults import WEATHER_KINDS
 from pcd_ros.simulation import sensor_messages
 from pcd_ros.simulation.backdrop import RoadMap
+from pcd_ros.simulation.eyesight import Eyesight
 from pcd_ros.simulation.faults import Injector
 from pcd_ros.simulation.lidar import Lidar
 from pcd_ros.simulation.radar import Radar
 from pcd_ros.simulation.scenario import Scenario
-from pcd_ros.simulation.scene import World
+from pcd_ros.simulation.scene import Scene, World
+from pcd_ros.simulation.scripted_3d import Scripted3dDetector, objects_message
 from pcd_ros.simulation.situation import Outline, Situation
 from pcd_ros.simulation.sources import RAW_IMAGE, Source, sources_of
 from pcd_ros.simulation.trace import Trace, VehicleState
+from pcd_ros.simulation.true_range import TrueRange, with_usual_kinds
 from pcd_ros.simulation.unsent import Unsent
 from pcd_ros.simulation.view import View
 
@@ -91,7 +95,8 @@ class Simulator:
             np.random.default_rng([scenario.seed, *(each.role.value + each.name).encode()]) for each in self._sources
         ]
         self._answering = [(each, self._views[each.name].detector()) for each in every if each.role is Role.IMAGE]
-        self._answered = [0] * len(self._answering)  # frames
+        self._answering_3d = [(each, self._new_3d_detector()) for each in every if each.role is Role.DETECTIONS_3D]
+        self._answered: Counter[str] = Counter()  # frames, by topic
         self._due: list[_Due] = []
         for index in range(len(self._sources)):
             self._schedule(index, 0)
@@ -126,26 +131,38 @@ class Simulator:
 
         They are what its messages hold before any fault of messages, and cost much less.
         """
-        now, frames = self._trace.states[-1].time + _SAME_TIME, []
-        for index, (source, detector) in enumerate(self._answering):
-            while (time := source.time_of(self._answered[index])) <= now:
-                frames.append((source.topic, detector.detect(self._world.at(time), self._epoch + time)))
-                self._answered[index] += 1
+        frames = [(each.topic, by.detect(*shot)) for each, by in self._answering for shot in self._unanswered(each)]
         return sorted(frames, key=lambda frame: frame[1].stamp)
+
+    def answers_3d(self) -> list[tuple[str, Objects]]:
+        """Likewise the scripted 3D detector's, each with its topic."""
+        return [(each.topic, by.detect(*shot)) for each, by in self._answering_3d for shot in self._unanswered(each)]
 
     def true_pcd(self, class_name: str, rule: Rule, in_path: bool = False, camera: str = "") -> float:
         """m, of the scripted detector at the latest step: over the drive's road users of this class in their lanes.
 
-        `in_path` gives that of the worst kind and size of them, straight ahead. `camera` is an image topic, and
-        the first one if it is left out.
+        `in_path` gives that of the worst kind and size of them, straight ahead. `camera` is an image topic or the
+        3D detector's. If it is left out, it is the 3D detector's or else the first camera's.
         """
         state = self._trace.states[-1]
-        view = list(self._views.values())[list(self.lenses).index(camera) if camera else 0]
-        return view.true_range.pcd(class_name, rule, self._world.scheduled(state), state.speed, in_path)
+        if self._scenario.detector_3d and camera not in self.lenses:
+            true_range = self._true_range_3d
+        else:
+            true_range = list(self._views.values())[list(self.lenses).index(camera) if camera else 0].true_range
+        return true_range.pcd(class_name, rule, self._world.scheduled(state), state.speed, in_path)
 
     def road_at(self, distance: float) -> RoadMap:
         """The map that a vehicle has which is so far along the road."""
         return RoadMap(self._world.road, distance)
+
+    def _unanswered(self, source: Source) -> Iterator[tuple[Scene, float]]:
+        """The scene and the stamp of each of its frames up to the latest step."""
+        while (time := source.time_of(self._answered[source.topic])) <= self._trace.states[-1].time + _SAME_TIME:
+            self._answered[source.topic] += 1
+            yield self._world.at(time), self._epoch + time
+
+    def _new_3d_detector(self) -> Scripted3dDetector:
+        return Scripted3dDetector(self._scenario, Eyesight(self._scenario, None, self._world.roster))
 
     def _schedule(self, index: int, number: int) -> None:
         source = self._sources[index]
@@ -172,6 +189,8 @@ class Simulator:
                 return sensor_messages.twist(header(stamp, scenario.vehicle.frame), state.speed, yaw_rate)
             case Role.OBJECTS:
                 return sensor_messages.truth(stamp, world.at(time), scenario.vehicle)
+            case Role.DETECTIONS_3D:
+                return objects_message(self._detector_3d.detect(world.at(time), stamp))
             case Role.LIDAR:
                 return self._cloud(name, time, random)
             case Role.RADAR:
@@ -192,6 +211,15 @@ class Simulator:
         )
         points[:, 4:] -= late
         return sensor_messages.cloud(header(self._epoch + start + late, self._scenario.lidar_frame(name)), points)
+
+    @cached_property
+    def _detector_3d(self) -> Scripted3dDetector:
+        return self._new_3d_detector()
+
+    @cached_property
+    def _true_range_3d(self) -> TrueRange:
+        roster = with_usual_kinds(self._world.roster)
+        return TrueRange(Eyesight(self._scenario, None, roster), self._detector_3d.in_view, roster)
 
     @cached_property
     def _lidars(self) -> dict[str, Lidar]:

@@ -56,6 +56,8 @@ def sources_of(scenario: Scenario, raw_images: bool = False) -> list[Source]:
                 sources.append(Source(topic, types[role], role, camera.rate, name, camera.phase))
     first_camera = next(iter(scenario.ring.values()))
     sources.append(Source(TRUTH_TOPIC, "vision_msgs/msg/Detection3DArray", Role.OBJECTS, first_camera.rate))
+    if boxes := scenario.detector_3d:
+        sources.append(Source(boxes.topic, "vision_msgs/msg/Detection3DArray", Role.DETECTIONS_3D, boxes.rate))
     for name, lidar in scenario.all_lidars.items():
         if lidar.rate:
             timing = lidar.rate, name, lidar.phase, lidar.sweep_time

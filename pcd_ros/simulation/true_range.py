@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from pcd_ros.settings import Rule
+from pcd_ros.simulation.actors import CLASS_OF_KIND, Actor
 from pcd_ros.simulation.eyesight import Eyesight, Sightings, bearings_of
 from pcd_ros.simulation.optics import Optics
 from pcd_ros.simulation.road import HORIZON
@@ -16,6 +19,8 @@ from pcd_ros.simulation.scene import Roster
 _STEP = 0.5  # m
 _MOST = 60  # road users of a class that stand for all of them
 _ON_THE_ROAD = 12.0  # m from the vehicle's lane; what starts farther out is going to cross it
+
+InView = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # of (N, 3) points: `Sightings.middle`, and (N,) bool
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,9 @@ class TrueRange:
     Its boxes are exact, so a hit's quality is its confidence. The `roster` must hold each class that is asked for.
     """
 
-    def __init__(self, eyesight: Eyesight, optics: Optics, roster: Roster) -> None:
-        self._eyesight, self._optics, self._roster = eyesight, optics, roster
+    def __init__(self, eyesight: Eyesight, view: Optics | InView, roster: Roster) -> None:
+        self._eyesight, self._roster = eyesight, roster
+        self._in_view = partial(_in_the_picture, view) if isinstance(view, Optics) else view
         self._approaches: dict[tuple[str, bool], _Approaches] = {}
         self._latest: dict[tuple[str, Rule, bool], tuple[tuple[float, ...], float | None, float]] = {}
 
@@ -67,7 +73,7 @@ class TrueRange:
         return pcd
 
     def _approaches_of(self, class_name: str, in_path: bool) -> _Approaches:
-        roster, optics = self._roster, self._optics
+        roster = self._roster
         tracks = np.flatnonzero(roster.class_name == class_name)
         if in_path:  # the lowest and the tallest of each kind
             by_kind = [tracks[roster.kind[tracks] == kind] for kind in np.unique(roster.kind[tracks])]
@@ -82,7 +88,17 @@ class TrueRange:
         beside = np.maximum(np.abs(across) - width / 2, 0)
         ahead = np.sqrt(np.maximum(distances**2 - beside**2, 0)) + length / 2
         centres = np.dstack(np.broadcast_arrays(ahead, across, roster.height[tracks, None] / 2)).reshape(-1, 3)
-        middle = optics.project(centres) / (optics.width, optics.height)
-        in_view = ((middle > 0) & (middle < 1)).all(axis=1) & (optics.depth(centres) > 1)
+        middle, in_view = self._in_view(centres)
         seen = Sightings(tracks.repeat(len(distances)), np.tile(distances, len(tracks)), bearings_of(centres), middle)
         return _Approaches(seen, in_view.reshape(ahead.shape), along, distances)
+
+
+def _in_the_picture(optics: Optics, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    middle = optics.project(centres) / (optics.width, optics.height)
+    return middle, ((middle > 0) & (middle < 1)).all(axis=1) & (optics.depth(centres) > 1)
+
+
+def with_usual_kinds(roster: Roster) -> Roster:
+    """A class that a drive lacks is taken to be of its usual kind."""
+    lacking = [kind for kind in ("sedan", "pedestrian", "cyclist") if CLASS_OF_KIND[kind] not in roster.class_name]
+    return Roster([*roster.actors, *(Actor(kind, 0, 0, 0, 0, (0, 0, 0), (0, 0, 0), 1) for kind in lacking)])

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from pcd_ros.simulation.actors import CLASS_OF_KIND, Actor
 from pcd_ros.simulation.camera import Renderer
 from pcd_ros.simulation.eyesight import Eyesight
 from pcd_ros.simulation.optics import Optics
@@ -14,9 +13,7 @@ from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.scene import Roster, Scene
 from pcd_ros.simulation.scripted import ScriptedDetector
 from pcd_ros.simulation.sketch import Sketcher
-from pcd_ros.simulation.true_range import TrueRange
-
-_USUAL_KINDS = ("sedan", "pedestrian", "cyclist")
+from pcd_ros.simulation.true_range import TrueRange, with_usual_kinds
 
 
 class View:
@@ -38,9 +35,8 @@ class View:
 
     @cached_property
     def true_range(self) -> TrueRange:
-        """That of the scripted detector. A class that the drive lacks is taken to be of its usual kind."""
-        lacking = [kind for kind in _USUAL_KINDS if CLASS_OF_KIND[kind] not in self._roster.class_name]
-        roster = Roster([*self._roster.actors, *(Actor(kind, 0, 0, 0, 0, (0, 0, 0), (0, 0, 0), 1) for kind in lacking)])
+        """That of the scripted detector."""
+        roster = with_usual_kinds(self._roster)
         return TrueRange(Eyesight(self._scenario, self._name, roster), self.optics, roster)
 
     @cached_property
