@@ -21,13 +21,14 @@ from pcd_ros.scoring.reference import Reference
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.types import CameraTopics, Detections, ImageHealth
 from pcd_ros.settings import Settings
+from pcd_ros.world.kinds import Shape
 from pcd_ros.world.tracking.tracks import LOST_AFTER, State
 from pcd_ros.world.world import Snapshot
 
 WHOLLY_HIDDEN = 0.9  # of a 3D box; of less, the detector's own sensor has seen a part, and the camera should have too
 USUALLY_HELD = 0.8  # the share of its objects that appear within the distance at which its silence counts
-CLOSE_BY = 30.0  # m within which any camera that works finds most road users
-BLIND_AFTER = 5  # of the detector's own road users that have passed so close since it last bore anything out
+CLOSE_BY = 30.0  # m within which any camera that works finds most vehicles
+BLIND_AFTER = 5  # of the detector's own vehicles that have passed so close since it last bore anything out
 
 
 class Testimony(NamedTuple):
@@ -95,6 +96,8 @@ class Witness:
             self._overlooked.clear()
         elif not self.is_blind:
             is_plain = shows & (solids["distance"] < CLOSE_BY) & (tracks["state"] == State.ROAD_USER)
+            is_plain &= self._kinds.table["shape"][tracks["kind"]] == Shape.VEHICLE
+            is_plain &= tracks["label"] >= 0
             self._overlooked.update(tracks["identity"][is_plain].tolist())
         has_box &= not self.is_blind
         findings = dict(zip(tracks["id"][has_box].tolist(), found[has_box].tolist(), strict=True))
