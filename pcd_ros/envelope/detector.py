@@ -36,6 +36,7 @@ class ClassRanges(NamedTuple):
 
     estimates: Callable[[], list[Estimate]]  # only those of one detector are published
     binding: Limit
+    claimed: float  # m; the range but for an obstacle, before which it always ends
     limits: list[Limit]  # with their bearings
     failure: Limit | None  # how far the detector was seen to fail, which counts even if the class is not required
 
@@ -81,7 +82,7 @@ class DetectorModel:
         self.source.add_report(report, now)
         self._identify()
         self.knowledge.trail.add(report)
-        self._proof.add_report(report, {name: each.binding.distance for name, each in self.classes.items()})
+        self._proof.add_report(report, {name: each.claimed for name, each in self.classes.items()})
         samples, provisional = self.source.usable(report.samples), self.source.usable(report.provisional)
         self.knowledge.add(samples, provisional, report.stamp, self._clock, now)
 
@@ -122,7 +123,8 @@ class DetectorModel:
             is_waived = others_waived and self._clock - model.sampled_at > MET_LATELY
             failures = [each for each in limits if each.failed and not (is_waived and each.distance)]
             failure = least(failures) if failures else None
-            self.classes[model.name] = ClassRanges(estimates, binding, around, failure)
+            others = [each.distance for each in ahead if each.explanation.cause is not Cause.MISSED_OBSTACLE]
+            self.classes[model.name] = ClassRanges(estimates, binding, min([*others, lifted_to]), around, failure)
 
     def measured(self, since: float) -> Profile:
         """What this drive alone has measured of the objects that have had a sample at this steady time or later."""

@@ -85,11 +85,7 @@ class Parts:
         The latest third of the objects does not lower it, or a failure would raise its own threshold.
         """
         inside = self._distance <= within
-        frames, hits = (
-            np.bincount(self._track[inside]),
-            np.bincount(self._track[inside], self._quality[inside] > quality),
-        )
-        shares = hits[frames > 0] / frames[frames > 0]
+        shares = _shares(self._track[inside], self._quality[inside] > quality)
         return max(float(each.sum() / (len(each) + 1)) for each in (shares, shares[: 2 * len(shares) // 3]))
 
     def failures(self, quality: float, probability: float, within: float) -> tuple[Failure, ...]:
@@ -112,8 +108,9 @@ class Parts:
         frames = _Frames(rows, self._track[rows], cell_of(self._distance[rows], within, BANDS), good, edges)
         for numbers in [self._whole, *(() if whole_only else self._kinds)]:
             for members, windows in (yield from self._suspects(frames, numbers[rows], probability)):
-                onset, strength = alarms(members.share[windows], members.weight[windows], probability, usual)
-                yield 6 * len(windows) * len(members.track)
+                known = max(usual, _share_of_other_sizes(frames, members))
+                onset, strength = alarms(members.share[windows], members.weight[windows], probability, known)
+                yield 6 * len(windows) * len(members.track) + len(rows) // 4
                 if onset.max() >= 0:
                     alarmed = windows[onset >= 0], onset[onset >= 0], strength[onset >= 0]
                     found.append(self._failure(frames, numbers[rows] == members.number, members, *alarmed, probability))
@@ -175,6 +172,21 @@ class Parts:
             holds_to = 0.0  # the rest is found there, so distance is not the cause
         part = part_numbered(members.number) if members.number else band
         return Failure(part, holds_to, len(failing), mean, tuple(missed.tolist()), float(since))
+
+
+def _shares(track: np.ndarray, good: np.ndarray) -> np.ndarray:
+    """Of each object's good frames."""
+    frames, hits = np.bincount(track), np.bincount(track, good)
+    return hits[frames > 0] / frames[frames > 0]
+
+
+def _share_of_other_sizes(frames: _Frames, members: _Members) -> float:
+    """A size that has failed from the start must not raise its own threshold either. 0 for any other part."""
+    if not members.number or part_numbered(members.number).kind != "size":
+        return 0.0
+    other = ~np.isin(frames.track, members.track, kind="table")
+    shares = _shares(frames.track[other], frames.good[other])
+    return float(shares.sum() / (len(shares) + 1))
 
 
 def _share_at(frames: _Frames, which: np.ndarray, bands: np.ndarray) -> float:

@@ -206,8 +206,8 @@ class ClassModel:
         if self.recent is began_with:  # else other conditions have begun meanwhile
             self.recent, self._alone = recent, alone if onset == self.change.onset else self._no_fit
             self._alone_since = float(new[CLOCK].min(initial=math.inf))
-            pairs = zip(alone.bounds, self.held, strict=True)
-            self.held = [math.inf if own.assured_range > SUPPORTED * held else held for own, held in pairs]
+            holds = zip(alone.bounds, self.held, strict=True)
+            self.held = [math.inf if own.assured_range > SUPPORTED * held else held for own, held in holds]
 
 
 _SUSPECTED = Cause.SUSPECTED_DROP.given()

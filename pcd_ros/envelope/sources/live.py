@@ -36,7 +36,7 @@ class LiveSource:
         self.stored: Sequence[Condition] = ()
         self.refusal = ""
         self._profile, self._profile_path = profile, settings.envelope.profile
-        self._watchdog, self._view = Watchdog(now), ViewWatch()
+        self._watchdog, self._view = Watchdog(now, has_images=not settings.inputs.detections_3d), ViewWatch()
         self._report = QualityReport(0.0)
         self._blind, self._miscalibrated = FaultyFrames(), FaultyFrames()
 
