@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pcd_ros.assignment import match
+from pcd_ros.boxes import iou
 from pcd_ros.scoring.boxes.frames import NO_OFFSETS
 from pcd_ros.scoring.camera.frames import Frame
 from pcd_ros.scoring.camera.image_tracks import ImageTracks
@@ -16,7 +17,7 @@ from pcd_ros.scoring.camera.mount import Mount
 from pcd_ros.scoring.extent import Extent
 from pcd_ros.scoring.ghost_cases import Finding
 from pcd_ros.scoring.history import COVERS, History
-from pcd_ros.scoring.patches import agreements, patches_of
+from pcd_ros.scoring.patches import AGREES, agreements, patches_of
 from pcd_ros.scoring.reference import Reference
 from pcd_ros.sensors.camera import Camera
 from pcd_ros.sensors.types import CameraTopics, Detections, ImageHealth
@@ -28,7 +29,7 @@ from pcd_ros.world.world import Snapshot
 WHOLLY_HIDDEN = 0.9  # of a 3D box; of less, the detector's own sensor has seen a part, and the camera should have too
 USUALLY_HELD = 0.8  # the share of its objects that appear within the distance at which its silence counts
 CLOSE_BY = 30.0  # m within which any camera that works finds most vehicles
-BLIND_AFTER = 5  # of the detector's own vehicles that have passed so close since it last bore anything out
+BLIND_AFTER = 8  # of the detector's own vehicles that have passed so close since it last bore anything out
 
 
 class Testimony(NamedTuple):
@@ -88,8 +89,12 @@ class Witness:
         rows = np.flatnonzero(own.stamp - own.tracks["seen"][frame.sightings["track"]] <= LOST_AFTER)
         tracks = own.tracks.take(frame.sightings["track"][rows])
         solids, corners = frame.complete(frame.sightings, rows, tracks["kind"].copy())
+        in_image, cut = view.boxes_of(corners)
         agreement, has_box = agreements(patches, patches_of(solids)), tracks["seen"] == own.stamp
-        shows = ~view.boxes_of(corners)[1] & (solids["hidden"] < WHOLLY_HIDDEN)
+        if cut.any():  # a camera's box is only around the part that is in its image
+            overlap = iou(frame.found, in_image[cut])
+            agreement[:, cut] = np.maximum(agreement[:, cut], overlap * (overlap >= AGREES))
+        shows = ~cut & (solids["hidden"] < WHOLLY_HIDDEN)
         is_refuted = shows & (solids["distance"] < self.extent.usual[tracks["label"]])
         found = np.where(match((agreement * has_box).T) >= 0, Finding.BORNE_OUT, is_refuted * Finding.REFUTED)
         if Finding.BORNE_OUT in found:

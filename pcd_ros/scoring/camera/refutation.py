@@ -32,7 +32,11 @@ class Refutation:
         objects = patches_of(solids)
         if is_new.any():
             born = objects[is_new][~frame.view.boxes_of(corners[is_new])[1]]
-            self._opinion.note_births(np.any(agreements(born, self._tracks.known), axis=1))
+            known = self._tracks.known
+            is_detected = np.any(agreements(born, known), axis=1)
+            # A fusion also passes what lies behind another object's box, so that tells nothing.
+            is_apart = (born["right"][:, None] > known["left"]) | (born["left"][:, None] < known["right"])
+            self._opinion.note_births(is_detected[is_detected | np.all(is_apart, axis=1)])
         borne_out = np.any(agreements(detected, objects), axis=1)
         findings = self._opinion.findings(frame, snapshot, detected, borne_out)
         if not frame.lidar_sees:  # a 3D detector misses too many of the people whom a camera finds
