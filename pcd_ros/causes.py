@@ -30,7 +30,7 @@ class Cause(Enum):
         "the table has no misses, so it seems to hold only what was detected; add the missed objects with quality 0"
     )
     NO_MISSES_YET = "the table has had no misses so far, and hits alone assure nothing"
-    NO_INDEPENDENT_OBJECTS = "every object was scored only because the camera saw it"
+    NO_INDEPENDENT_OBJECTS = "every object was scored only because the detector found it"
 
     # A part that fails by itself
     MISSES_BAND = (

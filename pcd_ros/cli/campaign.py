@@ -19,6 +19,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="each gives other drives (default: 0)")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="folder for the results")
     parser.add_argument("--length", type=float, default=1000.0, metavar="M", help="of each route (default: 1000)")
+    parser.add_argument("--detector-3d", action="store_true", help="drive on a 3D detector, not on the camera's")
     parser.add_argument("--config", metavar="YAML", help="settings file")
     options.add_workers(parser)
     parser.set_defaults(run=run)
@@ -37,7 +38,9 @@ def run(args: argparse.Namespace) -> int:
     for name, value in {"envelope.profile": settings.envelope.profile, "faults": settings.faults}.items():
         if value:
             raise InputError(f"{args.config} sets {name}, but a campaign makes its own profiles and faults")
-    summary = campaign(args.drives, args.seed, args.length, settings, args.out, args.scheduler, args.workers)
+    summary = campaign(
+        args.drives, args.seed, args.length, settings, args.out, args.scheduler, args.workers, args.detector_3d
+    )
     print(campaign_text(summary), f"Report: {args.out / 'report.html'}", sep="\n")
     for error in summary["errors"]:
         print(f"pcd: {error}", file=sys.stderr)

@@ -65,7 +65,7 @@ def scenario_of(args: argparse.Namespace) -> Scenario:
     scenario = load_scenario(args.source, args.seed)
     if args.scripted:
         scenario = scenario.scripted()
-    if scenario.detector and args.model:
+    if scenario.under_test and args.model:
         raise InputError(f"--model would not be run: {args.source} gets its detections from the labels")
     return scenario
 

@@ -36,8 +36,11 @@ _STREETS: dict[str, dict[str, float]] = {
 }
 
 
-def draw(seed: int, length: float = 1000.0) -> Scenario:
-    """The drive that a seed gives, along a route of this many metres. It starts from rest."""
+def draw(seed: int, length: float = 1000.0, in_3d: bool = False) -> Scenario:
+    """The drive that a seed gives, along a route of this many metres. It starts from rest.
+
+    `in_3d` gives the same drive to a 3D detector in place of the camera's.
+    """
     # Each part has its own random numbers, so that a change to one leaves the others as they were.
     road, street, path, detector = (np.random.default_rng([seed, part]) for part in range(4))
     speed, bends = road.uniform(*_SPEEDS), _bends(road, length)
@@ -53,6 +56,8 @@ def draw(seed: int, length: float = 1000.0) -> Scenario:
         **_troubles(detector, length / speed),
         "actors": [actor for x in _hazard_places(path, length, bends) for actor in hazard(path, x, speed)],
     }
+    if in_3d:
+        tree["detector_3d"] = tree.pop("detector")
     return Scenario.model_validate(plain(tree, 2))
 
 

@@ -65,6 +65,12 @@ def test_a_profile_does_not_vouch_for_a_detector_that_has_only_missed(known):
     assert vehicle.meet(15, seed=3)[-1].assured_range > 25
 
 
+def test_a_road_user_that_already_ends_the_range_as_an_obstacle_still_makes_it_unproven(known):
+    vehicle, time = Vehicle(known), np.arange(1, 4, 0.2)
+    vehicle.report = replace(vehicle.report, missed_obstacle=20.0)
+    assert "found nothing yet" in vehicle.drive(10, Samples.of(20 + 0 * time, 0, time=time, track=1))[-1].reason
+
+
 def test_one_object_beside_the_road_does_not_make_a_detector_unproven(known):
     time = np.arange(1, 4, 0.2)
     assert ranges(Vehicle(known).drive(10, Samples.of(30 - 2 * time, 0, time=time, track=1, bearing=0.3))).min() > 25

@@ -41,13 +41,20 @@ MOST_DRIVES = SEEDS // 2
 
 
 def campaign(
-    drives: int, seed: int, length: float, settings: Settings, out: Path, scheduler: str | None, workers: int | None
+    drives: int,
+    seed: int,
+    length: float,
+    settings: Settings,
+    out: Path,
+    scheduler: str | None,
+    workers: int | None,
+    in_3d: bool = False,
 ) -> dict[str, Any]:
     """Drive, write the folder, and return the summary. A drive that fails is named in its `errors`."""
     if drives > MOST_DRIVES:
         raise InputError(f"a campaign has at most {MOST_DRIVES} drives")
     refuse_to_replace(out, (TABLE, SUMMARY, SCENARIOS, PROFILES), "campaign")
-    scenarios = [_with_its_profile(draw(seed * SEEDS + number, length)) for number in range(drives)]
+    scenarios = [_with_its_profile(draw(seed * SEEDS + number, length, in_3d)) for number in range(drives)]
     if not scheduler:
         load_quality_stage()  # or each worker would compile its kernels
     with (
@@ -60,7 +67,7 @@ def campaign(
         trials, errors = _run_trials(client, scenarios, settings, folder)
         if not trials:
             raise InputError(errors[0])
-        summary = figures_of(trials) | {"seed": seed, "length": length, "errors": errors}
+        summary = figures_of(trials) | {"seed": seed, "length": length, "detector_3d": in_3d, "errors": errors}
         write_trials(folder / TABLE, trials)
         (folder / REPORT).write_text(campaign_page(summary, trials), encoding="utf-8")
         write_summary(folder, summary | {"settings": settings.model_dump(mode="json", exclude_defaults=True)})

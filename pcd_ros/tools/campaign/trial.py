@@ -75,7 +75,7 @@ def run_trial(path: Path, settings: Settings) -> Trial:
     course = witness.course(scenario, drive_through(scenario, settings, witness, obeys=True))
     runs = {OURS: Run.of(course.journey)}
     runs[NO_OBSTACLES] = _without_obstacles(scenario, settings) if witness.slowed_for_an_obstacle else runs[OURS]
-    failures = scenario.detector.failures if scenario.detector else {}
+    failures = scenario.under_test.failures if scenario.under_test else {}
     return Trial(
         seed=scenario.seed,
         failure=" ".join(failures),

@@ -33,14 +33,17 @@ def true_pcd(simulator: Simulator, settings: Settings) -> float:
 
 
 def path_in_view(scenario: Scenario, simulator: Simulator, places: np.ndarray) -> np.ndarray:
-    """From each of these places on the road, how far the middle of the lane stays in some camera's picture."""
+    """From each of these places on the road, how far the middle of the lane stays in the detector's view."""
     road, lenses = Road(radius=scenario.bend, bends=scenario.bends), simulator.lenses.values()
     metres, index = np.unique(places.round(), return_inverse=True)
     lengths = []
     for here in metres.tolist():
         ahead, _ = road.seen_from(here, here + PATH + 0j)
         points = np.column_stack([ahead.real, ahead.imag, np.ones(len(PATH))])
-        in_view = np.any([np.abs(each.project(points)[:, 0] / each.width - 0.5) < 0.5 for each in lenses], axis=0)
+        if scenario.detector_3d:
+            in_view = np.abs(np.angle(ahead, deg=True)) <= scenario.detector_3d.field_of_view / 2
+        else:
+            in_view = np.any([np.abs(each.project(points)[:, 0] / each.width - 0.5) < 0.5 for each in lenses], axis=0)
         lengths.append(math.inf if in_view.all() else PATH[in_view.argmin()])
     return np.array(lengths)[index]
 

@@ -12,7 +12,7 @@ import numpy as np
 from pcd_ros.envelope.braking import Braking
 from pcd_ros.envelope.types import TOP_RULE
 from pcd_ros.scoring.types import QualityReport
-from pcd_ros.sensors.types import Detections
+from pcd_ros.sensors.types import Detections, Objects
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.backdrop import RoadMap
 from pcd_ros.simulation.optics import Optics
@@ -22,7 +22,7 @@ from pcd_ros.simulation.simulator import EPOCH
 from pcd_ros.simulation.trace import Trace, VehicleState
 from pcd_ros.tools.drive.lookout import MEMORY, Lookout
 from pcd_ros.tools.drive.planners import STEP, planner_for
-from pcd_ros.tools.drive.sight import Sighting, sightings
+from pcd_ros.tools.drive.sight import Sighting, sightings, sightings_3d
 
 STAND_OFF = 3.0  # m that it leaves to the foot of what it stops for; a bumper is nearer than the wheels
 CLEARANCE = 0.2  # m that it wants on either side
@@ -71,13 +71,17 @@ class Driver:
         """Where the vehicle is, and how fast."""
         return self._trace.states[-1]
 
-    def see(self, camera: str, found: Detections) -> None:
+    def see(self, camera: str, found: Detections | Objects) -> None:
         """Take in a frame. A box is a hit if it is confident enough to meet the braking rule."""
         now, taken = self.state.time, found.stamp - EPOCH
         taken = taken if now - LONGEST_DELAY < taken < now else now
         travelled = self._trace.at(taken).distance
-        hits = np.flatnonzero(found.confidence > [self._thresholds[name] for name in found.class_name])
-        frame = sightings(found, hits, self._lenses[camera], self._road_at(travelled), travelled)
+        road, least = self._road_at(travelled), [self._thresholds.get(name, math.inf) for name in found.class_name]
+        if isinstance(found, Objects):
+            scores = np.ones(len(least)) if found.score is None else found.score
+            frame = sightings_3d(found, np.flatnonzero(scores > least), road, travelled)
+        else:
+            frame = sightings(found, np.flatnonzero(found.confidence > least), self._lenses[camera], road, travelled)
         self._lookouts[camera].add([each for each in frame if each.along > travelled], taken)
         self._heard[camera] = now
 

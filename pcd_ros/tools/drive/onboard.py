@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -14,7 +14,7 @@ from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
 from pcd_ros.pipeline import Event, Pipeline
 from pcd_ros.sensors.topics import Selection, choose_inputs
-from pcd_ros.sensors.types import Detections, Role
+from pcd_ros.sensors.types import Detections, Objects, Role
 from pcd_ros.settings import Settings
 from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.simulator import EPOCH, Simulator
@@ -31,7 +31,7 @@ PREVIEW = 0.2  # s in which the usual sensors have each sent a message
 class Reading(NamedTuple):
     """What the driver is told in one step."""
 
-    frames: list[tuple[str, Detections]]  # each with its camera
+    frames: list[tuple[str, Detections | Objects]]  # each with its camera, or its 3D detector's topic
     max_speed: float
     reason: str = ""
     assured_range: float = math.nan
@@ -52,19 +52,20 @@ class Chain:
     def __init__(
         self, scenario: Scenario, settings: Settings, detectors: Detectors | None = None, timings: Timings | None = None
     ) -> None:
-        sketch = scenario.detector is not None
+        sketch = scenario.under_test is not None
         self.selection = _inputs(scenario, settings)
         self.simulator = Simulator(scenario, settings, set(self.selection.roles.values()), sketch)
         self.pipeline = Pipeline(settings, self.selection, EPOCH, detectors, timings)
         self.packet_listeners: list[Callable[[Packet], None]] = []
         self.event_listeners: list[Callable[[Event], None]] = []
-        self._cameras = {camera.detections: name for name, camera in self.pipeline.cameras.items()}
+        cameras = {camera.detections: name for name, camera in self.pipeline.cameras.items()}
+        self._driven_on = {topic: topic for topic in self.selection.detectors_3d} or cameras
 
     def step(self, state: VehicleState) -> Reading:
         reading = Reading([], 0.0, "no envelope", 0.0)
         for event in self._events(state):
-            if isinstance(event.data, Detections) and event.topic in self._cameras:
-                reading.frames.append((self._cameras[event.topic], event.data))
+            if isinstance(event.data, Detections | Objects) and event.topic in self._driven_on:
+                reading.frames.append((self._driven_on[event.topic], event.data))
             elif isinstance(event.data, Envelope):
                 reading = Reading(reading.frames, event.data.max_speed, event.data.reason, event.data.assured_range)
             self._tell(event)
@@ -99,7 +100,9 @@ class DetectorAlone:
         limit: Callable[[Simulator], float] = lambda simulator: math.inf,
     ) -> None:
         self._needs_messages = bool(detectors or scenario.faults or settings.faults)
-        roles = CameraStep.ROLES if detectors else (Role.CAMERA_INFO, Role.DETECTIONS)
+        roles: Collection[Role] = CameraStep.ROLES if detectors else (Role.CAMERA_INFO, Role.DETECTIONS)
+        self._is_3d = scenario.detector_3d is not None
+        roles = (Role.DETECTIONS_3D,) if self._is_3d else roles
         self.simulator = Simulator(scenario, settings, roles if self._needs_messages else ())
         selection = Selection(self.simulator.roles, cameras=self.simulator.cameras)
         self._pipeline = Pipeline(with_profile(settings, ""), selection, EPOCH, detectors)
@@ -108,10 +111,12 @@ class DetectorAlone:
 
     def step(self, state: VehicleState) -> Reading:
         packets = self.simulator.step(state)
-        frames = [] if self._needs_messages else self.simulator.answers()
+        frames: list[tuple[str, Detections | Objects]] = []
+        if not self._needs_messages:
+            frames += self.simulator.answers_3d() if self._is_3d else self.simulator.answers()
         for item in map(self._pipeline.decode, packets):
-            if isinstance(found := item.answer() if item.answer else item.data, Detections):
-                frames.append((self._cameras[item.topic], found))
+            if isinstance(found := item.answer() if item.answer else item.data, Detections | Objects):
+                frames.append((self._cameras.get(item.topic, item.topic), found))
         return Reading(frames, self._limit(self.simulator))
 
 
@@ -120,7 +125,7 @@ def detectors_for(
     scenario: Scenario, settings: Settings, cache: Path, timings: Timings, cores: int = 0
 ) -> Iterator[Detectors | None]:
     """The model, unless the detector is scripted. The next frame depends on this one, so all `cores` work on each."""
-    if scenario.detector:
+    if scenario.under_test:
         yield None
         return
     threads = settings.detector.threads or cores or len(os.sched_getaffinity(0))

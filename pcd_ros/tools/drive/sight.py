@@ -1,4 +1,4 @@
-"""Where on the road a camera's boxes are, by the calibration and the map alone."""
+"""Where on the road a detector's boxes are, by the calibration and the map alone."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcd_ros.sensors.types import Detections
+from pcd_ros.sensors.types import Detections, Objects
 from pcd_ros.simulation.backdrop import RoadMap
 from pcd_ros.simulation.optics import Optics
 
@@ -19,7 +19,7 @@ class Sighting(NamedTuple):
     """One box on the road. All in metres, along the road and to the left of the lane's middle."""
 
     class_name: str
-    distance: float  # from the camera
+    distance: float  # from the sensor
     along: float  # of its near end
     left: float
     right: float
@@ -49,6 +49,18 @@ def sightings(found: Detections, rows: np.ndarray, lens: Optics, road: RoadMap, 
     )
     seen = map(Sighting, *(column.tolist() for column in columns))
     return [each for each in seen if each.distance < FARTHEST]
+
+
+def sightings_3d(found: Objects, rows: np.ndarray, road: RoadMap, travelled: float) -> list[Sighting]:
+    """Likewise for 3D boxes in the vehicle's frame, by their four corners."""
+    if not len(rows):
+        return []
+    pose, size = found.pose[rows], found.size[rows]
+    centre, heading = pose[:, 0, 3] + 1j * pose[:, 1, 3], pose[:, 0, 0] + 1j * pose[:, 1, 0]
+    corners = centre + heading * (np.outer([1, 1, -1, -1], size[:, 0]) + 1j * np.outer([1, -1, 1, -1], size[:, 1])) / 2
+    along, across = road.coordinates(corners.real, corners.imag)
+    columns = found.class_name[rows], np.abs(corners).min(0), travelled + along.min(0), across.max(0), across.min(0)
+    return [Sighting._make((*each, False, False)) for each in zip(*(each.tolist() for each in columns), strict=True)]
 
 
 def _to_ground(origin: np.ndarray, rays: np.ndarray, road: RoadMap) -> np.ndarray:

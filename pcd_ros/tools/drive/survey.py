@@ -45,8 +45,9 @@ def weathers_of(scenario: Scenario) -> list[Weather]:
 def street_for(scenario: Scenario, weather: Weather, seed: int) -> Scenario:
     """A busy street, driven with the scenario's sensors and with its detector less that detector's failures."""
     own = {name: getattr(scenario, name) for name in OF_THE_VEHICLE}
-    detector = scenario.detector and scenario.detector.model_copy(update={"failures": {}})
-    return load_scenario(STREET, seed).model_copy(update=own | {"detector": detector, "weather": weather})
+    for name, spec in {"detector": scenario.detector, "detector_3d": scenario.detector_3d}.items():
+        own[name] = spec and spec.model_copy(update={"failures": {}})
+    return load_scenario(STREET, seed).model_copy(update=own | {"weather": weather})
 
 
 def survey(street: Scenario, settings: Settings, doing: str = "") -> Profile:

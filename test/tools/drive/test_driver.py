@@ -36,6 +36,14 @@ def test_it_stops_before_what_the_detector_finds_and_goes_on_when_that_has_left(
     assert np.diff(journey.speed).min() >= -0.4 - 1e-9
 
 
+@pytest.mark.parametrize("road", [{}, {"bend": 150}], ids=str)
+def test_it_drives_on_a_3d_detector_and_not_on_its_witness(road):
+    healthy = driven({"actors": [WALKER], "detector": None, "detector_3d": {}, **road})
+    assert healthy.arrived and not healthy.collisions
+    assert healthy.stops()[0].gap == pytest.approx(STAND_OFF, abs=0.7)
+    assert len(driven({"actors": [WALKER], "detector_3d": {"pedestrian": 0}, **road}).collisions) == 1
+
+
 @pytest.mark.parametrize(
     "trouble",
     [
