@@ -10,6 +10,7 @@ from pcd_ros.simulation.hazards import hazard
 from pcd_ros.simulation.road import TIGHTEST_BEND, Bend
 from pcd_ros.simulation.scenario import Scenario
 from pcd_ros.simulation.scenario_files import plain
+from pcd_ros.simulation.sensor_specs import LidarSpec
 
 _SPEEDS = (8.0, 15.0)  # m/s that the driver wants
 _CAMERA = {"width": 640, "height": 360}
@@ -57,7 +58,7 @@ def draw(seed: int, length: float = 1000.0, in_3d: bool = False) -> Scenario:
         "actors": [actor for x in _hazard_places(path, length, bends) for actor in hazard(path, x, speed)],
     }
     if in_3d:
-        tree["detector_3d"] = tree.pop("detector")
+        tree["detector_3d"] = tree.pop("detector") | {"field_of_view": LidarSpec().field_of_view}
     return Scenario.model_validate(plain(tree, 2))
 
 

@@ -179,3 +179,11 @@ def test_a_witness_that_has_gone_blind_gives_no_range():
     reports = drive(ROWS % "detector_3d: {rate: 5}", "witness", blind).reports
     assert not any(each.unassured for each in reports if each.stamp < EPOCH + 3)
     assert f"the witness {WITNESS} finds none" in reports[-1].unassured
+
+
+def test_beyond_the_view_of_the_point_clouds_nothing_is_a_miss_or_assured():
+    oncoming = "[{kind: sedan, x: 50, y: 3.5, heading: 180, speed: 14}]"
+    result = drive(f"{{duration: 4, speed: 12, actors: {oncoming}, detector_3d: {{}}}}", "cloud")
+    assert len(result.evidence) > 10
+    assert result.evidence.quality.min() > 0
+    assert np.ptp(np.degrees(result.reports[-1].field_of_view)) <= 91

@@ -66,7 +66,7 @@ class BoxesUnderTest(DetectorUnderTest):
 
     def __init__(self, topics: BoxTopics, settings: Settings, reference: Reference) -> None:
         self._settings, self._reference = settings, reference
-        self._ids, self._bearings = itertools.count(FIRST_ID), Bearings()
+        self._ids, self._bearings, self._checked = itertools.count(FIRST_ID), Bearings(), Bearings()
         self._mount, self._z = Pose(), ROOF
         self._first_frame_at, self._stamp = math.inf, -math.inf
         self._by_topics: dict[CameraTopics, Witness] = {}
@@ -83,8 +83,15 @@ class BoxesUnderTest(DetectorUnderTest):
         facing = cmath.phase(self._mount.heading)
         if self._is_witnessed:
             return _shared(self._bearings.span, facing, [each.mount.view for each in self._heard_at(self._stamp)])
-        span = self._bearings.span
-        return span if self._bearings.is_all_around else (span[0] + facing, span[1] + facing)
+        right, left = self._span
+        return (right, left) if left - right >= math.tau else (right + facing, left + facing)
+
+    @property
+    def _span(self) -> tuple[float, float]:
+        """Where it has had boxes and the reference has had anything. Beyond that, hindsight would only guess."""
+        own = self._bearings.span
+        checked = self._checked.span if self._reference.sources else own
+        return max(own[0], checked[0]), min(own[1], checked[1])
 
     @property
     def _is_witnessed(self) -> bool:
@@ -134,7 +141,7 @@ class BoxesUnderTest(DetectorUnderTest):
             return None
         self._stamp = stamp
         found, own = self._scorer.track(answer.objects, answer.pose, stamp)
-        scored = self._scorer.score(found, own, world, self._view(found, own), self._witnesses)
+        scored = self._scorer.score(found, own, world, self._view(found, own, world), self._witnesses)
         if world:
             return scored
         blind = [BLIND.format(topic=each.detections_topic) for each in self._witnesses if each.is_blind]
@@ -163,13 +170,18 @@ class BoxesUnderTest(DetectorUnderTest):
         axis = max(complex(*pose[:2, 0]), complex(*pose[:2, 2]) * 1.01, key=abs)
         self._mount, self._z = Pose(complex(*pose[:2, 3]), axis / abs(axis)), float(pose[2, 3])
 
-    def _view(self, found: Found, own: Snapshot) -> Surround:
+    def _view(self, found: Found, own: Snapshot, world: Snapshot | None) -> Surround:
         if not self._bearings.is_all_around:
             base = own.ego.pose
             on_ground = Pose(base.outward(self._mount.origin), base.heading * self._mount.heading)
             edges = patches_of(solids_of(found.boxes, on_ground, self._z))
             self._bearings.add(edges["right"], edges["left"])
-        return Surround(Placement(self._mount.origin, self._z, self._mount.heading, *self._bearings.span))
+        if world and not self._checked.is_all_around:
+            tracks = world.tracks  # a LiDAR's may reach far out of its view, so its cells stand for them
+            others = tracks["place"][(tracks["seen"] == world.stamp) & (tracks["is_whole"] | (tracks["sweeps"] == 0))]
+            bearings = np.angle(self._mount.inward(np.append(world.cells["place"], world.ego.pose.inward(others))))
+            self._checked.add(bearings, bearings)
+        return Surround(Placement(self._mount.origin, self._z, self._mount.heading, *self._span))
 
 
 def _shared(span: tuple[float, float], facing: float, views: list[View | None]) -> tuple[float, float] | None:

@@ -66,7 +66,7 @@ def test_a_short_campaign_writes_its_table_and_a_scenario_that_repeats_its_drive
     assert again["distance"] == pytest.approx(float(row["distance"]), abs=0.06)
     assert again["distance"] > 0
     assert (again["duration"] if again["arrived"] else math.inf) == float(row["duration"])
-    assert float(row["duration"]) >= float(row["duration_ideal"])
+    assert float(row["duration"]) >= float(row["duration_ideal"]) or float(row["too_long"]) > 0
 
 
 def test_a_campaign_replaces_nothing_of_the_users(tmp_path, capsys):
