@@ -15,6 +15,7 @@ from pcd_ros.envelope.evidence.rows import DISTANCE, DRIVE, HEIGHT, OBJECT, QUAL
 from pcd_ros.envelope.profile.drives import drive_id, object_id, time_in_words
 from pcd_ros.envelope.profile.stored import Condition, Profile, Stored
 from pcd_ros.envelope.types import TOP_RULE
+from pcd_ros.metric.assessment import ordered
 from pcd_ros.metric.bound import objects_needed
 from pcd_ros.metric.parts import Failure
 from pcd_ros.metric.stepwise import finished
@@ -74,8 +75,9 @@ class _Class:
 
     def assured(self, rule: int) -> float:
         """The range under a rule."""
-        fails_at = self.failure.holds_to if self.failure and rule == self.top else math.inf
-        return min(self.fit.result(rule).assured_range, fails_at)
+        ranges = [self.fit.result(each).assured_range for each in range(len(self.rules))]
+        ranges[self.top] = min(ranges[self.top], self.failure.holds_to if self.failure else math.inf)
+        return ordered(self.rules, ranges)[rule]
 
     def limit(self) -> float:
         """What it leaves the planner."""
