@@ -130,7 +130,7 @@ def test_causes_are_counted_and_stay_few():
         decode(Role.IMAGE, image(PIXELS, f"odd{number}"), intake)
     assert intake.skipped["/topic: the image encoding 'odd0' is not supported"] == 2
     assert (intake.skipped.total(), len(intake.skipped)) == (301, 101)
-    assert "cannot be used as lidar" in decode(Role.LIDAR, image(PIXELS), intake)
+    assert "cannot be used as radar" in decode(Role.RADAR, image(PIXELS), intake)
     decode(Role.IMAGE, image(PIXELS), intake)
     assert not intake.problems
 

@@ -102,6 +102,8 @@ class Identity:
 
     def describe(self) -> str:
         """In a few words."""
+        if self.camera and self.camera == self.detector:
+            return f"the 3D detector {self.detector!r}"
         if self.camera:
             return f"the camera {self.camera!r} with the detector {self.detector!r}"
         return "replays of sample tables only" + (f" (camera {self.topic})" if self.topic else "")
