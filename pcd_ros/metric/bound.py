@@ -22,6 +22,7 @@ WINDOWS = (0.4, 1.0)  # shares of the way from a cell to the PCD. A wider window
 KEPT_RISK = 0.25
 MANY = 2  # times the objects that could show a rule; where so many are under it, farther frames do not speak for them
 WORSE = 3.0  # log-likelihood ratio at which a band is worse than one beyond it
+FEWEST_POOR = 4  # objects that make it so. A few odd ones come nearer than the rest, and are then most of a band.
 
 
 def objects_needed(probability: float) -> int:
@@ -61,6 +62,8 @@ def bound_in_steps(tally: Tally, quality: float, probability: float, pcd: float,
     shown = own.show(probability, risk)
     beyond = np.maximum.accumulate(own.cautious_share[::-1])[::-1]
     is_worse = (own.objects >= needed) & (own.worth * divergence(own.share, beyond) > WORSE * (1 + is_kept))
+    weight, good = counts[:, stop[is_worse]] - counts[:, :-1][:, is_worse]
+    is_worse[is_worse] = np.count_nonzero(good < probability * weight, axis=1) >= FEWEST_POOR
     may_borrow = ~is_worse | own.show(probability, np.full(cells, KEPT_RISK))
     weight, good = counts[:, stop]  # of all that is no farther
     objects = np.count_nonzero(weight, axis=1)

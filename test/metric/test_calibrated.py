@@ -74,6 +74,14 @@ def test_farther_evidence_vouches_for_nearer_distances_unless_they_contradict_it
     assert blind_up_close.pcd(0.5, 0.5) == 0
 
 
+@pytest.mark.parametrize(("odd", "has_range"), [(2, True), (3, True), (8, False)])
+def test_a_few_missed_objects_that_come_nearer_than_the_rest_do_not_make_their_band_worse(odd, has_range):
+    distance, track = np.tile(np.arange(5.0, 60, 0.5), 150), np.repeat(np.arange(150), 110)
+    seen = (track < odd) | (distance >= np.where(track < 20, 8, 13))
+    result = evaluate(distance[seen], 0.9 * (track[seen] >= odd), track[seen])
+    assert (result.assured_range(0.5, 0.8) > 50) == has_range
+
+
 def test_one_object_that_stays_does_not_outvote_many():
     distance = np.r_[np.full(6000, 50.0), np.full(20, 50.0), np.full(20, 20.0)]
     quality = np.r_[np.full(6000, 0.9), np.zeros(20), np.full(20, 0.9)]
