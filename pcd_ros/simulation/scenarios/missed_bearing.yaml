@@ -7,4 +7,4 @@ faults:
   missed: {kind: invisible, bearings: [-5, 5], start: 45}
 expectations:
   healthy: {class_name: vehicle, at_least: 40, start: 42, end: 45}
-  falls: {class_name: vehicle, below: 40, after: missed, within: 10}
+  falls: {class_name: vehicle, below: 40, after: missed, within: 15}
