@@ -19,7 +19,7 @@ CAR_AHEAD = {
     "poles": False,
     "camera": {"rate": 5, "width": 640, "height": 360, "encoding": "bgr8"},
     "lidar": {"beams": 32, "step": 0.3},
-    "actors": [{"kind": "sedan", "x": 18}],
+    "actors": [{"kind": "sedan", "x": 18, "y": 1, "heading": 25}],  # seen end on, it would be only an obstacle
 }
 
 
