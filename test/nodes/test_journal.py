@@ -135,7 +135,12 @@ def test_a_stop_signal_in_the_middle_of_a_fork_is_not_lost():
 
 def test_a_respawn_goes_on_with_the_drive_and_a_stop_leaves_it_as_a_profile_to_grow(tmp_path):
     def first_count():
-        _, envelope = domain.next(ENVELOPE, lambda e: e.status != SafetyEnvelope.FAULT, after=time.monotonic() + 0.3)
+        def is_running(envelope):
+            is_new = envelope.header.stamp.sec + envelope.header.stamp.nanosec / 1e9 > began
+            return is_new and envelope.status != SafetyEnvelope.FAULT and not envelope.reason.startswith("waiting")
+
+        began = time.time()
+        _, envelope = domain.next(ENVELOPE, is_running)
         return envelope.estimates[0].objects
 
     def on_disk():

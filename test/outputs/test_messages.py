@@ -72,7 +72,7 @@ def test_a_report_survives(rows, speed):
     distance, iou, names = zip(*rows, strict=True) if rows else ([], [], [])
     samples = Samples.of(distance, iou, 0.5, time=12.5, track=2**40, class_name=names, box=[1, 2, 3, 4])
     report = QualityReport(
-        12.5, samples, samples[:1], (InputHealth("lidar", "/a", 0.1, 0.2, "b"),), speed=speed, epoch=7
+        12.5, samples, samples[:1], (InputHealth("lidar", "/a", 0.1, 0.2, "b"),), speed=speed, epoch=7, extinction=0.01
     )
     again = unpack.report_of(through_rclpy(pack.report_message(report, "base_link")))
     for column in fields(Samples):
