@@ -128,6 +128,7 @@ def test_a_stop_signal_in_the_middle_of_a_fork_is_not_lost():
     script = """if True:
         import os, signal
         from pcd_ros.nodes.fork import Fork
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
         os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))
         Fork(str)"""
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=False).returncode == -signal.SIGINT
@@ -140,7 +141,8 @@ def test_a_respawn_goes_on_with_the_drive_and_a_stop_leaves_it_as_a_profile_to_g
             return is_new and envelope.status != SafetyEnvelope.FAULT and not envelope.reason.startswith("waiting")
 
         began = time.time()
-        _, envelope = domain.next(ENVELOPE, is_running)
+        first, _ = domain.next(ENVELOPE, is_running)
+        _, envelope = domain.next(ENVELOPE, is_running, after=first + 1)  # the first fit takes a few ticks
         return envelope.estimates[0].objects
 
     def on_disk():
