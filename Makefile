@@ -9,8 +9,10 @@ BUILD_INPUTS := pyproject.toml setup.py requirements.txt constraints.txt CMakeLi
 	$(wildcard msg/* compat/*/msg/* launch/*.py config/* scripts/* cmake/*)
 
 # These tests start nodes. They run beside the others, and one at a time so that no two share a DDS domain.
+# The last two start worker processes, and make the two halves about as long.
 LIVE_TESTS := test/nodes test/outputs test/released test/recordings/test_sensorrainfall_live.py \
-	test/tools/checks/test_bench.py test/tools/doctor/test_doctor_live.py test/tools/watch
+	test/tools/checks/test_bench.py test/tools/doctor/test_doctor_live.py test/tools/watch \
+	test/tools/campaign test/tools/replay
 
 export ORT_DISABLE_TELEMETRY := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
