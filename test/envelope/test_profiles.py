@@ -108,7 +108,7 @@ def test_of_two_regimes_that_look_alike_the_poorer_is_saved():
     vehicle.meet(60)
     vehicle.meet(30, seed=2, reach=30)
     evidence = only_condition(vehicle.stage.profile()).classes["vehicle"].evidence
-    assert 0 < fit(evidence, [DEFAULT_RULES["nominal"]]).result(0).assured_range <= 1.1 * 30
+    assert 0 < fit(evidence, [DEFAULT_RULES["nominal"]]).result(0).assured_range <= 30.5
 
 
 @pytest.mark.parametrize("missed", [1, 6])

@@ -37,7 +37,7 @@ def test_a_parked_car_that_the_camera_never_sees_is_a_miss_by_its_shape():
 def test_a_car_standing_in_the_path_is_a_provisional_miss_from_its_shape_until_its_verdict():
     result = run(record(APPROACHED).seen(within=0))
     waiting = [report for report in result.frames if len(report.provisional)]
-    assert waiting
+    assert len(waiting) >= 4
     assert not any(len(report.samples) for report in waiting)
     assert result.samples.distance.max() > 60
     assert not len(result.reports[-1].provisional)
