@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -19,12 +20,16 @@ class Texts(NamedTuple):
     code: np.ndarray  # (N,) int, index into `values`
 
 
-def read_csv(data: Any, skip: int, width: int, kinds: Mapping[int, Any], separator: str, decimal: str) -> pa.Table:
+def read_csv(path: Path, skip: int, width: int, kinds: Mapping[int, Any], separator: str, decimal: str) -> pa.Table:
     """The columns of `kinds`, by position, of rows that all have `width` cells. Else ValueError."""
     pa.set_cpu_count(len(os.sched_getaffinity(0)))  # it would follow OMP_NUM_THREADS, which is set for NumPy's sake
     types = {str(at): kind for at, kind in kinds.items()}
+    # The reader's threads may let go of the bytes after it has returned. If those were Python's, that would need the
+    # interpreter, and abort a process that is ending.
+    with pa.memory_map(os.fsencode(path)) as file:
+        data = file.read_buffer()
     return csv.read_csv(
-        pa.py_buffer(data),
+        data,
         csv.ReadOptions(skip_rows=skip, column_names=list(map(str, range(width)))),
         csv.ParseOptions(delimiter=separator),
         csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=[""], decimal_point=decimal),

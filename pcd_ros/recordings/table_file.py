@@ -149,7 +149,7 @@ def _regular(table: Table, kinds: Mapping[int, Any]) -> list[pa.ChunkedArray] | 
         return None
     for decimal in ".,".replace(table.separator, ""):
         with suppress(ValueError):
-            read = read_csv(data, table.header_line, width, kinds, table.separator, decimal)
+            read = read_csv(table.path, table.header_line, width, kinds, table.separator, decimal)
             # pyarrow lets a quote that is left open swallow rows, and takes a row of bare separators for data.
             swallowed = quoted and len(read) != lines + (data[-1:] not in b"\r\n") - table.header_line
             if not swallowed and any(column.type == NUMBER and not column.null_count for column in read.columns):

@@ -1,4 +1,7 @@
 import csv
+import os
+import subprocess
+import sys
 from dataclasses import fields, replace
 
 import numpy as np
@@ -205,3 +208,28 @@ def test_any_text_under_a_header_gives_valid_samples_or_a_refusal(tmp_path_facto
         assert "\n" not in str(error)
     else:
         assert ((samples.quality >= 0) & (samples.quality <= 1) & np.isfinite(samples.distance)).all()
+
+
+READ_AND_END = """
+import gc, os, sys
+from pcd_ros.recordings.tables import read_samples
+gc.freeze()
+children = []
+while len(children) < 40:
+    children.append(os.fork())
+    if not children[-1]:
+        sys.exit(len(read_samples(sys.argv[1])) != 2)
+print(*{os.waitpid(child, 0)[1] for child in children})
+"""
+
+
+def test_a_process_that_ends_right_after_reading_is_not_aborted(tmp_path):
+    """Many at once, since it takes a reader's thread that has to wait for a core."""
+    (tmp_path / "table.csv").write_text(CLEAN)
+    command = [sys.executable, "-c", READ_AND_END, tmp_path / "table.csv"]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.split() == ["0"]
+
+
+def test_the_name_of_a_table_need_not_be_utf8(tmp_path):
+    (path := tmp_path / os.fsdecode(b"caf\xe9.csv")).write_text(CLEAN)
+    assert len(read_samples(path)) == 2
