@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
-from pyarrow import csv
 
 from pcd_ros.errors import InputError
 from pcd_ros.files import scratch_folder
-from pcd_ros.recordings.tables import plain_text
+from pcd_ros.recordings.table_file import Table, column_key, read_table
+from pcd_ros.recordings.tables import CORNERS, plain_text, times_of, tracks_of
 from pcd_ros.settings.file import load_settings
 from pcd_ros.tools.replay import run
 from pcd_ros.tools.replay.finished import require_summary
@@ -25,9 +26,15 @@ __all__ = ["InputError", "Results", "read", "replay"]
 
 PathName = str | os.PathLike[str]
 
-# Every other column holds floats, so that a table has the same types whatever its rows are.
+# The columns of a replay's tables, so that each has the same type whatever its rows are.
 _TEXTS = ("class", "camera", "rule", "status", "reason", "outcome", "place_frame")
-_WHOLE = ("track", "regime", "evidence", "in_path", "ghost", "frame")
+_WHOLE = ("regime", "evidence", "in_path", "ghost", "frame")
+_FLOATS = (
+    *("time", "scored_at", "distance", "iou", "confidence", "quality", *CORNERS, "bearing", "height"),
+    *("pcd", "assured_range", "max_speed", "speed", "right", "left", "x", "y"),
+    *("first_distance", "confirmed_at", "longest_gap", "needed"),
+)
+_MOST_WHOLE = 2**53  # which a float still holds exactly
 
 
 @dataclass(frozen=True)
@@ -82,20 +89,18 @@ def read(folder: PathName) -> Results:
 
 
 def _table(path: Path) -> pa.Table:
-    try:
-        with path.open(encoding="utf-8") as file:
-            names = file.readline().strip().split(",")
-        types = {
-            name: pa.string() if name in _TEXTS else pa.int64() if name in _WHOLE else pa.float64() for name in names
-        }
-        parsing, converting = csv.ParseOptions(newlines_in_values=True), csv.ConvertOptions(column_types=types)
-        table = csv.read_csv(path, parse_options=parsing, convert_options=converting)
-    except ValueError as error:
-        raise InputError(f"{path} is not as the replay wrote it: {error}") from None
-    return pa.table({name: _plain(table[name]) if name in _TEXTS else table[name] for name in table.column_names})
+    """Our columns in the file's order, also after a spreadsheet has saved it. Others are left out."""
+    table = read_table(path, (*_FLOATS, *_WHOLE), (*_TEXTS, "track"))
+    return pa.table({name: _column(table, name) for name in map(column_key, table.titles) if name in table})
 
 
-def _plain(column: pa.ChunkedArray) -> pa.Array:
-    """Without the marks that keep a spreadsheet from reading text as a formula."""
-    coded = column.combine_chunks().dictionary_encode()
-    return pa.array([*map(plain_text, coded.dictionary.to_pylist())], pa.string()).take(coded.indices)
+def _column(table: Table, name: str) -> pa.Array:
+    if name == "track":
+        return pa.array(tracks_of(table))
+    if name in _TEXTS:
+        texts, code = table.texts[name]
+        return pa.array([*map(plain_text, texts)], pa.string()).take(code)
+    if name in _WHOLE:
+        return pa.array(table.within(name, 0, _MOST_WHOLE).astype(np.int64))
+    values = times_of(table, name) if name == "time" else table.numbers[name]
+    return pa.array(values, mask=np.isnan(values))

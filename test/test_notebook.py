@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from support.replays import passing_cars, summary
 
 from pcd_ros import notebook
 from pcd_ros.recordings.tables import read_samples, write_samples
+from pcd_ros.tools.replay.ghost_table import Ghosts
+from pcd_ros.tools.report.route import Route
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -42,3 +45,25 @@ def test_a_file_that_only_has_the_name_of_an_output_is_kept(tmp_path):
     assert "route" not in notebook.read(out).tables
     notebook.replay(table, out)
     assert (out / "route-1.csv").read_text() == "mine"
+
+
+def test_every_column_that_a_replay_writes_is_read(tmp_path):
+    results = notebook.replay(passing_cars(tmp_path / "cars.csv", cars=1), tmp_path / "out")
+    Ghosts.of([], []).write(tmp_path / "out" / "ghosts.csv")
+    Route("map", np.zeros(1), np.zeros(1, complex), np.zeros(1), np.zeros(1)).write(tmp_path / "out" / "route.csv")
+    written = summary(tmp_path / "out")
+    written["files"] += ["ghosts.csv", "route.csv"]
+    (tmp_path / "out" / "summary.json").write_text(json.dumps(written))
+    tables = notebook.read(tmp_path / "out").tables
+    assert tables.keys() == results.tables.keys() | {"ghosts", "route"}
+    for name, table in tables.items():
+        assert table.column_names == (tmp_path / "out" / f"{name}.csv").read_text().splitlines()[0].split(",")
+
+
+def test_a_table_that_a_spreadsheet_has_saved_again_is_the_same(tmp_path):
+    before = notebook.replay(passing_cars(tmp_path / "cars.csv", cars=3), tmp_path / "out").tables["encounters"]
+    path = tmp_path / "out" / "encounters.csv"
+    titles, *rows = path.read_text().replace(",", ";").replace(".", ",").splitlines()
+    lines = [titles.replace("_", " ").title() + ";Checked", *(f"{row};yes" for row in rows), ";;;"]
+    path.write_text("\r\n".join(lines), encoding="utf-8-sig")
+    assert notebook.read(tmp_path / "out").tables["encounters"].equals(before) and len(before) == 3

@@ -51,7 +51,7 @@ class Ghosts:
         """From ghosts.csv."""
         numbers = ("time", "confidence", "x", "y", "in_path", "ghost", "frame")
         table = read_table(path, (*numbers, *tables.CORNERS), ("camera", "class"))
-        table.require(*numbers, "class")
+        table.require(*numbers, *tables.CORNERS, "camera", "class")
         x, y = (table.within(name, -tables.MAX_DISTANCE, tables.MAX_DISTANCE) for name in "xy")
         number, frame = (table.within(name, 0, MOST_NUMBER).astype(np.int64) for name in ("ghost", "frame"))
         named = tables.times_of(table, "time"), tables.cameras_of(table), tables.classes_of(table)

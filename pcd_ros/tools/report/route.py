@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pcd_ros.outputs.history import History
-from pcd_ros.recordings.table_file import read_table
-from pcd_ros.recordings.tables import MAX_DISTANCE, plain_text, times_of, write_table
+from pcd_ros.recordings.table_file import Table, read_table
+from pcd_ros.recordings.tables import MAX_DISTANCE, name_key, plain_text, times_of, write_table
 from pcd_ros.scoring.types import WGS84
 
 STRETCH = 5.0  # m between a route's points
@@ -60,10 +60,13 @@ class Route:
         """From route.csv; None if it has no rows."""
         table = read_table(path, ("time", "x", "y", "assured_range", "max_speed"), ("place_frame",))
         table.require("place_frame")
-        x, y = (table.within(name, -FARTHEST, FARTHEST) for name in "xy")
+        if not len(table):
+            return None
+        frame = _frame_of(table)
+        farthest = {"x": 180, "y": 90} if frame == WGS84 else dict.fromkeys("xy", FARTHEST)
+        x, y = (table.within(name, -most, most) for name, most in farthest.items())
         lowest = (table.within(name, 0, MAX_DISTANCE) for name in ("assured_range", "max_speed"))
-        names, code = table.texts["place_frame"]
-        return cls(plain_text(names[code[0]]), times_of(table, "time"), x + 1j * y, *lowest) if len(table) else None
+        return cls(frame, times_of(table, "time"), x + 1j * y, *lowest)
 
     def write(self, path: Path) -> None:
         """As route.csv."""
@@ -76,6 +79,16 @@ class Route:
     def is_joined(self) -> np.ndarray:
         """(P - 1,) whether the way from each point to the next is known."""
         return np.abs(np.diff(in_metres(self.place, self.frame, self.place[0]))) < JUMP
+
+
+def _frame_of(table: Table) -> str:
+    """The one frame of all rows, as most of them spell it. Taken wrongly, degrees would pass for metres."""
+    cells, code = table.texts["place_frame"]
+    names = [plain_text(cell) for cell in cells]
+    keys, usual = np.array([*map(name_key, names)]), np.bincount(code).argmax()
+    table.refuse((keys == "")[code], "place_frame has no value")
+    table.refuse((keys != keys[usual])[code], f"place_frame is not {names[usual]!r}, as in the other rows")
+    return WGS84 if keys[usual] == WGS84 else names[usual]
 
 
 def in_metres(place: np.ndarray, frame: str, origin: complex) -> np.ndarray:
