@@ -7,6 +7,7 @@ image ──► CameraStep ──► detector ──► QualityStep ──► En
 
 On a vehicle each step of steps.py runs in a node, and DDS carries the arrows. Here they run in one process, in the
 same order and at the same rates, with a packet's time for the time of receipt and a detector that takes no time.
+Nothing flows back from the envelope, so a replay may run `Scoring` in one process and `concluded` in another.
 """
 
 from __future__ import annotations
@@ -29,6 +30,7 @@ from pcd_ros.timing import Timings
 
 SAME_TIME = 1e-6  # s, the resolution of seconds since 1970 in a float
 POLLS_PER_TICK = POLL_RATE // topics.ENVELOPE_RATE
+ENVELOPE_TOPIC, SAMPLES_TOPIC = topics.absolute(topics.ENVELOPE), topics.absolute(topics.SAMPLES)
 
 
 class Detector(Protocol):
@@ -40,8 +42,15 @@ class Detector(Protocol):
         """Start on a frame. The result waits for its detections."""
 
 
+class Tick:
+    """That an Envelope is due."""
+
+
 class Event(NamedTuple):
-    """Something that went through the pipeline: a decoded input, a Shot, Detections, a QualityReport or an Envelope."""
+    """Something that went through the pipeline: a decoded input, a Shot, Detections, a QualityReport or an Envelope.
+
+    `Scoring` gives a Tick in place of each Envelope.
+    """
 
     time: float
     topic: str  # its full name; for a Shot, the image's
@@ -80,8 +89,8 @@ class Timer:
             yield Beat(self._next - 1, now)
 
 
-class Pipeline:
-    """Takes one packet at a time, and never looks ahead.
+class Scoring:
+    """The steps before the envelope. Takes one packet at a time, and never looks ahead.
 
     The work is done while the events are iterated, so at each event the stages are as they were at its time.
     Without a `detector`, the cameras that have none of the user's get no detections.
@@ -97,7 +106,6 @@ class Pipeline:
     ) -> None:
         self.intake = Intake(settings, selection.cameras)
         self.cameras = with_detections(selection.cameras, topics.absolute)
-        self.envelope = EnvelopeStep(settings, start)
         self.timings = timings or Timings()
         self._cameras = CameraStep(settings, detector.identity if detector else "")
         self._cameras.expect(selection.cameras)
@@ -135,15 +143,13 @@ class Pipeline:
         """Do what the nodes' timers do before `time`. A tick at `time` itself waits for the packets of that time."""
         self._now = max(self._now, time)
         for beat, now in self._timer.due(self._now):
-            yield from self._pass_on(self.timings.call("reference", self.quality.poll, now), now)
+            yield from self._reported(self.timings.call("reference", self.quality.poll, now), now)
             if beat % POLLS_PER_TICK == 0:
-                envelope = self.timings.call("envelope", self.envelope.stage.update, now)
-                self.timings.end_frame("envelope")
-                yield Event(now, topics.absolute(topics.ENVELOPE), envelope)
+                yield self._passed_on(Event(now, ENVELOPE_TOPIC, Tick()))
 
     def finish(self) -> Iterator[Event]:
         """Score what still waits, and run on to the tick that tells of it."""
-        yield from self._pass_on(self.timings.call("reference", self.quality.finish, self._now), self._now)
+        yield from self._reported(self.timings.call("reference", self.quality.finish, self._now), self._now)
         yield from self.advance(self._now + 1 / topics.ENVELOPE_RATE)
 
     def run(self, packets: Iterable[Packet], end: float = -math.inf) -> Iterator[Event]:
@@ -167,9 +173,8 @@ class Pipeline:
         """The second half of `feed`, for packets in the order in which they were decoded."""
         yield from self.advance(item.time)
         self.quality.learn(item.refusals, item.faults)
-        yield Event(self._now, item.topic, item.data)
+        yield self._passed_on(Event(self._now, item.topic, item.data))
         if isinstance(shot := item.data, Shot):
-            self.timings.call("envelope", self.envelope.receive, shot.health, self._now)
             yield from self._score(item.topic, shot.health)
             if item.answer:
                 topic, detections = self.cameras[shot.camera.name].detections, item.answer()
@@ -179,9 +184,42 @@ class Pipeline:
             yield from self._score(item.topic, item.data)
 
     def _score(self, topic: str, data: Any) -> Iterator[Event]:
-        return self._pass_on(self.timings.call("reference", self.quality.receive, topic, data, self._now), self._now)
+        return self._reported(self.timings.call("reference", self.quality.receive, topic, data, self._now), self._now)
 
-    def _pass_on(self, reports: list[QualityReport], now: float) -> Iterator[Event]:
+    def _reported(self, reports: list[QualityReport], now: float) -> Iterator[Event]:
         for report in reports:
-            self.timings.call("envelope", self.envelope.receive, report, now)
-            yield Event(now, topics.absolute(topics.SAMPLES), report)
+            yield self._passed_on(Event(now, SAMPLES_TOPIC, report))
+
+    def _passed_on(self, event: Event) -> Event:
+        return event
+
+
+class Pipeline(Scoring):
+    """All three steps."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        selection: Selection,
+        start: float,
+        detector: Detector | None = None,
+        timings: Timings | None = None,
+    ) -> None:
+        super().__init__(settings, selection, start, detector, timings)
+        self.envelope = EnvelopeStep(settings, start)
+
+    def _passed_on(self, event: Event) -> Event:
+        return concluded(event, self.envelope, self.timings)
+
+
+def concluded(event: Event, envelope: EnvelopeStep, timings: Timings) -> Event:
+    """An event of `Scoring`, after the envelope has taken what it needs of it. A Tick has become its Envelope."""
+    now, topic, data, _ = event
+    if isinstance(data, Tick):
+        event = Event(now, topic, timings.call("envelope", envelope.stage.update, now))
+        timings.end_frame("envelope")
+    elif isinstance(data, QualityReport):
+        timings.call("envelope", envelope.receive, data, now)
+    elif isinstance(data, Shot):
+        timings.call("envelope", envelope.receive, data.health, now)
+    return event

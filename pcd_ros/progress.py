@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Callable, Generator, Iterable
-from typing import Protocol, TypeVar
+from operator import attrgetter
+from typing import TypeVar
 
 from tqdm import tqdm
 
@@ -10,22 +11,16 @@ LAYOUT = "{desc} {percentage:3.0f}%|{bar}| {n:.0f} of {total:.0f} {unit} [{elaps
 LOG_INTERVAL = 5.0  # s between updates that go to a file, where each one stays
 DELAY = 0.5  # s before the bar appears, so that an error in the input is the only line
 
-
-class _Timed(Protocol):
-    @property
-    def time(self) -> float: ...
-
-
-Timed = TypeVar("Timed", bound=_Timed)
+Item = TypeVar("Item")
 
 
 def with_progress(
-    items: Iterable[Timed],
+    items: Iterable[Item],
     extent: float,
     doing: str,
-    measure: Callable[[Timed], float] = lambda item: item.time,
+    measure: Callable[[Item], float] = attrgetter("time"),
     unit: str = "s",
-) -> Generator[Timed, None, None]:
+) -> Generator[Item, None, None]:
     """The same items, while a bar counts how much of the `extent` they cover. Without `doing` there is no bar."""
     if not doing or extent <= 0:
         yield from items

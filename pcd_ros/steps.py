@@ -10,8 +10,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from pcd_ros.detector.views import View, Views
-from pcd_ros.envelope.profile import Profile
-from pcd_ros.envelope.stage import EnvelopeStage
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
 from pcd_ros.outputs import pack, topics
@@ -25,6 +23,7 @@ from pcd_ros.sensors.types import CameraTopics, Detections, Frame, ImageHealth, 
 from pcd_ros.settings import Settings
 
 if TYPE_CHECKING:
+    from pcd_ros.envelope.profile import Profile
     from pcd_ros.scoring.stage import QualityStage
 
 SLOW_START = 10.0  # s; loading the compiled kernels takes less than one
@@ -205,6 +204,8 @@ class EnvelopeStep:
     """The envelope stage, which here refuses to start from a profile of another detector or camera."""
 
     def __init__(self, settings: Settings, now: float, earlier: Profile | None = None) -> None:
+        from pcd_ros.envelope.stage import EnvelopeStage  # slow to import, and the other steps do without it
+
         self.stage = EnvelopeStage(settings, now, earlier=earlier)
         self._under_way, self._scores_cameras = False, not settings.inputs.detections_3d
         self._pictured: set[str] = set()  # the cameras whose identity has come; it may come after their samples

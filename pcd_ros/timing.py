@@ -1,5 +1,7 @@
 """Where the pipeline's time goes."""
 
+from __future__ import annotations
+
 import statistics
 import time
 from array import array
@@ -12,11 +14,15 @@ STEPS = ("decode", "preprocess", "inference", "postprocess", "reference", "envel
 Result = TypeVar("Result")
 
 
+def _no_frames() -> array[float]:
+    return array("d")
+
+
 class Timings:
     """Milliseconds for each frame, by step. A step's share of a frame may come in several pieces."""
 
     def __init__(self) -> None:
-        self._frames: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
+        self._frames: defaultdict[str, array[float]] = defaultdict(_no_frames)
         self._open: defaultdict[str, float] = defaultdict(float)
 
     def add(self, step: str, ms: float) -> None:
@@ -33,6 +39,13 @@ class Timings:
     def end_frame(self, step: str) -> None:
         """Close the present frame of a step."""
         self.add(step, self._open.pop(step, 0.0))
+
+    def include(self, other: Timings) -> None:
+        """Take over what was timed elsewhere."""
+        for step, frames in other._frames.items():
+            self._frames[step] += frames
+        for step, ms in other._open.items():
+            self._open[step] += ms
 
     def per_frame(self) -> dict[str, float]:
         """The median of each step, or 0 for one that did not run. `reference` is all its time over its frames.

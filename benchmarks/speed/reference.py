@@ -13,8 +13,9 @@ import pypatchworkpp
 from benchmarks.range_data import recorded, simulated
 from benchmarks.timing import DATA, Timing
 from pcd_ros.recordings.bag import Bag
+from pcd_ros.sensors.image_health import ImageMonitor
 from pcd_ros.sensors.intake import Intake
-from pcd_ros.sensors.types import CameraTopics, Cloud, Role
+from pcd_ros.sensors.types import CameraTopics, Cloud, ImageHealth, Role
 from pcd_ros.settings import Settings
 from pcd_ros.world.kinds import Kinds
 from pcd_ros.world.world import Working, World
@@ -71,6 +72,27 @@ def twice(recording):
     return replace(both, cameras=(*recording.cameras, *twins))
 
 
+def six_cameras(street) -> Timing:
+    """All that is done for a sweep and six frames besides decoding and detecting. The peer runs between our runs."""
+    with Bag(DATA / "bags" / "lyft_street") as bag:
+        intake, packets = Intake(Settings()), bag.packets([camera.image for camera in street.cameras])
+        frames = [(packet.topic, intake.decode(Role.IMAGE, packet)) for packet in packets]
+    frames = {(topic, frame.stamp): frame for topic, frame in frames}
+    both, clouds = twice(street), [data for *_, data in street.events if isinstance(data, Cloud)]
+
+    def run(stage):
+        monitors = {camera.image: ImageMonitor("", camera.image) for camera in both.cameras}
+        for now, topic, data in both.events:
+            if isinstance(data, ImageHealth):
+                data = monitors[topic].measure(frames[topic.removeprefix("/twin"), data.stamp])
+            stage.receive(topic, data, now)
+            stage.poll(now)
+
+    times = [(each_ms(run, [both.stage(Settings())])[0] / len(clouds), patchwork_ms(clouds)) for _ in range(3)]
+    ours, peer = map(min, zip(*times, strict=True))
+    return Timing("image statistics, world and scoring, a cycle", "Python", "lyft_street, six", ours, PEER, peer)
+
+
 def measure() -> Iterator[Timing]:
     street = recorded(DATA / "bags" / "lyft_street").seen()
     drives = {name: clouds_of(name) for name in ("kitti_road", "lyft_street")}
@@ -81,6 +103,7 @@ def measure() -> Iterator[Timing]:
     for name, cameras in {"one camera": street.of(street.cameras[0]), "three": street, "six": twice(street)}.items():
         size = f"lyft_street, {name}"
         yield Timing("world and scoring, a cycle", "Python", size, cycle_ms(cameras), PEER, peer["lyft_street"])
+    yield six_cameras(street)
     for name, clouds in drives.items():
         size, times = f"{name}, {len(clouds[0].points):,} points", [ms for _ in range(3) for ms in world_ms(clouds)]
         yield Timing("world, a sweep", "Python", size, statistics.median(times), PEER, peer[name])

@@ -32,10 +32,14 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"each of the {len(args.inputs)} inputs needs as many --labels, in the same order")
     if len(args.inputs) > 1 or args.scheduler:
         return _run_fleet(args)
-    from pcd_ros.tools.replay.run import replay
-    from pcd_ros.tools.replay.text import replay_text
+    from pcd_ros.tools.replay.scored import scored_beside
 
-    summary = replay(_jobs(args, [args.out])[0], progress=True, profile_to=args.save_profile)
+    (job,) = _jobs(args, [args.out])
+    with scored_beside(job) as begun:  # first, so that the two processes import their libraries side by side
+        from pcd_ros.tools.replay.run import replay
+        from pcd_ros.tools.replay.text import replay_text
+
+        summary = replay(job, progress=True, profile_to=args.save_profile, begun=begun)
     print(replay_text(summary), f"Report: {args.out / 'report.html'}", sep="\n")
     return _status([summary])
 

@@ -5,18 +5,21 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from pcd_ros.messages import Packet
-from pcd_ros.pipeline import Decoded, Event, Pipeline
-from pcd_ros.tools.replay.detectors import Detectors
+from pcd_ros.pipeline import Decoded, Event, Scoring
+
+if TYPE_CHECKING:
+    from pcd_ros.tools.replay.detectors import Detectors
 
 MAX_PACKETS = 200  # read ahead, which bounds memory when the cameras are silent
 
 
 def run_ahead(
-    pipeline: Pipeline, packets: Iterable[Packet], detectors: Detectors | None, end: float = -math.inf
+    pipeline: Scoring, packets: Iterable[Packet], detectors: Detectors | None, end: float = -math.inf
 ) -> Iterator[Event]:
-    """The events of `Pipeline.run`, while the detector works on later frames. A tick still knows only its past."""
+    """The events of `pipeline.run`, while the detector works on later frames. A tick still knows only its past."""
     for item in _delayed(map(pipeline.decode, packets), detectors.lookahead if detectors else 0):
         yield from pipeline.take(item)
     yield from pipeline.advance(end)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,7 @@ from pcd_ros.tools.replay.folder import (
 from pcd_ros.tools.replay.frames import overlays_at
 from pcd_ros.tools.replay.job import Job
 from pcd_ros.tools.replay.outcome import Outcome
+from pcd_ros.tools.replay.scored import FirstHalf, scored
 from pcd_ros.tools.replay.summary import assessments, summarise
 from pcd_ros.tools.replay.table import replay_table
 from pcd_ros.tools.replay.text import agreement
@@ -45,15 +47,20 @@ from pcd_ros.tools.report.risk import tracker_of
 from pcd_ros.tools.report.route import write_geojson
 
 
-def replay(job: Job, progress: bool = False, profile_to: Path | None = None) -> dict[str, Any]:
-    """Replay one input and return its summary. Earlier results in `job.out` are replaced only on success."""
+def replay(
+    job: Job, progress: bool = False, profile_to: Path | None = None, begun: FirstHalf | None = None
+) -> dict[str, Any]:
+    """Replay one input and return its summary. Earlier results in `job.out` are replaced only on success.
+
+    `begun` is the first half of a bag's replay, if that is under way elsewhere.
+    """
     if not job.path.exists():
         raise InputError(f"{job.path} does not exist")
     if job.labels and job.is_table:
         raise InputError(f"{job.path} is a sample table, and labels need the images of a bag")
     if profile_to:
         require_replaceable(profile_to)
-    return write_folder(job, partial(_run, job, progress), profile_to=profile_to)
+    return write_folder(job, partial(_run, job, progress, begun), profile_to=profile_to)
 
 
 def write_folder(
@@ -117,14 +124,15 @@ def _pictures_of_a_drive(summary: dict[str, Any], samples: Samples, folder: Path
     return partial(overlays_at, summary | {"input_path": folder / bag}, samples, folder / "envelope")
 
 
-def _run(job: Job, progress: bool, folder: Path, timings: Timings) -> Outcome:
+def _run(job: Job, progress: bool, begun: FirstHalf | None, folder: Path, timings: Timings) -> Outcome:
     doing = "Replaying" if progress else ""
     with BagWriter(folder / "envelope") as outputs:
         if job.is_table:
             return replay_table(job, outputs, timings, doing)
         if not job.cache and (earlier := job.out / detection_cache.FILE_NAME).is_file():
             shutil.copy(earlier, folder)
-        return replay_bag(job, outputs, timings, doing, job.cache or folder)
+        with closing(scored(job, job.cache or folder)) as here:
+            return replay_bag(job, begun or here, outputs, timings, doing)
 
 
 def _refuse_to_lose_input(job: Job, profile_to: Path | None) -> None:
