@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from numba.core import caching, serialize
+from numba.core.runtime.nrt import rtsys
 
 from pcd_ros.errors import one_line
 
@@ -39,7 +40,9 @@ class KernelCache(_numba.FunctionCache):
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(signature, target_context)
+            # Numba's own would first import all that it needs to compile, which takes as long as the loading.
+            rtsys.initialize(target_context)
+            return self._load_overload(signature, target_context)
         except Exception:  # a damaged pickle can raise anything
             with suppress(OSError):
                 self.flush()

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.linalg.lapack import dpbsv
 
 from pcd_ros.compiled import Floats, Matrix, Places, inner, kernel
 from pcd_ros.world.lidar.sweeps import BEARING, DISTANCE, Points, X, Y, Z
@@ -59,6 +58,8 @@ class Ground:
 
 def find_ground(points: np.ndarray) -> tuple[Ground, np.ndarray, np.ndarray]:
     """The ground, the (1, N) height of each point above it, and the number of returns by ring and sector."""
+    from scipy.linalg.lapack import dpbsv  # slow to import, and of no use without a LiDAR
+
     plane = _near_plane(_extremes(points, np.zeros(3), 11)[0])
     cells = _extremes(points, plane, 1)
     used = np.flatnonzero(cells[2])
