@@ -19,7 +19,7 @@ from pcd_ros.definitions import typestore as typestore
 from pcd_ros.older_messages import ADDED_FIELDS, UPGRADED_PACKAGES
 
 _SCALARS: dict[str, type] = {"string": str, "bool": bool, "float32": float, "float64": float}
-_PADDING = 3  # bytes; DDS rounds a message up to a multiple of four
+PADDING = 3  # bytes; DDS rounds a message up to a multiple of four
 _STORES: dict[type, Typestore] = {}  # of each class that a packet has been read as
 
 
@@ -149,6 +149,11 @@ class Packet:
             message = self.__dict__["_message"] = self._migrate(message, typestore()) if upgraded else message
         return message
 
+    @property
+    def may_be_todays(self) -> bool:
+        """Whether the fields that we know are the likeliest for its bytes."""
+        return candidates(self.type_name, self.definition)[:1] == (typestore(),) and self.raw[:2] in (b"\0\0", b"\0\1")
+
     def raw_as(self, definition: str) -> bytes:
         """The bytes for a reader that has this definition of the type. What cannot be read goes as it is."""
         if definition == self.definition:
@@ -176,7 +181,7 @@ class Packet:
                 message, used = read(body, 0, kind, store)
             except (SerdeError, struct.error, ValueError, IndexError, AssertionError):
                 continue
-            if used + _PADDING >= len(body):
+            if used + PADDING >= len(body):
                 return message, upgraded
             if used > most:
                 best, most = (message, upgraded), used

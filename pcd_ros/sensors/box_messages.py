@@ -1,8 +1,6 @@
 """Other projects' lists of 2D and 3D boxes, each to the same plain rows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,7 +13,6 @@ SOLID_BOX = 10  # values: position, quaternion, length, width and height
 # ObjectClassification's labels by their number. Autoware's two-wheelers include the rider.
 AUTOWARE_LABELS = dict(enumerate(("unknown", "car", "truck", "bus", "trailer", "motorcycle", "bicycle", "pedestrian")))
 _CYLINDER, _POLYGON = 1, 2  # Shape's types
-_SCORE = attrgetter("hypothesis.score")
 
 
 @dataclass(frozen=True)
@@ -29,16 +26,6 @@ class BoxList:
     names: list[str] | None = None  # the sender's track ids
     velocity: np.ndarray | None = None  # (N, 3) m/s in each box's own axes; NaN rows where not given
     may_lack_classes: bool = False  # as a radar's do; then that is no mistake
-
-
-def read_vision_2d(message: Any) -> BoxList:
-    """vision_msgs' Detection2DArray."""
-    return _vision_list(message, _image_box, IMAGE_BOX)
-
-
-def read_vision_3d(message: Any) -> BoxList:
-    """vision_msgs' Detection3DArray."""
-    return _vision_list(message, _solid_box, SOLID_BOX)
 
 
 def read_yolo(message: Any) -> BoxList:
@@ -78,28 +65,6 @@ def read_autoware_objects(message: Any) -> BoxList:
 
 def _box_list(message: Any, labels: list[str], rows: list[Any], values: int, **more: Any) -> BoxList:
     return BoxList(*stamp_and_frame(message), labels, np.array(rows, float).reshape(-1, 1 + values), **more)
-
-
-def _vision_list(message: Any, values_of: Callable[[Any], tuple[float, ...]], values: int) -> BoxList:
-    stamp, frame_id = stamp_and_frame(message)
-    labels, rows = [], []
-    for each in message.detections:
-        if not frame_id:  # some publishers fill in only each detection's own header
-            own_stamp, frame_id = stamp_and_frame(each)
-            stamp = stamp or own_stamp
-        best = max(each.results, key=_SCORE).hypothesis if each.results else None
-        labels.append(best.class_id if best else "")
-        rows.append((best.score if best else 0.0, *values_of(each.bbox)))
-    names = [each.id for each in message.detections]
-    return BoxList(stamp, frame_id, labels, np.array(rows, float).reshape(-1, 1 + values), names)
-
-
-def _image_box(box: Any) -> tuple[float, ...]:
-    return box.center.position.x, box.center.position.y, box.center.theta, box.size_x, box.size_y
-
-
-def _solid_box(box: Any) -> tuple[float, ...]:
-    return *pose_values(box.center.position, box.center.orientation), box.size.x, box.size.y, box.size.z
 
 
 def _class_and_score(found: Any) -> tuple[str, float]:

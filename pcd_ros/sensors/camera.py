@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from pcd_ros.errors import InputError
-from pcd_ros.sensors.headers import stamp_and_frame
+from pcd_ros.messages import Packet
+from pcd_ros.sensors.headers import split_stamp, stamp_and_frame
 from pcd_ros.sensors.lens import Lens, is_pinhole
 
 _ABSURD = 1e9  # no calibration has so large a number, and arithmetic on one would overflow
@@ -39,20 +40,36 @@ class Camera:
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """(N, 2) pixels of (N, 3) points; NaN behind the camera and outside the lens model's valid field."""
-        depth = points[..., 2] - np.float64(self.origin[2])
-        depth = np.where(depth > 1e-6, depth, np.nan)
-        x, y = (points[..., 0] - self.origin[0]) / depth, (points[..., 1] - self.origin[1]) / depth
-        x, y = self.lens.distort(x, y) if self.lens else (x, y)
-        pixels = np.empty((*depth.shape, 2))
-        pixels[..., 0], pixels[..., 1] = x * self.focal[0] + self.centre[0], y * self.focal[1] + self.centre[1]
-        return pixels
+        from_origin = points - np.array(self.origin)
+        depth = from_origin[..., 2:]
+        plane = from_origin[..., :2] / np.where(depth > 1e-6, depth, np.nan)
+        if self.lens:
+            plane[..., 0], plane[..., 1] = self.lens.distort(plane[..., 0], plane[..., 1])
+        return plane * self.focal + self.centre
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """(N, 3) directions from `origin` through (N, 2) pixels, scaled to z = 1."""
-        x, y = ((pixels[..., axis] - self.centre[axis]) / self.focal[axis] for axis in range(2))
+        rays = np.empty((*pixels.shape[:-1], 3))
+        rays[..., :2], rays[..., 2] = (pixels - self.centre) / self.focal, 1.0
         if self.lens:
-            x, y = self.lens.undistort(x, y)
-        return np.stack([x, y, np.ones_like(x)], axis=-1)
+            rays[..., 0], rays[..., 1] = self.lens.undistort(rays[..., 0], rays[..., 1])
+        return rays
+
+
+class CameraReader:
+    """Decodes one topic of CameraInfo. Nearly every message differs from the last by its stamp alone."""
+
+    def __init__(self) -> None:
+        self._latest: tuple[tuple[object, ...], Camera] | None = None
+
+    def decode(self, packet: Packet, rectified: bool) -> Camera:
+        """As `decode_camera`."""
+        stamp, rest = split_stamp(packet.raw)
+        made_of = rest, packet.definition, rectified
+        if self._latest and self._latest[0] == made_of:
+            return replace(self._latest[1], stamp=stamp)
+        self._latest = made_of, decode_camera(packet.message, rectified)
+        return self._latest[1]
 
 
 def decode_camera(message: Any, rectified: bool = False) -> Camera:

@@ -6,9 +6,9 @@ from typing import Any
 
 from pcd_ros.errors import InputError
 from pcd_ros.messages import Packet
-from pcd_ros.sensors import box_messages, radar_objects
+from pcd_ros.sensors import box_messages, radar_objects, vision_lists
 from pcd_ros.sensors.box_messages import BoxList
-from pcd_ros.sensors.camera import Camera, decode_camera
+from pcd_ros.sensors.camera import Camera, CameraReader
 from pcd_ros.sensors.clouds import decode_cloud
 from pcd_ros.sensors.depth_images import decode_depth
 from pcd_ros.sensors.headers import list_head
@@ -49,6 +49,7 @@ class Readers:
     def __init__(self, settings: Settings) -> None:
         self.notes = Notes()
         self.depth = BitDepth(settings.inputs.image_bits)
+        self.camera = CameraReader()
         self.video = VideoReader()
         self.motion = MotionReader()
         self.boxes = BoxReader(settings, self.notes)
@@ -65,12 +66,17 @@ class Context:
 
 
 Decoder = Callable[[Packet, Context], Stamped | Links | None]
+BoxDecoder = Callable[[Packet], BoxList]
 
 
 def _image(packet: Packet, context: Context) -> Frame | None:
     if is_video(packet):
         return context.readers.video.decode(packet.message)
     return decode_image(packet.message, context.readers.depth)
+
+
+def _camera(packet: Packet, context: Context) -> Camera:
+    return context.readers.camera.decode(packet, context.rectified)
 
 
 def _lidar(packet: Packet, context: Context) -> Cloud:
@@ -104,27 +110,31 @@ def _short(packet: Packet) -> Packet:
     return packet
 
 
-def _detections(read: Callable[[Any], BoxList]) -> Decoder:
-    return lambda packet, context: context.readers.boxes.detections(read(_short(packet).message), context.image_size)
+def _of_message(read: Callable[[Any], BoxList]) -> BoxDecoder:
+    return lambda packet: read(packet.message)
 
 
-def _objects(read: Callable[[Any], BoxList]) -> Decoder:
-    return lambda packet, context: context.readers.boxes.objects(read(_short(packet).message))
+def _detections(read: BoxDecoder) -> Decoder:
+    return lambda packet, context: context.readers.boxes.detections(read(_short(packet)), context.image_size)
 
 
-def _detections_3d(read: Callable[[Any], BoxList]) -> Decoder:
-    return lambda packet, context: context.readers.boxes.detections_3d(read(_short(packet).message))
+def _objects(read: BoxDecoder) -> Decoder:
+    return lambda packet, context: context.readers.boxes.objects(read(_short(packet)))
+
+
+def _detections_3d(read: BoxDecoder) -> Decoder:
+    return lambda packet, context: context.readers.boxes.detections_3d(read(_short(packet)))
 
 
 def _object_cloud(packet: Packet, context: Context) -> Objects:
     return context.readers.boxes.detections_3d(radar_objects.read_object_cloud(packet.message))
 
 
-def _solid_boxes(decoder_of: Callable[[Callable[[Any], BoxList]], Decoder]) -> dict[str, Decoder]:
-    return {"vision_msgs/msg/Detection3DArray": decoder_of(box_messages.read_vision_3d)} | _each(
+def _solid_boxes(decoder_of: Callable[[BoxDecoder], Decoder]) -> dict[str, Decoder]:
+    return {"vision_msgs/msg/Detection3DArray": decoder_of(vision_lists.read_vision_3d)} | _each(
         "autoware_perception_msgs autoware_auto_perception_msgs",
         "DetectedObjects TrackedObjects PredictedObjects",
-        decoder_of(box_messages.read_autoware_objects),
+        decoder_of(_of_message(box_messages.read_autoware_objects)),
     )
 
 
@@ -134,9 +144,7 @@ def _each(packages: str, names: str, decoder: Decoder) -> dict[str, Decoder]:
 
 DECODERS: dict[Role, dict[str, Decoder]] = {
     Role.IMAGE: dict.fromkeys((*PICTURES, *VIDEO_TYPES), _image),
-    Role.CAMERA_INFO: {
-        "sensor_msgs/msg/CameraInfo": lambda packet, context: decode_camera(packet.message, context.rectified)
-    },
+    Role.CAMERA_INFO: {"sensor_msgs/msg/CameraInfo": _camera},
     Role.LIDAR: dict.fromkeys((CLOUD, COMPRESSED_CLOUD, *LIVOX_TYPES, *PICTURES), _lidar) | {LASER_SCAN: _scan},
     Role.RADAR: {
         "radar_msgs/msg/RadarScan": lambda packet, _: decode_radar_scan(packet.raw),
@@ -152,13 +160,15 @@ DECODERS: dict[Role, dict[str, Decoder]] = {
     Role.TF: {"tf2_msgs/msg/TFMessage": lambda packet, _: decode_links(packet.message, False, packet.time)},
     Role.TF_STATIC: {"tf2_msgs/msg/TFMessage": lambda packet, _: decode_links(packet.message, True, packet.time)},
     Role.DETECTIONS: {
-        "vision_msgs/msg/Detection2DArray": _detections(box_messages.read_vision_2d),
-        "tier4_perception_msgs/msg/DetectedObjectsWithFeature": _detections(box_messages.read_autoware_rois),
-        **_each("yolo_msgs yolov8_msgs", "DetectionArray", _detections(box_messages.read_yolo)),
+        "vision_msgs/msg/Detection2DArray": _detections(vision_lists.read_vision_2d),
+        "tier4_perception_msgs/msg/DetectedObjectsWithFeature": _detections(
+            _of_message(box_messages.read_autoware_rois)
+        ),
+        **_each("yolo_msgs yolov8_msgs", "DetectionArray", _detections(_of_message(box_messages.read_yolo))),
     },
     Role.DETECTIONS_3D: {
         **_solid_boxes(_detections_3d),
-        "radar_msgs/msg/RadarTracks": _detections_3d(radar_objects.read_radar_tracks),
+        "radar_msgs/msg/RadarTracks": _detections_3d(_of_message(radar_objects.read_radar_tracks)),
         CLOUD: _object_cloud,
     },
     Role.OBJECTS: _solid_boxes(_objects),

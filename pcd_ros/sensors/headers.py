@@ -29,6 +29,12 @@ def stamp_and_frame(message: Any) -> tuple[float, str]:
     return seconds_of(message.header.stamp), frame_name(message.header.frame_id)
 
 
+def split_stamp(raw: bytes) -> tuple[float, bytes]:
+    """The stamp of a serialised message that begins with a header, and all its other bytes."""
+    sec, nanosec = struct.unpack_from("<iI" if raw[1] else ">iI", raw, 4)
+    return sec + nanosec * 1e-9, bytes(raw[:4]) + bytes(raw[12:])
+
+
 class ListHead(NamedTuple):
     """The start of a serialised message that is a header and one list."""
 

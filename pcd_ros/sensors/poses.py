@@ -1,5 +1,6 @@
 """Rigid transforms as (4, 4) matrices."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -17,17 +18,22 @@ def pose_matrices(values: np.ndarray) -> np.ndarray:
 
     A quaternion may have any length. All zero is no rotation, and one that is not finite gives NaN.
     """
-    poses, quaternion = np.tile(np.eye(4), (len(values), 1, 1)), values[:, 3:]
-    with np.errstate(over="ignore"):
-        length = np.linalg.norm(quaternion, axis=1)
-    finite = np.isfinite(length)
-    if (turned := finite & (length > 0)).any():
-        x, y, z, w = (quaternion[turned] / length[turned, None]).T
-        across = np.array([[0 * w, -z, y], [z, 0 * w, -x], [-y, x, 0 * w]]).transpose(2, 0, 1)
-        poses[turned, :3, :3] += 2 * (w[:, None, None] * across + across @ across)
-    poses[~finite] = np.nan
-    poses[:, :3, 3] = values[:, :3]
-    return poses
+    return np.array([_matrix(*each) for each in values.tolist()], float).reshape(-1, 4, 4)
+
+
+def _matrix(x: float, y: float, z: float, i: float, j: float, k: float, w: float) -> tuple[float, ...]:
+    """Row by row. Messages have so few poses that NumPy would take longer."""
+    squared = i * i + j * j + k * k + w * w
+    if not math.isfinite(squared):
+        return (*(math.nan,) * 3, x, *(math.nan,) * 3, y, *(math.nan,) * 3, z, *(math.nan,) * 4)
+    if length := math.sqrt(squared):
+        i, j, k, w = i / length, j / length, k / length, w / length
+    return (
+        1 - 2 * (j * j + k * k), 2 * (i * j - k * w), 2 * (i * k + j * w), x,
+        2 * (i * j + k * w), 1 - 2 * (i * i + k * k), 2 * (j * k - i * w), y,
+        2 * (i * k - j * w), 2 * (j * k + i * w), 1 - 2 * (i * i + j * j), z,
+        0.0, 0.0, 0.0, 1.0,
+    )  # fmt: skip
 
 
 def turn_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:

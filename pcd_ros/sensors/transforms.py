@@ -81,9 +81,11 @@ class TransformTree:
     def __init__(self) -> None:
         self._by_child: dict[str, _History] = {}
         self._rivals: dict[str, _History] = {}  # by child, another publisher's link, which was heard before
+        self._fixed: dict[tuple[str, str], np.ndarray] = {}  # what `lookup` has found to hold for any stamp
 
     def add(self, links: Links) -> None:
         """Take in a tf message. A static link replaces the one between the same frames."""
+        self._fixed.clear()
         for link in links.links:
             known: _History | None = self._by_child.pop(link.child, None)
             if known and (known.parent, known.static) != (link.parent, links.static):
@@ -106,18 +108,25 @@ class TransformTree:
         static, rivals = (
             {child: each for child, each in links.items() if each.static} for links in (self._by_child, self._rivals)
         )
+        self._fixed.clear()
         self._by_child = rivals | static
         self._rivals = {child: rival for child, rival in rivals.items() if child in static}
 
     def lookup(self, target: str, source: str, stamp: float) -> np.ndarray:
-        """The (4, 4) transform of points in `source` into `target` at `stamp`."""
+        """The (4, 4) transform of points in `source` into `target` at `stamp`. It cannot be written to."""
         target, source = frame_name(target), frame_name(source)
+        if (pose := self._fixed.get((target, source))) is not None:
+            return pose
         if not target or not source:
             raise InputError(f"a message has no frame_id, so tf cannot relate it to {target or source or 'any frame'}")
         if self._rivals:
             for frame in sorted(set(self.to_root(source)) ^ set(self.to_root(target))):
                 self._require_one_parent(frame, stamp)
-        return self._between(target, source, stamp)
+        pose = self._between(target, source, stamp)
+        pose.flags.writeable = False
+        if not self._rivals and self.to_root(source, fixed_only=True)[-1] == self.to_root(target, fixed_only=True)[-1]:
+            self._fixed[target, source] = pose
+        return pose
 
     def frames(self) -> set[str]:
         """Every frame that a transform names."""

@@ -8,9 +8,10 @@ from support.sensors import STAMP, camera_info, decode, detection, detections, i
 
 from pcd_ros.definitions import definition_in, parsed, store_of, typestore
 from pcd_ros.messages import Packet, build, header
-from pcd_ros.sensors.box_messages import read_vision_2d, read_vision_3d
+from pcd_ros.sensors.headers import UNREADABLE
 from pcd_ros.sensors.intake import Intake
 from pcd_ros.sensors.types import CameraTopics, Role
+from pcd_ros.sensors.vision_lists import read_vision_2d, read_vision_3d
 from pcd_ros.settings import Settings
 
 BOX = [40, 35, 60, 45]
@@ -57,7 +58,7 @@ def test_each_box_has_its_likeliest_class_and_some_frame(boxes, frame_id, solid,
     kind = f"vision_msgs/msg/Detection{2 + solid}DArray"
     message = build(kind, header=header(STAMP, frame_id), detections=items)
     raw = bytes(typestore().serialize_cdr(message, kind, little_endian=little_endian))
-    found = (read_vision_3d if solid else read_vision_2d)(Packet("/boxes", kind, STAMP, raw).message)
+    found = (read_vision_3d if solid else read_vision_2d)(Packet("/boxes", kind, STAMP, raw))
     best = [max(results, key=lambda each: each[1], default=("", 0)) for *_, results in boxes]
     values = [30, 1, 0.75, 0, 0, 0.5**0.5, 0.5**0.5, 4, 2, 1] if solid else [50, 40, 0, 20, 10]
     assert (found.labels, found.names) == ([label for label, _ in best], [name for _, name, _ in boxes])
@@ -156,3 +157,17 @@ def test_a_fault_stands_through_empty_messages_until_the_boxes_are_right(role, w
     assert words in intake.faults["/topic"]
     decode(role, right, intake)
     assert not intake.faults
+
+
+@given(st.integers(4, 900), st.integers(0, 255), st.booleans())
+def test_a_damaged_list_is_refused_or_read_as_its_message_would_be(at, byte, cut):
+    whole = Packet.of("/boxes", STAMP, detections(detection("car"), detection("person")))
+    raw = whole.raw[:at] if cut else whole.raw[:at] + bytes([byte]) + whole.raw[at + 1 :]
+    packet = Packet(whole.topic, whole.type_name, STAMP, raw)
+    try:
+        names = [each.id for each in packet.message.detections]
+    except UNREADABLE:
+        with pytest.raises(UNREADABLE):
+            read_vision_2d(packet)
+    else:
+        assert read_vision_2d(packet).names == names

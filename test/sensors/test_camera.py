@@ -106,3 +106,9 @@ def test_a_size_that_disagrees_with_the_image_or_is_left_out():
 )
 def test_an_unusable_calibration_is_named(fields, cause):
     assert cause in decode(Role.CAMERA_INFO, camera_info(**fields))
+
+
+def test_a_repeated_camera_info_has_its_own_stamp_and_a_new_calibration_is_taken():
+    intake, messages = Intake(Settings()), [camera_info(), camera_info(), camera_info(d=BARREL)]
+    messages[1].header.stamp.sec += 1
+    assert [decode(Role.CAMERA_INFO, each, intake) for each in messages] == list(map(decode_camera, messages))
