@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,15 +52,16 @@ class Samples:
             array: np.ndarray = np.asarray(values, dtype)
             return array if array.shape == (count,) else np.full(count, array)
 
+        iou, confidence = column(iou), column(confidence)
         return cls(
             time=column(time),
             scored_at=column(time if scored_at is None else scored_at),
             track=column(track, np.int64),
             class_name=column(class_name, str),
             distance=column(distance),
-            iou=column(iou),
-            confidence=column(confidence),
-            quality=column(iou) * column(confidence),
+            iou=iou,
+            confidence=confidence,
+            quality=iou * confidence,
             box=np.full((count, 4), box, np.float64),
             camera=column(camera, str),
             bearing=column(bearing),
@@ -71,7 +73,7 @@ class Samples:
     def join(cls, parts: Sequence[Samples]) -> Samples:
         """The rows of all parts, in order."""
         parts = [part for part in parts if len(part)] or [NO_SAMPLES]
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+        return cls(*map(np.concatenate, zip(*map(_columns, parts), strict=True)))
 
     def of_class(self, name: str) -> Samples:
         """The rows of one class."""
@@ -81,7 +83,8 @@ class Samples:
         return len(self.distance)
 
     def __getitem__(self, rows: np.ndarray | slice) -> Samples:
-        return Samples(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return Samples(*[column[rows] for column in _columns(self)])
 
 
+_columns = attrgetter(*(field.name for field in fields(Samples)))
 NO_SAMPLES = Samples.of([], [])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -23,7 +23,7 @@ FONT = cv2.FONT_HERSHEY_SIMPLEX
 FONT_SCALE_PER_PIXEL = 0.42 / 1280  # of the image's width
 
 
-def draw(bgr: np.ndarray, detections: Detections, references: Sequence[ReferenceView], zoom: float = 1.0) -> np.ndarray:
+def draw(bgr: np.ndarray, detections: Detections, references: Iterable[ReferenceView], zoom: float = 1.0) -> np.ndarray:
     """A copy of the image with all boxes on it, and captions for the nearest objects, the scored ones first.
 
     `zoom` enlarges the text and the lines, for a picture that will be shown small.
@@ -31,12 +31,12 @@ def draw(bgr: np.ndarray, detections: Detections, references: Sequence[Reference
     picture = np.array(bgr)
     scale = max(zoom * FONT_SCALE_PER_PIXEL * picture.shape[1], 0.35)
     thickness = max(round(2 * scale), 1)
-    matched = {reference.match for reference in references}
+    ordered = sorted(references, key=lambda reference: (bool(reference.unscored), reference.distance))
+    matched = {reference.match for reference in ordered}
     for row, (box, confidence) in enumerate(zip(detections.box.tolist(), detections.confidence, strict=True)):
         if row in matched or confidence >= WORTH_DRAWING:
             _rectangle(picture, box, DETECTION, thickness)
     captions: list[tuple[int, int, int, int]] = []
-    ordered = sorted(references, key=lambda reference: (bool(reference.unscored), reference.distance))
     for reference in reversed(ordered):
         _rectangle(picture, reference.box, _colour(reference), thickness)
     for reference in ordered[:MOST_CAPTIONS]:

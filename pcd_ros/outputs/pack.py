@@ -1,6 +1,7 @@
 """The stages' results as messages."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,14 @@ def image_health_message(health: ImageHealth, head: Any) -> Any:
 def report_message(report: QualityReport, base_frame: str) -> Any:
     """A QualityReport message."""
     head = header(report.stamp, base_frame)
-    return mirror(topics.TYPES[topics.SAMPLES], report, header=head, speed_known=report.speed is not None)
+    empty = {name: _no_samples() for name in ("samples", "provisional") if not len(getattr(report, name))}
+    return mirror(topics.TYPES[topics.SAMPLES], report, header=head, speed_known=report.speed is not None, **empty)
+
+
+@cache
+def _no_samples() -> Any:
+    """Most reports have none, and the many columns are slow to build."""
+    return build("pcd_ros/msg/Samples")
 
 
 def overlay_message(bgr: np.ndarray, head: Any) -> Any:

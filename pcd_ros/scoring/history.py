@@ -42,7 +42,8 @@ class History(Generic[Entry]):
 
     def nearest(self, stamp: float, within: float = NEAR_ENOUGH) -> Entry | None:
         """The entry nearest to `stamp`, if it is near enough."""
-        after = bisect_left(self.stamps, stamp)
-        around = range(max(after - 1, 0), min(after + 1, len(self.stamps)))
-        apart, index = min(((abs(self.stamps[at] - stamp), -at) for at in around), default=(math.inf, 0))
-        return self._entries[-index] if apart <= within else None
+        stamps = self.stamps
+        at = bisect_left(stamps, stamp)
+        if at == len(stamps) or (at and stamp - stamps[at - 1] < stamps[at] - stamp):
+            at -= 1
+        return self._entries[at] if stamps and abs(stamps[at] - stamp) <= within else None

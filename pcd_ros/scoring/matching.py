@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from pcd_ros import boxes
-from pcd_ros.assignment import best_pairs
+from pcd_ros.assignment import best_pairs, columns_of
 from pcd_ros.road_users import CYCLE, PERSON, means
 from pcd_ros.sensors.types import Detections
 
@@ -35,26 +37,28 @@ class Matches:
         """(N,) IoU times confidence."""
         return self.iou * self.confidence
 
+    def without(self, void: np.ndarray) -> Matches:
+        """With misses in the rows that are `void`."""
+        if not any(void.tolist()):
+            return self
+        return Matches(np.where(void, -1, self.row), self.iou * ~void, self.confidence * ~void)
 
-def assign(
-    overlap: np.ndarray, confidence: np.ndarray, scorable: np.ndarray, objects: np.ndarray | None = None
-) -> Matches:
+
+class _Claim(NamedTuple):
+    """One row of a table of overlaps. Few objects touch more than a detection or two, so only those are kept."""
+
+    owner: int  # the number of its object
+    scorable: bool
+    overlaps: dict[int, float]  # by detection
+
+
+def assign(overlap: np.ndarray, confidence: np.ndarray, scorable: np.ndarray) -> Matches:
     """Which detection is whose: one to one, the pair of highest quality first.
 
     `overlap` is (N, M), and 0 where the classes differ. Pass hidden and doubtful objects too, so that their detections
     are not credited to a neighbour. One that is `scorable` keeps a detection that fits it from them, as in COCO.
-    Rows with the same number in `objects` are one object as different classes, and share one detection.
     """
-    contested = (overlap[scorable] >= FITS).any(axis=0)
-    gain = overlap * confidence * (scorable[:, None] | ~contested)
-    rows, columns = np.nonzero(gain > 0)
-    if objects is None:
-        objects = np.arange(len(gain))
-    row = best_pairs(gain[rows, columns], objects[rows], columns, int(objects.max(initial=-1)) + 1)[objects]
-    found = np.flatnonzero(row >= 0)
-    iou = np.zeros(len(row))
-    iou[found] = overlap[found, row[found]]
-    return Matches.of(row, iou, confidence)
+    return FrameMatching(overlap, confidence, scorable, np.arange(len(overlap))).matches
 
 
 def match_detections(
@@ -79,38 +83,62 @@ class FrameMatching:
     """`assign` for one frame whose tracks are scored at different times. Each time, the others still compete."""
 
     def __init__(self, overlap: np.ndarray, confidence: np.ndarray, scorable: np.ndarray, ids: np.ndarray) -> None:
-        """As for `assign`, with the track's id for each row."""
-        self.matches = assign(overlap, confidence, scorable, _numbered(ids))
-        holds = self.matches.row >= 0
-        self._overlap, self._scorable, self._ids = overlap[holds], scorable[holds], ids[holds]
-        self._confidence = confidence.copy()
+        """Rows with the same id are one track as different classes, and share one detection."""
+        self._confidence: list[float] = confidence.tolist()
+        claims = _claims(overlap, ids.tolist(), scorable.tolist())
+        found = self._found(claims)
+        self.matches = self._matches(len(ids), claims, found)
+        self._open = [claims[row] for row in found]
 
     def settle(self, overlap: np.ndarray, ids: np.ndarray) -> Matches:
         """The matches of road users, whose overlaps are now final. Their detections are theirs for good."""
-        others = (self._ids[:, None] != ids).all(axis=1)
-        self._overlap, self._scorable, self._ids = self._overlap[others], self._scorable[others], self._ids[others]
-        everyone = assign(
-            np.concatenate([overlap, self._overlap]),
-            self._confidence,
-            np.concatenate([np.ones(len(ids), bool), self._scorable]),
-            _numbered(np.concatenate([ids, self._ids])),
+        settled = ids.tolist()
+        self._open = [each for each in self._open if each.owner not in settled]
+        claims = _claims(overlap, settled, [True] * len(settled))
+        found = self._found(claims, self._open)
+        matches = self._matches(len(ids), claims, found)
+        for column in found.values():
+            self._confidence[column] = 0.0
+        return matches
+
+    def _found(self, claims: dict[int, _Claim], rivals: Sequence[_Claim] = ()) -> dict[int, int]:
+        """By row, the detection that each of these claims wins."""
+        pairs = [
+            (column, overlap, owner, scorable)
+            for owner, scorable, overlaps in (*claims.values(), *rivals)
+            for column, overlap in overlaps.items()
+        ]
+        contested = {column for column, overlap, _, scorable in pairs if scorable and overlap >= FITS}
+        won = best_pairs(
+            (gain, owner, column)
+            for column, overlap, owner, scorable in pairs
+            if (scorable or column not in contested) and (gain := overlap * self._confidence[column]) > 0
         )
-        own = Matches(everyone.row[: len(ids)], everyone.iou[: len(ids)], everyone.confidence[: len(ids)])
-        self._confidence[own.row[own.row >= 0]] = 0
-        return own
+        return {row: won[each.owner] for row, each in claims.items() if won.get(each.owner) in each.overlaps}
+
+    def _matches(self, count: int, claims: dict[int, _Claim], found: dict[int, int]) -> Matches:
+        matches = Matches(columns_of(range(count), found), np.zeros(count), np.zeros(count))
+        for row, column in found.items():
+            matches.iou[row], matches.confidence[row] = claims[row].overlaps[column], self._confidence[column]
+        return matches
 
 
-def _numbered(ids: np.ndarray) -> np.ndarray:
-    """Small numbers, which are the same where the ids are."""
-    return np.sort(ids).searchsorted(ids)
+def _claims(overlap: np.ndarray, owners: list[int], scorable: list[bool]) -> dict[int, _Claim]:
+    """By row, of those that overlap anything."""
+    rows, columns = overlap.nonzero()
+    claims: dict[int, _Claim] = {}
+    for row, column, value in zip(rows.tolist(), columns.tolist(), overlap[rows, columns].tolist(), strict=True):
+        if row not in claims:
+            claims[row] = _Claim(owners[row], scorable[row], {})
+        claims[row].overlaps[column] = value
+    return claims
 
 
 def counts_for(classes: list[str], detected: np.ndarray) -> np.ndarray:
     """(N, M) bool: which detected classes count for each of N classes. To find the rider is to find a cyclist."""
-    counts = np.array(classes, str)[:, None] == detected
-    if cyclists := [row for row, name in enumerate(classes) if means(name, CYCLE)]:
-        counts[cyclists] |= _are(detected, PERSON)
-    return counts
+    names = detected.tolist()
+    rows = {own: [name == own or (means(own, CYCLE) and means(name, PERSON)) for name in names] for own in set(classes)}
+    return np.array([rows[own] for own in classes], bool).reshape(len(classes), len(names))
 
 
 def with_riders(detections: Detections) -> tuple[Detections, np.ndarray]:
@@ -135,8 +163,4 @@ def with_riders(detections: Detections) -> tuple[Detections, np.ndarray]:
 
 
 def _are(names: np.ndarray, words: str) -> np.ndarray:
-    found = np.zeros(len(names), bool)
-    for name in set(names.tolist()):
-        if means(name, words):
-            found |= names == name
-    return found
+    return np.array([means(name, words) for name in names.tolist()], bool)

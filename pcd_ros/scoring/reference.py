@@ -6,6 +6,7 @@ import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -82,7 +83,7 @@ class Reference:
         self._last[topic], self._heard_at = data, now
         if isinstance(data, Motion):
             self._places.add_motion(data, now)
-            self._turns.add(float(np.linalg.norm(data.linear)), float(pose[2, :3] @ data.angular), now)
+            self._turns.add(math.hypot(*data.linear.tolist()), float(pose[2, :3] @ data.angular), now)
         snapshot = self.world.add(topic, data, stamp, np.ascontiguousarray(pose), self._working(now))
         if snapshot and not self.problem:
             self.snapshots.add(snapshot.stamp, snapshot)
@@ -133,9 +134,13 @@ class Reference:
         return ego.state if ego.known(max(ego.state.stamp, self.snapshots.latest)) and ego.state.stamp else None
 
     def _working(self, now: float) -> Working:
-        alive = [each for each in self.sources if each.alive(now)]
-        return Working(
-            lidars={each.topic for each in alive if each.role is Role.LIDAR},
-            radars={each.topic for each in alive if each.role is Role.RADAR},
-            boxes=any(each.role is Role.OBJECTS for each in alive),
-        )
+        return _working(tuple((each.role, each.topic) for each in self.sources if each.alive(now)))
+
+
+@lru_cache(maxsize=64)
+def _working(alive: tuple[tuple[Role, str], ...]) -> Working:
+    return Working(
+        lidars={topic for role, topic in alive if role is Role.LIDAR},
+        radars={topic for role, topic in alive if role is Role.RADAR},
+        boxes=any(role is Role.OBJECTS for role, _ in alive),
+    )

@@ -1,6 +1,7 @@
 """What the quality stage tells the envelope stage and the overlay."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ class Scored(NamedTuple):
     """The outcome of one frame."""
 
     samples: Samples = NO_SAMPLES
-    references: tuple[ReferenceView, ...] = ()
+    references: Iterable[ReferenceView] = ()
     provisional: Samples = NO_SAMPLES
     missed_obstacle: float = 0.0
     turned: str = ""  # how the camera has moved
@@ -79,5 +80,5 @@ class QualityReport:
     place: tuple[float, float, float] = (0.0, 0.0, 0.0)  # x, y in m, or longitude, latitude in degrees; heading in rad
     unassured: str = ""  # why this reference gives figures but no range; empty if it can give one
     ghosts: int = 0  # false objects that are newly refuted
-    references: tuple[ReferenceView, ...] = ()  # this and the next stay in the quality node
+    references: Iterable[ReferenceView] = ()  # this and the next stay in the quality node
     refuted: tuple[Ghost, ...] = ()  # the frames of ghosts, each given once

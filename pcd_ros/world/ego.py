@@ -40,6 +40,8 @@ class EgoState:
 
     def at(self, stamp: float) -> EgoState:
         """The state a short time earlier or later."""
+        if stamp == self.stamp:
+            return self
         step = stamp - self.stamp if self.stamp else 0.0
         half_turn = cmath.exp(1j * self.turn_rate * step / 2)
         midway = self.pose.heading * half_turn

@@ -51,56 +51,66 @@ class FrameBuffer:
 
     def _held(self, verdict: Verdict) -> Iterator[Placed]:
         track = verdict.track
-        for frame in after(self._frames, max(verdict.after, track["born"] - 1)):
+        for frame in after(self._frames, max(verdict.after, float(track["born"]) - 1)):
             if holds(frame, track):
                 yield Placed(frame, frame.sightings[frame.row_of[int(track["id"])]], verdict, MOST_HIDDEN)
 
     def _samples(self, placed: list[Placed]) -> Samples:
         """Each road user is a row for each of its verdict's choices."""
         entries = [each for each in placed for _ in each.verdict.choices]
-        kind, label = np.array([choice for each in placed for choice in each.verdict.choices]).T
-        groups = groupby(range(len(entries)), lambda row: entries[row].frame)
-        by_frame = [(frame, np.array(list(rows))) for frame, rows in groups]
+        kind, label = np.array(list(zip(*(choice for each in placed for choice in each.verdict.choices), strict=True)))
+        by_frame = [(frame, list(rows)) for frame, rows in groupby(range(len(entries)), lambda row: entries[row].frame)]
         sightings = resized([entry.sighting for entry in entries], [entry.verdict.track for entry in entries])
 
-        completed = [frame.complete(sightings, rows, kind[rows]) for frame, rows in by_frame]
-        solids = joined((each for each, _ in completed), BOX_3D)
+        completed = [frame.complete(sightings, np.array(rows), kind.take(rows)) for frame, rows in by_frame]
+        solids = joined([each for each, _ in completed], BOX_3D)
         box, cut = entries[-1].frame.view.boxes_of(np.concatenate([corners for _, corners in completed]))
-        scorable = ~cut & (solids["hidden"] <= [entry.most_hidden for entry in entries])
+        objects = _Objects(entries, solids, cut)
 
         iou, confidence = np.zeros((2, len(entries)))
-        kept: list[int] = []
+        chosen: list[int] = []
         for frame, rows in by_frame:
-            objects = list(_new_objects(rows[scorable[rows]].tolist(), entries, solids))
-            if new := [row for own in objects for row in own]:
-                matches = frame.settle(solids.take(new), box[new], sightings["id"][new], label[new])
-                iou[new], confidence[new] = matches.iou, matches.confidence
-            for own in objects:  # of several classes, a detection shows which it is
-                best = max(own, key=lambda row: iou[row])
-                kept += [best] if iou[best] else own
-        solids, track = solids.take(kept), np.array([entries[row].verdict.track["identity"] for row in kept], np.int64)
-        self.missed_unseen = set(track[(solids["slack"] > 0) & (iou[kept] == 0)].tolist())
+            if not (groups := list(objects.new_among(rows))):
+                continue
+            new = np.array([row for own in groups for row in own])
+            matches = frame.settle(solids.take(new), box.take(new, axis=0), sightings["id"][new], label[new])
+            iou[new], confidence[new] = matches.iou, matches.confidence
+            for own in groups:  # of several classes, a detection shows which it is
+                best = max(own, key=iou.item)
+                chosen += [best] if iou.item(best) else own
+        kept = np.array(chosen, np.int64)
+        solids, track, iou = solids.take(kept), np.array(objects.identities)[kept], iou[kept]
+        self.missed_unseen = set(track[(solids["slack"] > 0) & (iou == 0)].tolist())
         return Samples.of(
             solids["distance"],
-            iou[kept],
+            iou,
             confidence[kept],
-            time=[entries[row].frame.stamp for row in kept],
+            time=[entries[row].frame.stamp for row in chosen],
             track=track,
             class_name=self._names[label[kept]],
-            box=box[kept],
+            box=box.take(kept, axis=0),
             camera=self._camera,
             bearing=solids["bearing"],
             height=solids["height"],
-            evidence=np.array([entries[row].verdict.evidence for row in kept], bool)
-            & (solids["hidden"] <= PARTLY_HIDDEN),
+            evidence=[entries[row].verdict.evidence and objects.hidden[row] <= PARTLY_HIDDEN for row in chosen],
         )
 
 
-def _new_objects(rows: list[int], entries: list[Placed], solids: np.ndarray) -> Iterator[list[int]]:
-    """Of one frame's rows, those of each object that no other of its tracks has been scored for there."""
-    for _, group in groupby(rows, lambda row: id(entries[row])):
-        own = list(group)
-        entry, solid = entries[own[0]], solids[own[0]]
-        within = min(solid["sides"].tolist()) / 2 + solid["slack"]
-        if entry.frame.is_new(int(entry.verdict.track["identity"]), solid["centre"], within):
-            yield own
+class _Objects:
+    """Which rows are of one object, and can be scored."""
+
+    def __init__(self, entries: list[Placed], solids: np.ndarray, cut: np.ndarray) -> None:
+        self.identities = [int(entry.verdict.track["identity"]) for entry in entries]
+        self.hidden: list[float] = solids["hidden"].tolist()
+        self._entries, self._cut, self._centres = entries, cut.tolist(), solids["centre"].tolist()
+        self._sides, self._slack = solids["sides"].tolist(), solids["slack"].tolist()
+
+    def new_among(self, rows: list[int]) -> Iterator[list[int]]:
+        """Of one frame's rows, those of each object that no other of its tracks has been scored for there."""
+        entries = self._entries
+        scorable = (row for row in rows if not self._cut[row] and self.hidden[row] <= entries[row].most_hidden)
+        for _, group in groupby(scorable, lambda row: id(entries[row])):
+            first = (own := list(group))[0]
+            within = min(self._sides[first]) / 2 + self._slack[first]
+            if entries[first].frame.is_new(self.identities[first], self._centres[first], within):
+                yield own

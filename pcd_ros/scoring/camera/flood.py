@@ -2,26 +2,33 @@
 
 import numpy as np
 
-from pcd_ros import boxes
+from pcd_ros.compiled import Flags, Floats, Matrix, kernel
+from pcd_ros.scoring.camera.overlaps import overlap_of
 
 DECOYS = 8  # places along an object's row of the image, where it is not
 
 
+@kernel
 def by_chance(
-    box: np.ndarray, quality: np.ndarray, spare: np.ndarray, confidence: np.ndarray, width: int
+    box: Matrix, quality: Floats, found: Matrix, confidence: Floats, spare: Flags, width: float
 ) -> np.ndarray:
     """(N,) whether most boxes like each of (N, 4), on nothing, would get half its quality.
 
-    `spare` are the (M, 4) detections that are on no track, with their `confidence`.
+    Of the M detections that were `found`, only the `spare` ones count, which are on no track.
     """
-    chance = np.zeros(len(box), bool)
-    if 2 * len(spare) < DECOYS:
-        return chance
-    rivals = np.count_nonzero(confidence > quality[:, None] / 2, axis=1)
-    for row in np.flatnonzero((quality > 0) & (2 * rivals >= DECOYS)):
-        middle = (box[row, 0] + box[row, 2]) / 2
-        elsewhere = (middle + np.arange(1, DECOYS + 1) * width / (DECOYS + 1)) % width
-        decoys = box[row] + (elsewhere - middle)[:, None] * (1, 0, 1, 0)
-        best = (boxes.iou(decoys, spare) * confidence).max(axis=1)
-        chance[row] = 2 * np.count_nonzero(best > quality[row] / 2) >= DECOYS
+    chance = np.zeros(len(box), np.bool_)
+    for row in range(len(box)):
+        rivals = 0
+        for column in range(len(found)):
+            rivals += spare[column] and confidence[column] > quality[row] / 2
+        if quality[row] <= 0 or 2 * rivals < DECOYS:
+            continue
+        middle, hits = (box[row, 0] + box[row, 2]) / 2, 0
+        for decoy in range(1, DECOYS + 1):
+            aside, best = (middle + decoy * width / (DECOYS + 1)) % width - middle, 0.0
+            for column in range(len(found)):
+                if spare[column]:
+                    best = max(best, overlap_of(box[row], aside, 0.0, found[column]) * confidence[column])
+            hits += best > quality[row] / 2
+        chance[row] = 2 * hits >= DECOYS
     return chance

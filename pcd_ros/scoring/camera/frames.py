@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from pcd_ros.compiled import Floats, Matrix, kernel
 from pcd_ros.scoring.camera.cover import covered_share
 from pcd_ros.scoring.camera.flood import by_chance
+from pcd_ros.scoring.camera.overlaps import overlaps
 from pcd_ros.scoring.camera.view import View
 from pcd_ros.scoring.matching import counts_for, with_riders
 from pcd_ros.scoring.outlook import Outlook
@@ -24,7 +24,7 @@ class Frame(Outlook[View]):
         """`offsets` are those of `Timing`."""
         super().__init__(snapshot, view, detections.stamp, kinds, offsets)
         self.detections, self.riderless = with_riders(detections)
-        self.confidence = self.detections.confidence
+        self.confidence = np.ascontiguousarray(self.detections.confidence, np.float64)
         self.found = np.ascontiguousarray(self.detections.box, np.float64)
         self.counts_for = counts_for(kinds.names, detections.class_name)  # (classes, detections)
         numbers = {name: number for number, name in enumerate(kinds.names)}
@@ -32,28 +32,12 @@ class Frame(Outlook[View]):
 
     def overlaps(self, box: np.ndarray, ids: np.ndarray, solids: np.ndarray | None = None) -> np.ndarray:
         slack = np.zeros(len(box))
-        if solids is not None:
+        if solids is not None and any(solids["slack"].tolist()):
             slack = solids["slack"] * self.view.camera.focal[0] / np.abs(solids["centre"])
-        return _overlaps(box, slack, self.found)
+        return overlaps(box, slack, self.found)
 
     def _covered(self, box: np.ndarray, counts: np.ndarray) -> np.ndarray:
         return covered_share(box, self.found, counts)
 
     def _by_chance(self, box: np.ndarray, quality: np.ndarray, spare: np.ndarray) -> np.ndarray:
-        return by_chance(box, quality, self.found[spare], self.confidence[spare], self.view.camera.width)
-
-
-@kernel
-def _overlaps(box: Matrix, slack: Floats, found: Matrix) -> np.ndarray:
-    """(N, M) IoU, once each of N boxes has been moved toward the other by up to its slack in pixels."""
-    overlap = np.zeros((len(box), len(found)))
-    for row in range(len(box)):
-        for column in range(len(found)):
-            shared, own, other = 1.0, 1.0, 1.0
-            for axis in range(2):
-                low, high, start, end = box[row, axis], box[row, axis + 2], found[column, axis], found[column, axis + 2]
-                shift = min(max((start + end - low - high) / 2, -slack[row]), slack[row])
-                shared *= max(min(high + shift, end) - max(low + shift, start), 0.0)
-                own, other = own * (high - low), other * (end - start)
-            overlap[row, column] = shared / (own + other - shared) if shared else 0.0
-    return overlap
+        return by_chance(box, quality, self.found, self.confidence, spare, float(self.view.camera.width))

@@ -1,5 +1,8 @@
 """The objects of one frame as the overlay draws them, before their samples are final."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
 import numpy as np
 
 from pcd_ros.scoring.camera.hypotheses import Hypotheses
@@ -8,7 +11,21 @@ from pcd_ros.scoring.types import ReferenceView
 from pcd_ros.world.tracking.tracks import State
 
 
-def reference_views(hypotheses: Hypotheses, classes: list[str]) -> tuple[ReferenceView, ...]:
+@dataclass(frozen=True)
+class _WhenDrawn:
+    hypotheses: Hypotheses
+    classes: list[str]
+
+    def __iter__(self) -> Iterator[ReferenceView]:
+        return _views(self.hypotheses, self.classes)
+
+
+def reference_views(hypotheses: Hypotheses, classes: list[str]) -> Iterable[ReferenceView]:
+    """They are made when they are read, since most frames are never drawn."""
+    return _WhenDrawn(hypotheses, classes)
+
+
+def _views(hypotheses: Hypotheses, classes: list[str]) -> Iterator[ReferenceView]:
     """Each road user in the image, likely ones too, by the hypothesis that suits its detection or else its size."""
     tracks, quality = hypotheses.tracks, hypotheses.matches.quality
     shown = np.flatnonzero(
@@ -17,7 +34,7 @@ def reference_views(hypotheses: Hypotheses, classes: list[str]) -> tuple[Referen
     best_last = shown[np.lexsort((hypotheses.is_likeliest[shown], quality[shown]))]
     best = dict(zip(tracks["identity"][best_last].tolist(), best_last.tolist(), strict=True))
     labels, distances, rows = hypotheses.label.tolist(), hypotheses.boxes["distance"], hypotheses.matches.row
-    return tuple(
+    return (
         ReferenceView(
             track=identity,
             class_name=classes[labels[at]] if labels[at] >= 0 else "",

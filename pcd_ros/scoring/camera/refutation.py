@@ -40,7 +40,7 @@ class Refutation:
         borne_out = np.any(agreements(detected, objects), axis=1)
         findings = self._opinion.findings(frame, snapshot, detected, borne_out)
         if not frame.lidar_sees:  # a 3D detector misses too many of the people whom a camera finds
-            findings[(findings == Finding.REFUTED) & ~self._is_vehicle[detected["label"]]] = Finding.UNKNOWN
+            findings[(findings == Finding.REFUTED.value) & ~self._is_vehicle[detected["label"]]] = Finding.UNKNOWN.value
         self._cases.add(frame, detected, findings, frame.found)
 
     def added_to(self, scored: Scored, stamp: float = math.inf) -> Scored:

@@ -16,7 +16,7 @@ from pcd_ros.scoring.camera.view import Placement
 from pcd_ros.world.geometry import along, bearing_of, diagonal, length, store
 from pcd_ros.world.lidar.ground import ground_at
 from pcd_ros.world.moment import Moment
-from pcd_ros.world.tracking.tracks import BOX, LOST_AFTER, Tracks
+from pcd_ros.world.tracking.tracks import BOX, LOST_AFTER, TRACK, Tracks
 from pcd_ros.world.world import Snapshot
 
 BESIDE = 3.0  # m outside the view, so that an object cut by the image's border is seen to be cut
@@ -48,15 +48,20 @@ def sightings_of(snapshot: Snapshot, view: Placement, stamp: float, offsets: np.
 
 def resized(sightings: list[Record], tracks: list[Record]) -> np.ndarray:
     """The sightings as a table, with the sizes that their tracks have now."""
-    table = joined(sightings, SIGHTING)
-    for name in ("sides", "height", "unseen_height", "lengthwise"):
-        table[name] = [track[name] for track in tracks]
+    return _resized(joined(sightings, SIGHTING), joined(tracks, TRACK))
+
+
+@kernel
+def _resized(sightings: Sightings, tracks: Tracks) -> np.ndarray:
+    table = sightings.copy()
+    for row, each in enumerate(table):
+        _copy_size(tracks[row], each)
     return table
 
 
 def joined(parts: Iterable[Record], dtype: np.dtype) -> np.ndarray:
     """Like `np.concatenate`, which spends most of its time comparing the fields."""
-    return np.frombuffer(bytearray().join(part.tobytes() for part in parts), dtype)
+    return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), dtype)
 
 
 @inner
@@ -82,6 +87,9 @@ def _in_view(
             continue
         each, count = sightings[count], count + 1
         _copy_size(track, each)
+        store(each["outline"], track["sides"])
+        store(each["toward"], track["toward"])
+        each["is_whole"] = track["is_whole"]
         each["id"], each["track"], each["place"] = track["id"], row, track["place"]
         each["by_radar"], each["lost"] = by_radar, track["lost"]
         each["centre"], each["swept"] = centre, seen_from(place, camera, now, 0.0)
@@ -95,7 +103,5 @@ def _in_view(
 @inner
 def _copy_size(track: Record, each: Record) -> None:
     store(each["sides"], track["sides"])
-    store(each["outline"], track["sides"])
-    store(each["toward"], track["toward"])
     each["height"], each["unseen_height"] = track["height"], track["unseen_height"]
-    each["lengthwise"], each["is_whole"] = track["lengthwise"], track["is_whole"]
+    each["lengthwise"] = track["lengthwise"]

@@ -80,10 +80,11 @@ class CameraUnderTest(DetectorUnderTest):
         return self._scorer.ahead_of(stamp)
 
     def score(self, stamp: float, answer: Detections | None) -> Scored | None:
-        view = self._mount.look(stamp)
-        scored = self._scorer.score(replace(answer or NOTHING, stamp=stamp), view)
+        view, found = self._mount.look(stamp), answer or NOTHING
+        found = found if found.stamp == stamp else replace(found, stamp=stamp)
+        scored = self._scorer.score(found, view)
         if answer and view and not self.reference_topic:
-            self._reference.compare(self.name, replace(answer, stamp=stamp), view.camera.focal[1], view.field_of_view)
+            self._reference.compare(self.name, found, view.camera.focal[1], view.field_of_view)
         if scored and view and abs(stamp - self._air_measured_at) > AIR_PERIOD:
             self._extinction, self._air_measured_at = self._measure_air(stamp, scored.offset, view), stamp
         return scored and scored._replace(extinction=self._extinction)

@@ -15,6 +15,13 @@ from pcd_ros.sensors.camera import Camera
 
 LEAST_LEVEL = 0.5  # cosine of the steepest pitch at which a camera still has a bearing
 MOST_CUT = 0.15  # of a box, outside the image; a box around an object has corners that the object has not
+# Of x1, y1, x2 and y2, the share in the x and y of the middles of a box's left, right, top and bottom edge.
+_TO_MIDDLES = np.array([
+    [1, 0, 0, 0, 0.5, 0, 0.5, 0],
+    [0, 0.5, 0, 0.5, 0, 1, 0, 0],
+    [0, 0, 1, 0, 0.5, 0, 0.5, 0],
+    [0, 0.5, 0, 0.5, 0, 0, 0, 1],
+])  # fmt: skip
 Corners = Annotated[np.ndarray, array_of(np.float64, 3)]
 
 
@@ -77,16 +84,13 @@ class View:
 
 
 def _edge_rays(camera: Camera, camera_from_view: np.ndarray, box: np.ndarray) -> np.ndarray:
-    x1, y1, x2, y2 = box.T
-    x, y = (x1 + x2) / 2, (y1 + y2) / 2
-    return np.ascontiguousarray(camera.rays(np.array([[x1, x2, x, x], [y, y, y1, y2]]).T) @ camera_from_view)
+    return camera.rays((box @ _TO_MIDDLES).reshape(-1, 4, 2)) @ camera_from_view
 
 
 def _bearings(camera: Camera, camera_from_view: np.ndarray, box: np.ndarray) -> np.ndarray:
     """By the middles of all four edges, since the camera may be mounted on its side."""
     rays = _edge_rays(camera, camera_from_view, box)
-    bearing = np.arctan2(rays[..., 1], rays[..., 0])
-    return np.array([bearing.min(axis=1), bearing.max(axis=1)]).T.copy()
+    return np.sort(np.arctan2(rays[..., 1], rays[..., 0]))[:, ::3].copy()  # the least and the greatest
 
 
 @kernel

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import cmath
+import math
 from collections import deque
 from typing import Annotated
 
 import numpy as np
 
-from pcd_ros.compiled import array_of
+from pcd_ros.compiled import Matrix, array_of, kernel
 from pcd_ros.sensors.types import Objects
-from pcd_ros.world.geometry import Pose, places_of
+from pcd_ros.world.geometry import Pose, places_of, store
 from pcd_ros.world.tracking.tracks import OTHER_LABEL
 
 WEAK, MIDDLING, SURE = range(3)  # ranks of a score
@@ -38,6 +40,7 @@ BOX = np.dtype(
     align=True,
 )
 Boxes = Annotated[np.ndarray, array_of(BOX)]
+Poses = Annotated[np.ndarray, array_of(np.float64, 3)]
 
 
 class BoxReader:
@@ -52,15 +55,13 @@ class BoxReader:
 
     def boxes(self, objects: Objects, base_from_objects: np.ndarray, ego: Pose) -> np.ndarray:
         """One message's boxes."""
-        boxes, pose = np.zeros(len(objects.size), BOX), base_from_objects @ objects.pose
-        boxes["place"] = ego.outward(places_of(pose[:, :2, 3]))
-        boxes["heading"] = np.exp(1j * np.arctan2(pose[:, 1, 0], pose[:, 0, 0])) * ego.heading
-        boxes["sides"], boxes["height"] = objects.size[:, :2], objects.size[:, 2]
-        boxes["ground"] = pose[:, 2, 3] - objects.size[:, 2] / 2
-        given = objects.velocity
-        boxes["velocity"] = np.nan if given is None else places_of(given @ base_from_objects[:2, :3].T) * ego.heading
-        boxes["label"] = [self._labels.get(name, OTHER_LABEL) for name in objects.class_name.tolist()]
-        boxes["name"] = [self._number(name) if name else 0 for name in objects.name.tolist()]
+        labels = [self._labels.get(name, OTHER_LABEL) for name in objects.class_name.tolist()]
+        names = [self._number(name) if name else 0 for name in objects.name.tolist()]
+        pose, size = base_from_objects @ objects.pose, np.ascontiguousarray(objects.size, np.float64)
+        boxes = _on_the_ground(pose, size, complex(ego.origin), complex(ego.heading))
+        if (given := objects.velocity) is not None:
+            boxes["velocity"] = places_of(given @ base_from_objects[:2, :3].T) * ego.heading
+        boxes["label"], boxes["name"] = labels, names
         boxes["rank"] = SURE if objects.score is None else self._ranks(objects.score)
         return boxes
 
@@ -79,3 +80,16 @@ class BoxReader:
             sure = max(min(middle, CONFIDENT), min(1 - FAR_MORE_DOUBTFUL * (1 - high), CERTAIN))
             self._new_scores, self._limits = 0, np.array([min(low, CONFIDENT), sure])
         return self._limits.searchsorted(scores, side="right")
+
+
+@kernel
+def _on_the_ground(poses: Poses, size: Matrix, origin: complex, heading: complex) -> np.ndarray:
+    """BOX without velocities, from poses in base_frame, which has this origin and heading."""
+    boxes = np.zeros(len(poses), BOX)
+    for at, box in enumerate(boxes):
+        pose = poses[at]
+        box["place"] = origin + complex(pose[0, 3], pose[1, 3]) * heading
+        box["heading"] = cmath.exp(1j * math.atan2(pose[1, 0], pose[0, 0])) * heading
+        store(box["sides"], size[at])
+        box["height"], box["ground"], box["velocity"] = size[at, 2], pose[2, 3] - size[at, 2] / 2, math.nan
+    return boxes

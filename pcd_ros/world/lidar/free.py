@@ -28,7 +28,7 @@ GENTLEST = 1e-6  # per metre: a straight path is an arc too
 HIDDEN = np.dtype([("place", complex), ("height", float), ("stamp", float), ("seen_from", complex)])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class View:
     """One sweep or scan."""
 
@@ -49,6 +49,7 @@ class FreePath:
         self._front, self._width = front, width
         self._aside = np.linspace(-width / 2, width / 2, math.ceil(width / RING) + 1)
         self._near = np.zeros(0, HIDDEN)
+        self._measured: tuple[object, float] = None, 0.0  # from what, and the length: each camera asks for it
 
     def remember(self, view: View, others: Sequence[View]) -> None:
         """Take in a new view. The `others` are the latest of the other sensors."""
@@ -62,18 +63,24 @@ class FreePath:
 
         tops = np.zeros(cells["piece"].max(initial=-1) + 1)
         np.maximum.at(tops, cells["piece"], cells["height"])
-        cells = cells[cells["distance"] < within]
+        cells = cells.compress(cells["distance"] < within)
         new = np.zeros(len(cells), HIDDEN)
         new["place"], new["height"] = ego.pose.outward(cells["place"]), tops[cells["piece"]]
         new["stamp"], new["seen_from"] = ego.stamp, ego.pose.origin
         both = np.concatenate([new, near])
-        self._near = both[np.unique(np.round(both["place"] / RING), return_index=True)[1]]
+        self._near = both.take(np.unique(np.round(both["place"] / RING), return_index=True)[1])
+        self._measured = None, 0.0
 
     def length(self, ego: EgoState, views: Sequence[View]) -> float:
         """Metres along the path from base_frame; 0 if nothing beyond the bumper is shown to be free."""
         views = [each for each in views if ego.stamp - each.ego.stamp < FRESH]
         if not views:
             return 0.0
+        if self._measured[0] != (ego, views):
+            self._measured = (ego, views), self._measure(ego, views)
+        return self._measured[1]
+
+    def _measure(self, ego: EgoState, views: Sequence[View]) -> float:
         forward, curvature = math.cos(ego.course), ego.curvature or GENTLEST
         bumper = self._front if forward > 0 else OWN_BODY
         ahead = np.arange(RING, min(FARTHEST, math.pi / abs(curvature) - bumper), RING)
@@ -90,7 +97,8 @@ class FreePath:
 
         things = np.concatenate([self._near["place"], *(each.ego.pose.outward(each.cells["place"]) for each in views)])
         turned = 1 + 1j * curvature * ego.pose.inward(things)  # from the arc's centre, in radii, with us at 1
-        along, aside = forward * np.angle(turned) / curvature - bumper, (np.abs(turned) - 1) / curvature
-        nearest = along[(np.abs(aside) < self._width / 2) & (along > 0)].min(initial=math.inf) - RING / 2
+        in_the_path = turned[np.abs((np.abs(turned) - 1) / curvature) < self._width / 2]
+        along = forward * np.angle(in_the_path) / curvature - bumper
+        nearest = along[along > 0].min(initial=math.inf) - RING / 2
         free = min(shown, float(nearest))
         return bumper + free if free > 0 else 0.0

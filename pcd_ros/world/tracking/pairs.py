@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pcd_ros.assignment import best_pairs
+from pcd_ros.assignment import best_pairs, columns_of
 from pcd_ros.compiled import inner
 
 MOST_PAIRS = 16  # for each measurement, on average
@@ -28,4 +28,4 @@ def add_pair(pairs: np.ndarray, count: int, gain: float, measurement: int, track
 
 def track_of_each(pairs: np.ndarray, measurements: int) -> np.ndarray:
     """The row of each measurement's track, or -1."""
-    return best_pairs(pairs["gain"], pairs["measurement"], pairs["track"], measurements)
+    return columns_of(range(measurements), best_pairs(pairs.tolist()))
