@@ -82,7 +82,7 @@ class Cause(Enum):
     INPUT_SILENT = "{name} silent for {seconds:.1f} s"
     INPUT_UNUSABLE = "{name}: {detail}"
     NO_REFERENCE = "no LiDAR, radar or other reference is in use"
-    LIDAR_BLIND = "LiDAR blind: it has no returns in the camera's view"
+    LIDAR_BLIND = "LiDAR blind: it has no returns in the camera's view, or none in the direction of travel"
     CAMERA_SILENT = "camera silent for {seconds:.1f} s, or the detector node that reads it"
     CAMERA_BLIND = "camera blind: the image shows nothing, as if the lens were covered"
     CAMERA_FROZEN = "camera frozen: the same image for {seconds:.1f} s"

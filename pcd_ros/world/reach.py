@@ -17,6 +17,8 @@ SLOTS = 10  # of a memory
 LIDAR_IS_SURE = 0.6  # of its reach; nearer than that it misses no vehicle
 ONE_IN = 20  # objects of a class is held at the reach of a source of boxes
 OBJECTS_KEPT = 200
+LATEST_OBJECTS = 2 * ONE_IN  # of which one must have been held that far, so that fog shows before 200 have passed
+ALONG = math.radians(9)  # to either side of the direction of travel: the lane's markings from 11 m on
 
 
 @lru_cache(maxsize=32)
@@ -34,6 +36,26 @@ class Reach:
         self._slot_time = memory / SLOTS
         self._slots: deque[tuple[float, np.ndarray]] = deque()
         self.distance = np.zeros(REACH_SECTORS)
+        self._stamp = self._ahead_at = self._behind_at = -math.inf  # of the latest sweep, and of such returns
+
+    def within(self, view: tuple[float, float], course: float) -> float:
+        """Between two bearings. If we drive that way, returns at the view's edge alone do not speak for the path.
+
+        It is not the distance of the returns on the path, which a truck ahead cuts short.
+        """
+        along_at = self._behind_at if course else self._ahead_at
+        is_on_course = (course - view[0]) % math.tau <= view[1] - view[0]
+        if is_on_course and self._stamp - along_at > SLOTS * self._slot_time:
+            return 0.0
+        return float(self.distance[sectors_of(*view)].max())
+
+    def add_bearings(self, stamp: float, bearings: np.ndarray) -> None:
+        """Take in the bearings at which one sweep or scan had any return."""
+        forward, self._stamp = np.cos(bearings), stamp
+        if forward.max(initial=0) > math.cos(ALONG):
+            self._ahead_at = stamp
+        if forward.min(initial=0) < -math.cos(ALONG):
+            self._behind_at = stamp
 
     def add(self, stamp: float, distance: np.ndarray) -> None:
         """Take in how far one sweep or scan went in each sector."""
@@ -49,9 +71,10 @@ class Reach:
     def add_returns(self, stamp: float, places: np.ndarray) -> None:
         """Take in single returns, in base_frame."""
         distance = np.zeros(REACH_SECTORS)
-        sector = ((np.angle(places) + math.pi) / math.tau * REACH_SECTORS).astype(int) % REACH_SECTORS
+        sector = (((bearings := np.angle(places)) + math.pi) / math.tau * REACH_SECTORS).astype(int) % REACH_SECTORS
         np.maximum.at(distance, sector, np.abs(places))
         self.add(stamp, distance)
+        self.add_bearings(stamp, bearings)
 
 
 class BoxReach:
@@ -75,4 +98,5 @@ class BoxReach:
         """Until enough objects have passed, only the evidence itself limits the range."""
         if len(farthest := self._farthest[label]) < ONE_IN:
             return self._max_range
-        return min(sorted(farthest.values())[-len(farthest) // ONE_IN], self._max_range)
+        held = list(farthest.values())
+        return min(sorted(held)[-len(held) // ONE_IN], max(held[-LATEST_OBJECTS:]), self._max_range)

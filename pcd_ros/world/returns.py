@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Collection
 
@@ -17,12 +18,12 @@ from pcd_ros.world.lidar.beams import beams_of
 from pcd_ros.world.lidar.cells import Obstacles, find_obstacles
 from pcd_ros.world.lidar.clusters import pieces_of
 from pcd_ros.world.lidar.free import View
-from pcd_ros.world.lidar.ground import Ground
+from pcd_ros.world.lidar.ground import SECTORS, Ground
 from pcd_ros.world.lidar.sweeps import LONGEST_SWEEP, MountedCloud, points_of
 from pcd_ros.world.radar.doppler import Doppler
 from pcd_ros.world.radar.returns import pooled
 from pcd_ros.world.radar.scans import Scan
-from pcd_ros.world.reach import LIDAR_IS_SURE, LIDAR_MEMORY, RADAR_MEMORY, Reach, sectors_of
+from pcd_ros.world.reach import LIDAR_IS_SURE, LIDAR_MEMORY, RADAR_MEMORY, Reach
 from pcd_ros.world.snapshot import Snapshot
 from pcd_ros.world.tracking.size import BETWEEN_RETURNS
 from pcd_ros.world.tracking.tracker import Cycle
@@ -32,6 +33,7 @@ SCANS_KEPT = 40  # of each radar, for a LiDAR that is late
 LANDMARK_RADIUS, LANDMARK_HEIGHT = 0.75, 1.0
 GAP_SWEEPS = 50  # over which the gap between beams is averaged
 BUMPER_HEIGHT = 0.5  # m, of a radar above the road, where base_frame does not tell
+SECTOR_BEARINGS = ((np.arange(SECTORS) + 0.5) / SECTORS - 0.5) * math.tau
 
 
 class Returns:
@@ -91,10 +93,10 @@ class Returns:
 
     def reach(self, view: tuple[float, float], has_lidar: bool, radars: Collection[str]) -> dict[str, float]:
         """By class, how far the working sensors could notice an object between two bearings."""
-        sectors, beam_gap = sectors_of(*view), self._beam_gap
-        by_lidar = float(self._lidar_reach.distance[sectors].max()) if has_lidar else 0.0
+        course, beam_gap = self._ego.state.course, self._beam_gap
+        by_lidar = self._lidar_reach.within(view, course) if has_lidar else 0.0
         radars = self._radars.keys() & radars if self._ego.known(self.layer.stamp) else ()  # else they track nothing
-        by_radar = max((float(self._radars[topic][1].distance[sectors].max()) for topic in radars), default=0.0)
+        by_radar = max((self._radars[topic][1].within(view, course) for topic in radars), default=0.0)
         # Beyond the distance at which the beams are as far apart as an object is high, it can pass between them.
         return {
             name: max(min(by_lidar, height / beam_gap), by_radar if on_radar else 0.0)
@@ -107,6 +109,7 @@ class Returns:
             self._gap_looks = min(self._gap_looks + 1, GAP_SWEEPS)
             self._beam_gap += (obstacles.beam_gap - self._beam_gap) / self._gap_looks
         self._lidar_reach.add(stamp, obstacles.reach)
+        self._lidar_reach.add_bearings(stamp, SECTOR_BEARINGS[obstacles.swept])
         self._ground = obstacles.ground
         return obstacles
 
