@@ -24,9 +24,10 @@ USUALLY_HELD = 0.5  # the share of a 3D source's objects that appear within the 
 FEWEST_BIRTHS = 8
 INDEPENDENT = 0.05  # the least share of a source's new objects that it has before the detector does
 FEWEST_MISSED = 3  # objects; a detector that is never seen to miss may simply be the better one
+NEIGHBOURS = 0.25  # the overlap that the detection of the next car in a row has with a missed one
 SHARES_MISSES = (
     "the reference objects appear only where the detector has them, so they cannot show what it misses; "
-    "name objects that are not fused with it, or a point cloud"
+    "name objects that are not fused with it, or a point cloud without them"
 )
 
 
@@ -37,15 +38,23 @@ class SecondOpinion:
         self._extent, self._bearings = Extent(len(kinds.names), math.inf, USUALLY_HELD), Bearings()
         heights = [min(kinds.of_class(name)["typical"][:, HEIGHT].tolist(), default=0.0) for name in kinds.names]
         self._heights = np.array([*heights, 0.0])  # m by label; the last is for no class
+        self._stands_for = kinds.stands_for
         self._stamp, self._has_sweeps = -math.inf, False
         self._births = self._firsts = 0  # of the source's objects, and of those that it had before the detector
         self._missed: set[int] = set()
 
     @property
     def unassured(self) -> str:
-        """Why no range can rest on it: its boxes are made from the detector's, or need them."""
-        follows = self._births >= FEWEST_BIRTHS and self._firsts < INDEPENDENT * self._births
-        return SHARES_MISSES if follows and len(self._missed) >= FEWEST_MISSED and not self._has_sweeps else ""
+        """Why no range can rest on it: its boxes are made from the detector's, or need them.
+
+        A cloud beside them is no cure. With a box a hit is evidence at once, and a miss only if its shape shows.
+        """
+        is_shown = self._births >= FEWEST_BIRTHS and len(self._missed) >= FEWEST_MISSED
+        return SHARES_MISSES if is_shown and self._follows else ""
+
+    @property
+    def _follows(self) -> bool:
+        return self._firsts < INDEPENDENT * self._births
 
     def objects(self, frame: Outlook, snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The sightings that bear a detection out: their 3D boxes and corners, and which are boxes that are new."""
@@ -54,13 +63,16 @@ class SecondOpinion:
             frame.sightings, tracks, snapshot.stamp, self._stamp if self._stamp > 0 else math.inf
         )
         self._has_sweeps = frame.lidar_sees > 0
-        if snapshot.stamp > self._stamp and not self._has_sweeps:
+        if snapshot.stamp > self._stamp and (self._births or not self._has_sweeps):
             self._extent.add(tracks, snapshot.stamp)
             if not self._bearings.is_all_around:
                 bearing = np.angle(snapshot.ego.pose.inward(tracks["place"][tracks["seen"] == snapshot.stamp]))
                 self._bearings.add(bearing, bearing)
         self._stamp = snapshot.stamp
-        return *frame.complete(frame.sightings, rows, kind), is_new
+        solids, corners = frame.complete(frame.sightings, rows, kind)
+        if self._has_sweeps and self._follows and len(self._missed) < FEWEST_MISSED:
+            self._note_shared_misses(frame, tracks[frame.sightings["track"][rows]], solids, corners)
+        return solids, corners, is_new
 
     def note_births(self, were_detected: np.ndarray) -> None:
         """Take, for each new box in the detector's view, whether the detector had the object by then."""
@@ -68,9 +80,21 @@ class SecondOpinion:
         self._firsts += int(np.count_nonzero(~were_detected))
 
     def note_misses(self, objects: set[int]) -> None:
-        """Take the objects that the detector has missed where the reference had lost them too."""
-        if len(self._missed) < FEWEST_MISSED:
+        """Take the objects that the detector has missed where the reference had lost them too.
+
+        A cloud's tracks are followed far beyond the reach of any boxes, so those say nothing of the boxes.
+        """
+        if len(self._missed) < FEWEST_MISSED and not self._has_sweeps:
             self._missed |= objects
+
+    def _note_shared_misses(self, frame: Outlook, tracks: np.ndarray, solids: np.ndarray, corners: np.ndarray) -> None:
+        """The cloud's road users in plain sight that have neither a detection nor, where it usually has one, a box."""
+        usual = (self._stands_for * self._extent.usual[:-1]).max(axis=1)[tracks["kind"]]
+        outlines, cut = frame.view.boxes_of(corners)
+        lacks_box = (tracks["state"] == State.ROAD_USER) & ~tracks["is_whole"] & (solids["distance"] < usual)
+        if len(rows := np.flatnonzero(lacks_box & (solids["hidden"] <= PARTLY_HIDDEN) & ~cut)):
+            is_found = np.any(frame.overlaps(outlines[rows], tracks["id"][rows]) > NEIGHBOURS, axis=1)
+            self._missed.update(tracks["identity"][rows[~is_found]].tolist())
 
     def findings(self, frame: Outlook, snapshot: Snapshot, patches: np.ndarray, borne_out: np.ndarray) -> np.ndarray:
         """The Finding on each of the patches of a frame's detections."""

@@ -172,6 +172,18 @@ def test_objects_that_are_fused_with_the_judged_camera_give_no_range():
     assert drive(text, "boxes", fused, under_test=WITNESS).reports[-1].unassured
 
 
+@pytest.mark.parametrize("are_fused", [True, False])
+def test_a_cloud_does_not_cure_fused_objects_and_tells_them_from_ones_that_only_reach_less_far(are_fused):
+    tall = ", ".join(f"{{kind: {('sedan', 'sedan', 'van')[at % 3]}, x: {70 + 13 * at}, y: -4}}" for at in range(14))
+    failures = "failures: {vans: {kind: blind, taller_than: 1.9}}" if are_fused else ""
+    text = f"{{duration: 12, speed: 18, camera: {{rate: 5}}, actors: [{tall}], detector: {{vehicle: 55, {failures}}}}}"
+
+    def without_vans(topic, data):
+        return rows_of(data, (np.abs(places(data)) < 45) & (data.size[:, 2] < 1.9)) if topic == TRUTH else data
+
+    assert bool(drive(text, "boxes and cloud", without_vans, under_test=WITNESS).reports[-1].unassured) == are_fused
+
+
 def test_a_witness_that_has_gone_blind_gives_no_range():
     def blind(topic, data):
         return rows_of(data, slice(0)) if topic == WITNESS and data.stamp > EPOCH + 3 else data

@@ -22,6 +22,7 @@ NO_RANGE_SENSORS = {"lidar": {"rate": 0}, "radar": {"rate": 0}, "poles": False}
 REFERENCES = {  # what each adds to a scenario, and to the inputs
     "cloud": ({"lidar": CHEAP["lidar"]}, {}),
     "boxes": ({}, {"objects": TRUTH}),
+    "boxes and cloud": ({"lidar": CHEAP["lidar"]}, {"objects": TRUTH}),
     "witness": ({"detector": {}}, {"detections": [WITNESS]}),
     "nothing": ({}, {}),
 }
