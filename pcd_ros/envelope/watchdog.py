@@ -78,12 +78,15 @@ class Watchdog:
         since_report = min(now - self._reported_at, HEARTBEAT)  # a longer silence is the quality node's own
         troubles = [(each, _trouble(each, since_report)) for each in report.inputs]
         of_references = [trouble for each, trouble in troubles if each.role in RANGE_ROLES]
-        faults, warnings = [camera_fault], []
+        faults, warnings = [camera_fault], list[Explanation | None]()
         for each, trouble in troubles:
             if each.role == Role.IMAGE:
                 if each.problem or not faults[0]:
                     faults[0] = trouble  # it says more than our own view of the camera
-            elif each.role == Role.MOTION or (each.role in RANGE_ROLES and not all(of_references)):
+            elif each.role == Role.MOTION:
+                # Unless the range sensors tell the motion, a turn, reversing and whatever crosses would limit nothing.
+                (faults if report.speed is None else warnings).append(trouble)
+            elif each.role in RANGE_ROLES and not all(of_references):
                 warnings.append(trouble)
             else:
                 faults.append(trouble)

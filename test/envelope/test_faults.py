@@ -66,6 +66,15 @@ def test_an_input_that_another_stands_in_for_is_a_warning(role):
     assert [f"/{role} silent" in warning for warning in envelope.warnings] == [True]
 
 
+def test_a_lost_twist_is_a_fault_while_nothing_else_tells_the_motion():
+    vehicle = healthy()
+    vehicle.report = replace(vehicle.report, speed=None)
+    assert vehicle.drive(1)[-1].assured_range == 50
+    vehicle.silent = {"motion"}
+    envelope = vehicle.drive(1)[-1]
+    assert (envelope.status, envelope.assured_range) == (Status.FAULT, 0) and "/motion silent" in envelope.reason
+
+
 def test_a_lidar_that_sends_clouds_and_sees_nothing_is_a_fault():
     vehicle = healthy()
     vehicle.report = replace(vehicle.report, reach=0.0)
