@@ -18,7 +18,7 @@ from pcd_ros.messages import Packet
 from pcd_ros.nodes import wire
 from pcd_ros.nodes.fork import Fork
 from pcd_ros.nodes.journal import Journal, dated
-from pcd_ros.nodes.memory import DRIVE, ORDERS, Memory
+from pcd_ros.nodes.memory import DRIVE, LAST_DRIVE, ORDERS, Memory
 from pcd_ros.nodes.shell import Shell
 from pcd_ros.nodes.stand_in import StandIn
 from pcd_ros.outputs import topics, unpack
@@ -38,6 +38,8 @@ class EnvelopeNode(Shell):
         new_drive = dated(permitted(self._home / "drives") / "drive.yaml")
         self._drive = Path(growing or recalled.get(DRIVE) or new_drive).resolve()
         self._journal = Journal(self._drive, self.settings, is_growing=bool(growing))
+        if self.settings.envelope.profile and self._memory.last_drive and not self.get_parameter("use_sim_time").value:
+            self._journal.take_up_failure(self._memory.last_drive)
         settings, earlier, self._set_aside = self.settings, self._journal.earlier, False
         if self._memory.lost and (settings.envelope.profile or not earlier.empty):
             settings = settings.model_copy(update={"envelope": settings.envelope.model_copy(update={"profile": ""})})
@@ -53,7 +55,7 @@ class EnvelopeNode(Shell):
             self._inherit(orders["required_classes"])
 
     def unload(self, for_good: bool) -> None:
-        self._memory.close({"stage": self._stage.memory()} if for_good else self._to_remember())
+        self._memory.close(self._to_outlast_the_drive() if for_good else self._to_remember())
         self._journal.close(self._measured, time.monotonic())
         for warning in self._journal.warnings(time.monotonic()):
             self.get_logger().warning(warning)
@@ -84,7 +86,10 @@ class EnvelopeNode(Shell):
             self._inherited = f"the required classes are still {now}, as set before a respawn, and not {meant}"
 
     def _to_remember(self) -> dict[str, Any]:
-        return {"stage": self._stage.memory(), DRIVE: str(self._drive), ORDERS: self._orders}
+        return self._to_outlast_the_drive() | {DRIVE: str(self._drive), ORDERS: self._orders}
+
+    def _to_outlast_the_drive(self) -> dict[str, Any]:
+        return {"stage": self._stage.memory(), LAST_DRIVE: str(self._drive)}
 
     def _measured(self, since: float) -> Profile:
         return self._stage.profile(alone=True, since=since)

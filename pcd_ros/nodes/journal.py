@@ -15,6 +15,7 @@ from pathlib import Path
 
 from pcd_ros.envelope.profile import Profile, grown, load_profile, write_profile
 from pcd_ros.envelope.profile.saving import alone_at
+from pcd_ros.envelope.types import TOP_RULE
 from pcd_ros.errors import InputError, one_line
 from pcd_ros.files import write_whole
 from pcd_ros.nodes.fork import Fork
@@ -41,14 +42,28 @@ class Journal:
     def __init__(self, path: Path, settings: Settings, is_growing: bool) -> None:
         """`path` is the user's growing profile, which must be sound, or else this drive's file among the others'."""
         self._path, self._settings, self._is_growing = path, settings, is_growing
-        self._journal = path.with_name(f"{path.stem}.journal.yaml")
-        self._losses: list[str] = []
+        self._journal = _journal_of(path)
+        self._notes: list[str] = []
         saved = self._read(path) if is_growing else self._salvaged(path)
-        self._recovered = self._salvaged((copies(self._journal) or [self._journal])[-1])
+        self._recovered = self._entered(path)
         self.earlier = grown(saved, self._recovered)  # all that was known at the start
         self._saved_until = -math.inf
         self._entry, self._save = _Job(ENTRY_PERIOD), _Job(SAVE_PERIOD)
         self._save.has_news = not self._recovered.empty
+
+    def take_up_failure(self, last_drive: Path) -> None:
+        """Go on with the last drive's evidence if a part of it still fails, which `envelope.profile` does not know.
+
+        It becomes part of this drive's, so it is handed on until new objects have shown that the failure is over.
+        """
+        if last_drive == self._path:
+            return
+        last = grown(self._salvaged(last_drive), self._entered(last_drive))
+        named = self._settings.envelope.profile
+        if not last.empty and _fails(grown(last, load_profile(named, self._settings)), self._settings):
+            self._recovered, self.earlier = grown(last, self._recovered), grown(last, self.earlier)
+            self._save.has_news = True
+            self._notes.append(f"the last drive ended with a failure, so its evidence still counts: {last_drive}")
 
     def note_news(self) -> None:
         """Say that samples have come."""
@@ -77,8 +92,8 @@ class Journal:
                     journal.unlink()
 
     def warnings(self, now: float) -> Iterator[str]:
-        """What has been lost, or could be."""
-        yield from self._losses
+        """What has been lost, or could be, and what has been taken up."""
+        yield from self._notes
         if self._entry.is_running and now - self._entry.began > SLOW:
             yield f"a crash would lose evidence: writing {self._journal} is slow"
         if self._entry.problem:
@@ -114,12 +129,16 @@ class Journal:
                 return load_profile(path, self._settings)
         return Profile()
 
+    def _entered(self, path: Path) -> Profile:
+        """What is in the journal beside a profile."""
+        return self._salvaged((copies(journal := _journal_of(path)) or [journal])[-1])
+
     def _salvaged(self, path: Path) -> Profile:
         """A file of our own is no reason not to start."""
         try:
             return self._read(path)
         except (InputError, OSError) as error:
-            self._losses.append(f"evidence from before this start is lost: {one_line(error)}")
+            self._notes.append(f"evidence from before this start is lost: {one_line(error)}")
             with suppress(OSError):
                 path.replace(path.with_suffix(".damaged"))
             return Profile()
@@ -152,6 +171,15 @@ class _Job:
         self._fork, self.has_news = None, self.has_news or not outcome.success
         self.said, self.problem = (outcome.text, "") if outcome.success else ("", outcome.text)
         return outcome.success
+
+
+def _journal_of(path: Path) -> Path:
+    return path.with_name(f"{path.stem}.journal.yaml")
+
+
+def _fails(profile: Profile, settings: Settings) -> bool:
+    known = ((settings.rules_of(name), stored) for name, stored in profile.classes() if name in settings.classes)
+    return any(stored.fit([rules[TOP_RULE]]).failures[0] for rules, stored in known)
 
 
 def _owners(profile: Profile) -> set[tuple[str, str]]:

@@ -20,6 +20,7 @@ MAX_AGE = 60.0  # s after a stop or a power cut, from which on a start is that o
 REFRESH = 5.0  # s after which an unchanged memory is written again, to show that it is recent
 ORDERS = "orders"  # the part of a memory that a deliberate start forgets: what an operator has changed
 DRIVE = "drive"  # the part that a deliberate stop ends: the file of the evidence to go on with
+LAST_DRIVE = "last drive"  # the part that nothing ends: the same file, for whether that drive ended with a failure
 BOOT = Path("/proc/sys/kernel/random/boot_id")
 
 
@@ -33,6 +34,7 @@ class Memory:
         self.problem = ""  # why the last write failed
         self.lost = False  # a node before this one may have known something that it could not pass on
         self.recalled: dict[str, Any] = {}  # what a node with the same settings and profile has kept on this drive
+        self.last_drive: Path | None = None  # that such a node has written to, however long ago
         self._writer = ThreadPoolExecutor(1, "memory")
         self._writing: Future[None] | None = None
         self._kept: dict[str, Any] = {}
@@ -64,6 +66,8 @@ class Memory:
             stored = json.loads(path.read_bytes())
             if stored["owner"] != self._owner:
                 return
+            if LAST_DRIVE in stored["memory"]:
+                self.last_drive = Path(stored["memory"][LAST_DRIVE])
             crashed = stored["boot"] == self._boot and not stored["stopped"]
             respawned = stored["run"] == self._run and (crashed or bool(self._run))
             if crashed or respawned or age < MAX_AGE:

@@ -21,9 +21,9 @@ from pcd_ros.settings import Settings
 ENVELOPE = "/pcd/envelope"
 
 
-def cars(first, count, detector="ours"):
+def cars(first, count, detector="ours", quality=0.9):
     camera = ImageHealth(0.0, "camera", 640, 360, 0.5, 0.2, 0.1, repeated=False, detector=detector)
-    each = [Samples.of([20.0, 30.0], 0.9, time=1000.0 + car, track=car) for car in range(first, first + count)]
+    each = [Samples.of([20.0, 30.0], quality, time=1000.0 + car, track=car) for car in range(first, first + count)]
     return profile_of(Samples.join(each), Settings(), camera)
 
 
@@ -124,6 +124,26 @@ def test_the_oldest_drives_make_room(path, monkeypatch):
     assert sorted(each.stem for each in path.parent.glob("*.yaml")) == ["drive-2", "drive-3", "drive-4", "mine"]
 
 
+@pytest.mark.parametrize("crashed", [False, True])
+def test_a_failure_outlasts_each_stop_until_new_objects_show_that_it_is_over(path, crashed):
+    def drive(day, first, count, quality=0.9):
+        """The objects of earlier drives that count at its start."""
+        journal = Journal(path.with_name(f"drive-{day}.yaml"), settings, is_growing=False)
+        journal.take_up_failure(path.with_name(f"drive-{day - 1}.yaml"))
+        assert ("ended with a failure" in " ".join(journal.warnings(0))) == bool(objects(journal.earlier))
+        journal.note_news()
+        journal.close(lambda _: cars(first, count, quality=quality), 0)
+        if crashed:
+            path.with_name(f"drive-{day}.yaml").rename(path.with_name(f"drive-{day}.journal.yaml"))
+        return objects(journal.earlier)
+
+    path.parent.mkdir()
+    write_profile(cars(0, 100), path)
+    settings = Settings(envelope={"profile": str(path)})
+    assert [drive(1, 100, 6), drive(2, 200, 8, quality=0.0)] == [0, 0]
+    assert [drive(3, 300, 1), drive(4, 400, 40), drive(5, 500, 1)] == [8, 9, 0]
+
+
 def test_a_stop_signal_in_the_middle_of_a_fork_is_not_lost():
     script = """if True:
         import os, signal
@@ -132,6 +152,28 @@ def test_a_stop_signal_in_the_middle_of_a_fork_is_not_lost():
         os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))
         Fork(str)"""
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=False).returncode == -signal.SIGINT
+
+
+def test_the_next_morning_begins_with_the_failure_that_the_profile_does_not_know(tmp_path):
+    write_profile(cars(0, 100, detector="test"), tmp_path / "fleet.yaml")
+    given = {"envelope__profile": tmp_path / "fleet.yaml", "required_classes": "[vehicle]"}
+    with Domain(tmp_path) as domain, healthy_chain(domain) as quality:
+        quality[0] = None
+        domain.listen(ENVELOPE, SafetyEnvelope)
+        node = domain.node_process("envelope_node", **given)
+        domain.next(ENVELOPE, lambda e: e.assured_range > 20)
+        quality[0] = 0.0
+        domain.next(ENVELOPE, lambda e: "misses objects" in e.reason and not e.assured_range)
+        quality[0] = None
+        node.send_signal(signal.SIGINT)
+        assert node.wait(60) == 0
+        for memory in tmp_path.glob("ros/pcd_ros/pcd/memory-*.json"):
+            os.utime(memory, (0, time.time() - 36_000))
+
+        began = time.time()
+        domain.node_process("envelope_node", **given)
+        _, envelope = domain.next(ENVELOPE, lambda e: e.header.stamp.sec > began and "vehicle" in e.reason)
+        assert envelope.assured_range == 0 and "misses objects" in envelope.reason
 
 
 def test_a_respawn_goes_on_with_the_drive_and_a_stop_leaves_it_as_a_profile_to_grow(tmp_path):

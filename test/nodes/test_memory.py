@@ -9,7 +9,7 @@ import pytest
 from support.ros import wait_for
 
 from pcd_ros.environment import RUN
-from pcd_ros.nodes.memory import MAX_AGE, ORDERS, Memory
+from pcd_ros.nodes.memory import LAST_DRIVE, MAX_AGE, ORDERS, Memory
 from pcd_ros.settings import Settings
 
 KEPT = {"regime": 1, ORDERS: "relaxed"}
@@ -56,6 +56,15 @@ def test_a_deliberate_start_forgets_orders_at_once_and_ranges_after_a_minute(pat
     memory.close(KEPT)
     let_time_pass(path)
     assert Memory(path, Settings()).recalled == {}
+
+
+def test_the_last_drive_is_known_however_long_ago_but_only_to_the_same_settings(path):
+    Memory(path, Settings()).close({LAST_DRIVE: "monday.yaml"})
+    let_time_pass(path)
+    kept = path.read_bytes()
+    assert Memory(path, Settings()).last_drive.name == "monday.yaml"
+    path.write_bytes(kept)
+    assert Memory(path, Settings(base_frame="other")).last_drive is None
 
 
 def test_under_a_launcher_orders_last_for_one_run_however_its_nodes_end(path, monkeypatch):
