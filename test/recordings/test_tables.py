@@ -212,19 +212,20 @@ def test_any_text_under_a_header_gives_valid_samples_or_a_refusal(tmp_path_facto
 
 READ_AND_END = """
 import gc, os, sys
-from pcd_ros.recordings.tables import read_samples
+from pcd_ros.recordings.table_file import read_table
 gc.freeze()
-children = []
-while len(children) < 40:
-    children.append(os.fork())
-    if not children[-1]:
-        sys.exit(len(read_samples(sys.argv[1])) != 2)
-print(*{os.waitpid(child, 0)[1] for child in children})
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+endings = set()
+for _ in range(40):
+    if not (child := os.fork()):
+        sys.exit(len(read_table(sys.argv[1], ["distance"], [])) != 2)
+    endings.add(os.waitpid(child, 0)[1])
+print(*endings)
 """
 
 
 def test_a_process_that_ends_right_after_reading_is_not_aborted(tmp_path):
-    """Many at once, since it takes a reader's thread that has to wait for a core."""
+    """On one core and many times, since it takes a reader's thread that has to wait for a core."""
     (tmp_path / "table.csv").write_text(CLEAN)
     command = [sys.executable, "-c", READ_AND_END, tmp_path / "table.csv"]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.split() == ["0"]
