@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import closing
 from dataclasses import replace
 
+from pcd_ros.messages import Packet
 from pcd_ros.pipeline import Event, concluded
 from pcd_ros.progress import with_progress
 from pcd_ros.recordings.bag_writer import BagWriter
@@ -25,10 +26,12 @@ def replay_bag(job: Job, scored: FirstHalf, outputs: BagWriter, timings: Timings
     first, last = opening.span
     envelope = EnvelopeStep(job.settings, first)
     scorer = LabelScorer(job, opening.cameras) if job.labels else None
-    log = OutputLog(job, Timeline(job.settings, envelope.stage, opening.span, outputs))
+    log = OutputLog(Timeline(job.settings, envelope.stage, opening.span, outputs))
     with closing(with_progress(scored, last - first, doing, lambda item: getattr(item, "time", last))) as items:
         for item in items:
-            if isinstance(item, Event):
+            if isinstance(item, Packet):
+                outputs.write(item)
+            elif isinstance(item, Event):
                 log.add(concluded(item, envelope, timings))
                 if scorer:
                     scorer.receive(item)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pcd_ros.errors import InputError
+from pcd_ros.messages import Packet
 from pcd_ros.pipeline import Event, Scoring, Tick
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.scoring.types import QualityReport
@@ -23,6 +24,7 @@ from pcd_ros.tools.replay.faults import with_faults
 from pcd_ros.tools.replay.inputs import InputLog, InputsRead
 from pcd_ros.tools.replay.job import Job
 from pcd_ros.tools.replay.read_ahead import run_ahead
+from pcd_ros.tools.replay.sent import sent_for
 
 if TYPE_CHECKING:
     from pcd_ros.tools.replay.detectors import Detectors
@@ -42,7 +44,8 @@ class Ending(NamedTuple):
     timings: Timings
 
 
-FirstHalf = Iterator[Opening | Event | Ending]  # in that order, with any number of events
+Item = Opening | Event | Packet | Ending  # between the first and the last, events and packets for the bag of outputs
+FirstHalf = Iterator[Item]
 
 
 @contextmanager
@@ -55,7 +58,7 @@ def scored_beside(job: Job) -> Iterator[FirstHalf | None]:
             yield items
 
 
-def scored(job: Job, cache: Path) -> Generator[Opening | Event | Ending, None, None]:
+def scored(job: Job, cache: Path) -> Generator[Item, None, None]:
     """Find the bag's topics by type and score them. `cache` is the folder of the built-in detector's answers."""
     timings = Timings()
     with ExitStack() as stack:
@@ -70,6 +73,8 @@ def scored(job: Job, cache: Path) -> Generator[Opening | Event | Ending, None, N
         packets = with_faults(bag, job.settings, selection.roles, selection.cameras)
         for event in run_ahead(scoring, packets, detectors, bag.span[1]):
             log.add(event)
+            if packet := sent_for(event, job.settings.base_frame):
+                yield packet
             if kept := _for_the_results(event, bool(job.labels)):
                 yield kept
     log.require_usable(selection)
@@ -92,4 +97,4 @@ def _for_the_results(event: Event, has_labels: bool) -> Event | None:
     if isinstance(data, Shot):
         return event._replace(data=replace(data, frame=replace(data.frame, bgr=data.frame.bgr[:0])))
     is_for_labels = has_labels and isinstance(data, Detections | Camera | Links)
-    return event if isinstance(data, Tick) or event.shot or is_for_labels else None
+    return event._replace(shot=None) if isinstance(data, Tick) or is_for_labels else None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from array import array
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -43,7 +42,7 @@ class Timeline:
         self.reports = Reports(settings)
         self._latest: Envelope | None = None
         self._outputs = EnvelopeOutputs(stage, topics.absolute("envelope_node"), settings.base_frame)
-        self._first, self._bag = first, bag
+        self._first, self.bag = first, bag
         self._top, self._estimates, self._facing = array("d"), array("d"), array("d")
         self._explanations: list[Explanation] = []
         self._distinct: dict[Explanation, Explanation] = {}  # so that a long drive holds each only once
@@ -53,7 +52,7 @@ class Timeline:
     def add(self, now: float, envelope: Envelope) -> None:
         """Record one tick."""
         for topic, message in self._outputs.messages(envelope, now):
-            self.record(topic, now, message)
+            self.bag.write(Packet.of(topics.absolute(topic), now, message))
         if len(self._explanations) % TICKS_PER_SECOND == 0:
             self._coverage.append((now, self._outputs.coverage))
         speed = envelope.speed if envelope.speed_known else math.nan
@@ -68,10 +67,6 @@ class Timeline:
             self._events.append((now, envelope.status, envelope.reason))
         self.judge.add(max(now - self._first, 0.0), envelope, self._outputs.coverage)
         self._latest = envelope
-
-    def record(self, topic: str, now: float, message: Any) -> None:
-        """Add a message to the bag of outputs."""
-        self._bag.write(Packet.of(topics.absolute(topic), now, message))
 
     def history(self) -> History:
         """All ticks so far, of which there must be one."""

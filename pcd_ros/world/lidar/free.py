@@ -61,7 +61,7 @@ class FreePath:
         is_passed = np.abs(near["place"] - ego.pose.origin) > within
         near = near[(lowest > near["height"] - WELL_BELOW) & ~has_left & ~is_passed]
 
-        tops = np.zeros(cells["piece"].max(initial=-1) + 1)
+        tops = np.zeros(cells["piece"].max(initial=-1) + 1, np.float32)  # with another type than the cells', it is slow
         np.maximum.at(tops, cells["piece"], cells["height"])
         cells = cells.compress(cells["distance"] < within)
         new = np.zeros(len(cells), HIDDEN)

@@ -57,7 +57,7 @@ def why_blind(part: MountedCloud, front: float) -> str:
         return "it has no points around the vehicle; check its unit, its mount in tf and envelope.bumper_offset"
     # At random, since any fixed step would keep to a few beams of some LiDAR.
     some = np.random.default_rng(0).choice(used, min(len(used), SAMPLED_POINTS), replace=False, shuffle=False)
-    points = np.ascontiguousarray(points[:, some])
+    points = points.take(some, axis=1)
     ground, heights, returns = find_ground(points)
     sector = ((points[BEARING] / math.tau + 0.5) * SECTORS).astype(int) % SECTORS
     cell = (RING_EDGES.searchsorted(points[DISTANCE], side="right") - 1) * SECTORS + sector
