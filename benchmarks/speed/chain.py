@@ -64,7 +64,7 @@ def _bags(scratch: Path) -> Iterator[Timing]:
     cores = len(os.sched_getaffinity(0))
     for name in ("night_highway", "kitti_city"):
         bag, out = DATA / "bags" / name, scratch / name
-        each = _inference_ms(bag, cores)
+        each = inference_ms(bag, cores)
         ms = pcd_ms("replay", bag, "--out", out)
         frames = json.loads((out / "summary.json").read_bytes())["frames"]["images"]
         size = f"{name}, {frames} frames"
@@ -75,7 +75,7 @@ def _bags(scratch: Path) -> Iterator[Timing]:
     yield Timing("replay", "CLI", "kitti_log, 2 min without images", pcd_ms("replay", *log, "--out", scratch / "log"))
 
 
-def _inference_ms(path: Path, cores: int) -> float:
+def inference_ms(path: Path, cores: int) -> float:
     """For each frame, with the model loaded, the tensors ready, and a frame on each core, which is the quickest way."""
     settings = Settings(detector={"threads": 1, "provider": "cpu"})
     stage = DetectorStage(settings)
