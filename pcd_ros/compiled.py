@@ -31,6 +31,10 @@ with _hidden("coverage"):
 
     from pcd_ros.kernel_cache import KernelCache
 
+# Every start needs this module. It would spend 0.1 s on finding a BLAS, for convolutions that no kernel has.
+with _hidden("scipy.linalg"):
+    import numba.np.arraymath
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one row of a structured array
 

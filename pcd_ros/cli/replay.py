@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,6 +36,7 @@ def run(args: argparse.Namespace) -> int:
         return _run_fleet(args)
     from pcd_ros.tools.replay.scored import scored_beside
 
+    atexit.register(gc.freeze)  # or Python spends 0.1 s on searching the libraries' objects for garbage
     (job,) = _jobs(args, [args.out])
     with scored_beside(job) as begun:  # first, so that the two processes import their libraries side by side
         from pcd_ros.tools.replay.run import replay

@@ -66,8 +66,10 @@ def _send(make: Callable[[], Generator[Item, None, None]], reader: Connection, w
         try:
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # which lets it clean up
             with closing(make()) as items:
-                while batch := list(islice(items, BATCH)):
+                size = 1  # the reader should not have to wait for its first items
+                while batch := list(islice(items, size)):
                     writer.send(batch)
+                    size = min(2 * size, BATCH)
             writer.send([])
         except (InputError, OSError) as error:
             writer.send(error)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pcd_ros.errors import InputError
-from pcd_ros.messages import Packet
+from pcd_ros.messages import Packet, typestore
 from pcd_ros.pipeline import Event, Scoring, Tick
 from pcd_ros.recordings.bag import Bag
 from pcd_ros.scoring.types import QualityReport
@@ -54,6 +54,7 @@ def scored_beside(job: Job) -> Iterator[FirstHalf | None]:
     if job.is_table or needs_detector(job.settings) or not can_fork():
         yield None
     else:
+        typestore()  # both processes need it
         with beside(partial(scored, job, job.out)) as items:
             yield items
 
