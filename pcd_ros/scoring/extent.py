@@ -26,7 +26,7 @@ class Bearings:
 
     def add(self, right: np.ndarray, left: np.ndarray) -> None:
         """Take in the edges of objects, some part of which it has seen."""
-        first, last = float(left.min(initial=self.span[0])), float(right.max(initial=self.span[1]))
+        first, last = min([self.span[0], *left.tolist()]), max([self.span[1], *right.tolist()])
         self.span = (-math.pi, math.pi) if last - first > math.tau - WIDEST_GAP else (first, last)
 
 

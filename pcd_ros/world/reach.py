@@ -83,14 +83,18 @@ class BoxReach:
     def __init__(self, classes: int, max_range: float) -> None:
         self._farthest: list[dict[int, float]] = [{} for _ in range(classes)]  # by label and identity
         self._max_range = max_range
+        self._reach: dict[int, float] = {}  # by label, until its objects change
 
     def add(self, tracks: np.ndarray, stamp: float) -> None:
         """Take in the tracks after one message."""
-        rows = np.flatnonzero((tracks["seen"] == stamp) & (tracks["state"] == State.ROAD_USER) & (tracks["label"] >= 0))
-        columns = tracks["label"][rows], tracks["identity"][rows], tracks["farthest"][rows]
-        for label, identity, distance in zip(*(each.tolist() for each in columns), strict=True):
+        columns = (tracks[name].tolist() for name in ("seen", "state", "label", "identity", "farthest"))
+        for seen, state, label, identity, distance in zip(*columns, strict=True):
+            if label < 0 or seen != stamp or state != State.ROAD_USER:
+                continue
             farthest = self._farthest[label]
-            farthest[identity] = max(farthest.get(identity, 0.0), distance)
+            if distance > farthest.get(identity, -math.inf):
+                farthest[identity] = distance
+                self._reach.pop(label, None)
             if len(farthest) > OBJECTS_KEPT:
                 del farthest[next(iter(farthest))]
 
@@ -98,5 +102,7 @@ class BoxReach:
         """Until enough objects have passed, only the evidence itself limits the range."""
         if len(farthest := self._farthest[label]) < ONE_IN:
             return self._max_range
-        held = list(farthest.values())
-        return min(sorted(held)[-len(held) // ONE_IN], max(held[-LATEST_OBJECTS:]), self._max_range)
+        if label not in self._reach:
+            held = list(farthest.values())
+            self._reach[label] = min(sorted(held)[-len(held) // ONE_IN], max(held[-LATEST_OBJECTS:]), self._max_range)
+        return self._reach[label]
