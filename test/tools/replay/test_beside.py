@@ -87,4 +87,4 @@ def test_neither_process_outlives_the_other(bag, tmp_path, end, status, words):
     end(process, child)
     said = process.communicate(timeout=120)[1]  # it returns once both have closed their stderr
     assert process.returncode == status and words in said and "Traceback" not in said
-    assert not (tmp_path / "out").exists()
+    assert status < 0 or not (tmp_path / "out").exists()  # a parent that is killed cannot clear up
