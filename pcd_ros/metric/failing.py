@@ -17,7 +17,7 @@ BANDS = 16  # of distance, within the range that is tested
 GLIMPSE = 0.5  # frames that tell nothing, added to each object, so that one bad frame of a crowd counts less
 LATEST = 24  # objects of a failing part that say how far it holds now
 CLOSE = 15.0  # m by which most objects have left a camera's view; what is missed down to there is missed anywhere
-FEWEST_CLOSE = 3  # objects that show that
+FEWEST_CLOSE = 3  # objects that show that. Fewer that were never found at all are odd ones, and are passed over.
 
 # Windows of 1, 2, 4 and so on bands, each overlapping the next by half. The first are the single bands.
 _START, _STOP = np.array(
@@ -160,7 +160,9 @@ class Parts:
         missed, mean = members.track[failing[shares < probability]], float(shares.mean())
         is_then = (frames.track >= missed[0]) & (frames.track <= missed[-1])
         is_missed = is_then & is_own & ~frames.good & (_IN_WINDOW[window, frames.band] > 0)
-        rest = _share_at(frames, is_then & ~is_own, frames.band[is_missed])
+        is_lately = frames.track >= missed[len(missed) // 2]  # a few odd ones long before must not hide a common cause
+        spans = (is_then, is_then & is_lately)
+        rest = np.fmin(*(_share_at(frames, each & ~is_own, frames.band[is_missed & each]) for each in spans))
         # What fails along with all the rest is a matter for the whole, which also has the objects to show when it ends.
         if rest <= (mean + probability) / 2:
             return None
@@ -201,17 +203,20 @@ def _holds_to(
     """Where the surplus of the latest objects over the rule ends.
 
     If that is close, it must be significantly better there than the `failing` share, or a few lucky frames would leave
-    a range. Otherwise the part is unknown nearer than it was missed, unless that was close too.
+    a range. Otherwise the part is unknown nearer than it was missed, unless it is known to fail there too.
     """
-    latest = (onset + np.flatnonzero(members.weight[window, onset:]))[-LATEST:][0]
-    share, weight = members.share[: _STOP[window], latest:], members.weight[: _STOP[window], latest:]
-    surplus = (weight * (share - probability)).sum(1).cumsum()
+    share, weight, is_close = members.share[:BANDS, onset:], members.weight[:BANDS, onset:], edges[:-1] < CLOSE
+    latest = np.s_[: _STOP[window], np.flatnonzero(members.weight[window, onset:])[-LATEST:][0] :]
+    is_odd = weight[is_close].any(0) & ~share.any(0)
+    weight = weight * ~is_odd if np.count_nonzero(is_odd) < FEWEST_CLOSE else weight
+    surplus = (weight * (share - probability))[latest].sum(1).cumsum()
     bands = int(surplus.argmax()) + 1
     failing = min(max(failing, 1 - BEST_SHARE), probability)
     ratio = share * math.log(BEST_SHARE / failing) + (1 - share) * math.log((1 - BEST_SHARE) / (1 - failing))
-    if surplus.max() > 0 and (edges[bands] >= CLOSE or (weight * ratio)[:bands].sum() > -math.log(RISK)):
+    better = (weight * ratio).sum(1)  # by band, the log-likelihood ratio of being sound against failing
+    if surplus.max() > 0 and (edges[bands] >= CLOSE or better[:bands].sum() > -math.log(RISK)):
         return float(edges[bands])
-    is_poor = (weight > 0) & (share < probability)
-    if np.count_nonzero(is_poor[edges[: len(is_poor)] < CLOSE].any(0)) >= FEWEST_CLOSE:
+    poor = weight * (share < probability)
+    if np.count_nonzero(poor[is_close].any(0)) >= FEWEST_CLOSE and better[is_close].sum() < 0:
         return 0.0
-    return max(float(edges[((weight * is_poor).sum(1).cumsum() >= 1).argmax()]), min(CLOSE, edges[-1]) / 2)
+    return max(float(edges[(poor[latest].sum(1).cumsum() >= 1).argmax()]), min(CLOSE, edges[-1]) / 2)

@@ -33,6 +33,7 @@ FEWEST_PLACES = 4  # for a line; one stray box on a lost track says little
 CLEAR = 0.15  # the most that may be hidden beyond its first or last place, since what hid it may be why they end
 # A LiDAR shows what hid an object, so with one a track is followed farther back, as long as its line is sure.
 FOLLOWED_BACK = 6.0  # s before it began
+WATCHED = 0.85  # s that it must have been; in a shorter glimpse, a rider who overtakes us seems to stand
 SURE = 0.2  # of its width: the deviation across the line of sight
 
 LINE = np.dtype(
@@ -102,6 +103,7 @@ class Hindsight:
         speed_known = all(frame.speed_known for frame in seen)
         # The outline of what stands seems to move, as more of it comes into view.
         stands = speed_known and not (track["moves"] or track["is_whole"])
+        is_known_well = speed_known and stamps[-1] - begins >= WATCHED
         lines = _lines(sightings, stamps, origins, headings, times, self._kinds, kind, bool(stands))
         for frame, line in zip(asked, lines, strict=True):
             if not frame.held and seen[line["nearest"]].held >= BUSY:  # the reference itself is out, or the log is cut
@@ -112,8 +114,8 @@ class Hindsight:
             is_near = (
                 line["apart"] <= EXTENDED and line["places"] >= FEWEST_PLACES and (knows_occluders or line["in_gap"])
             )
-            is_sure = line["deviation"] < SURE * self._kinds["typical"][kind, WIDTH]
-            if is_near or (is_sure and frame.stamp < begins and speed_known and _lidar_reaches(frame, line["place"])):
+            is_sure = line["deviation"] < SURE * self._kinds["typical"][kind, WIDTH] and is_known_well
+            if is_near or (is_sure and frame.stamp < begins and _lidar_reaches(frame, line["place"])):
                 sighting = _moved(sightings[line["nearest"]], headings[line["nearest"]], frame, line)
                 yield Placed(frame, sighting, verdict, MOST_HIDDEN if line["in_gap"] else CLEAR)
 

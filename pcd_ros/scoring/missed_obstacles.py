@@ -10,7 +10,7 @@ import numpy as np
 
 from pcd_ros.settings import Settings
 from pcd_ros.world.snapshot import Snapshot
-from pcd_ros.world.tracking.tracks import State
+from pcd_ros.world.tracking.tracks import SETTLED, State
 
 RECENT, FEWEST_FRAMES = 1.2, 5  # s of the frames on an object that count, and the fewest that are kept
 MISSED_FOR = 0.25  # s of poor frames without which it is held; the range sensors' first outline of a thing is poor too
@@ -21,6 +21,7 @@ class _Obstacle:
     def __init__(self) -> None:
         self.frames: deque[tuple[float, float, bool]] = deque()  # the stamp and the length of each, and if it was good
         self.is_missed = False
+        self.is_solid = False  # until then its frames are only counted
         self.distance = 0.0  # m; 0 while it is out of the way
         self.place = 0j  # on the ground, of its nearest point
         self.in_the_way_at = -math.inf
@@ -50,13 +51,14 @@ class MissedObstacles:
         period, self._stamp = min(MISSED_FOR, stamp - self._stamp), stamp
         tracks, origin = snapshot.tracks, snapshot.ego.pose.origin
         ids, present = tracks["id"], set()
-        for row in {*tracks["in_the_way"].nonzero()[0].tolist(), *ids.searchsorted(list(self._by_id)).tolist()} - {
-            len(ids)
-        }:
+        rows = {*tracks["in_the_way"].nonzero()[0].tolist(), *ids.searchsorted(list(self._by_id)).tolist()}
+        for row in rows - {len(ids)}:
             track, number = tracks[row], int(ids[row])
-            if number not in self._by_id and not (track["in_the_way"] and track["state"] >= State.OBSTACLE):
+            is_solid = bool(track["state"] >= State.OBSTACLE)
+            if number not in self._by_id and not (track["in_the_way"] and (is_solid or track["sweeps"] >= SETTLED)):
                 continue
             obstacle = self._by_id.setdefault(number, _Obstacle())
+            obstacle.is_solid |= is_solid
             present.add(number)
             obstacle.distance = float(track["in_the_way"])
             if obstacle.distance:
@@ -65,7 +67,9 @@ class MissedObstacles:
             if number in good:
                 obstacle.count(stamp, period, good[number], self._probability)
         self._by_id = {number: each for number, each in self._by_id.items() if stamp - each.in_the_way_at <= REMEMBERED}
-        missed = [(number, each) for number, each in self._by_id.items() if each.is_missed and each.distance]
-        return min(
-            (each.distance if number in present else abs(each.place - origin) for number, each in missed), default=0.0
-        )
+        distances = [
+            each.distance if number in present else abs(each.place - origin)
+            for number, each in self._by_id.items()
+            if each.is_solid and each.is_missed and each.distance
+        ]
+        return min(distances, default=0.0)

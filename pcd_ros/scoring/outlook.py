@@ -97,8 +97,9 @@ class Outlook(ABC, Generic[View]):
     def share_out(
         self, box: np.ndarray, ids: np.ndarray, label: np.ndarray, known: np.ndarray, shows: np.ndarray
     ) -> tuple[Matches, np.ndarray]:
-        """The matches of N hypotheses, and each one's best quality under any class. Call it once, before `settle`.
+        """The matches of N hypotheses, and their (N, M) quality with the detections of any class that are no other's.
 
+        Call it once, before `settle`.
         What is not `known` to be a road user can only have a detection that fits it. What `shows` is not hidden.
         """
         confidence, overlap = self.confidence, self.overlaps(box, ids)
@@ -108,9 +109,9 @@ class Outlook(ABC, Generic[View]):
         self._owner = owner = np.zeros(len(confidence), np.int64)
         owner[matches.row[matches.row >= 0]] = ids[matches.row >= 0]
         self._spare = owner == 0
-        noticed = (overlap * confidence * (self._spare | (owner == ids[:, None]))).max(axis=1, initial=0)
-        is_real = ~self._by_chance(box, noticed, self._spare)
-        return Matches.of(matches.row, matches.iou * is_real, confidence), noticed * is_real
+        noticed = overlap * confidence * (self._spare | (owner == ids[:, None]))
+        is_real = ~self._by_chance(box, noticed.max(axis=1, initial=0), self._spare)
+        return Matches.of(matches.row, matches.iou * is_real, confidence), noticed * is_real[:, None]
 
     def covers(self, box: np.ndarray, least_confidence: float) -> np.ndarray:
         """(N,) whether detections of any class stand where these are, as on an object that is seen in pieces."""

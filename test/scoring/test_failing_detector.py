@@ -45,7 +45,7 @@ def test_a_flood_of_boxes_finds_nothing(boxes):
 @pytest.mark.parametrize("kind", ["sedan", "covered", "child", "van", "truck"])
 def test_what_stands_in_the_path_and_is_not_detected_is_reported_with_its_distance(kind):
     result = run(record(f"{{duration: 3, speed: 4, actors: [{{kind: {kind}, x: 30}}]}}").seen(within=0))
-    assert not any(report.missed_obstacle for report in result.frames[:3])
+    assert not any(report.missed_obstacle for report in result.frames[:2])
     assert result.frames[-1].missed_obstacle == pytest.approx(17, abs=3)
 
 

@@ -107,8 +107,8 @@ class Displacement:
             return None
         # One detection beside one object can be chance, for as long as both are in view.
         tracks = set(np.concatenate([frame.track for frame in frames])[gained].tolist())
-        used_to_line_up = tracks <= set(self._lined_up) and lasted >= 2 * LONGEST_JOLT
-        return errors[best] if len(tracks) > 1 or used_to_line_up else None
+        was_knocked = errors[best].is_turn and tracks <= set(self._lined_up) and lasted >= 2 * LONGEST_JOLT
+        return errors[best] if len(tracks) > 1 or was_knocked else None
 
     def _look_for_recovery(self, frame: Comparison, overlap: np.ndarray, fault: BoxError) -> None:
         self._doubts.clear()

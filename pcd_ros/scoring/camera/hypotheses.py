@@ -29,7 +29,7 @@ class Hypotheses:
     cut: np.ndarray  # (N,) bool, by the image's border
     shows: np.ndarray  # (N,) bool: it is neither hidden nor lost
     matches: Matches
-    noticed: np.ndarray  # (N,) its best quality under any class
+    noticed: np.ndarray  # (N, M) its quality with each detection, of any class
 
     @classmethod
     def of(cls, frame: Outlook, snapshot: Snapshot, kinds: Kinds, confirmed: dict[int, Choice]) -> Hypotheses:
@@ -94,13 +94,14 @@ class Hypotheses:
     def held(self, frame: Outlook, qualities: np.ndarray) -> dict[int, bool]:
         """By id, whether this is a good frame of each obstacle in the way that the detector should see.
 
-        `qualities` are the rule's, by class. What the border cuts counts only if it is in front of the sensor.
+        `qualities` are the rule's, by class. A detection has to meet that of its own class, as it would for a tracker.
+        What the border cuts counts only if it is in front of the sensor.
         """
         if not len(rows := np.flatnonzero(self.shows & (self.tracks["in_the_way"] > 0))):
             return {}
         placement, bearing = frame.view.placement, np.angle(self.boxes["centre"][rows])
         rows = rows[((placement.right < bearing) & (bearing < placement.left)) | ~self.cut[rows]]
-        is_good = self.noticed[rows] > np.append(qualities, qualities.max())[self.label[rows]]
+        is_good = (self.noticed[rows] > np.append(qualities, qualities.max())[frame.labels]).any(axis=1)
         is_cluster = ~self.tracks["is_whole"][rows]
         is_good |= is_cluster & frame.covers(self.box[rows], float(qualities.max()))
         ids = self.tracks["id"][rows]

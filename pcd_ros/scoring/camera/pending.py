@@ -40,9 +40,8 @@ class PendingMisses:
         }
         changed = before != sum(map(len, self._by_id.values()))
         if suspects:
-            for at in np.flatnonzero(
-                hypotheses.in_sight & hypotheses.is_likeliest & (hypotheses.noticed == 0)
-            ).tolist():
+            is_missed = hypotheses.in_sight & hypotheses.is_likeliest & ~hypotheses.noticed.any(axis=1)
+            for at in np.flatnonzero(is_missed).tolist():
                 changed |= self._note(stamp, hypotheses, at)
         if changed:
             self._samples = self._as_samples([miss for misses in self._by_id.values() for miss in misses])

@@ -74,7 +74,9 @@ def _state(track: Record, kind: Record, placed_by_radar: bool) -> State:
             return State.ROAD_USER
         if own > others:
             return State.LIKELY_ROAD_USER
-    return State.OBSTACLE if is_solid or placed_by_radar else State.CLUTTER
+    # A child gives its sixth return only where it is too late to stop, and nothing of the street stays in our lane.
+    stays_in_lane = track["in_lane"] > IN_LANE and _is_solid(track, FEWEST_POINTS // 2)
+    return State.OBSTACLE if is_solid or stays_in_lane or placed_by_radar else State.CLUTTER
 
 
 @inner
