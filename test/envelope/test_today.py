@@ -41,6 +41,18 @@ def test_a_large_profile_does_not_outvote_a_detector_that_flickers_today_or_tomo
     assert tomorrow.meet(90, seed=3)[-1].assured_range > 30
 
 
+def test_luck_close_by_gives_a_flickering_detector_no_range_back(large):
+    today = traffic(4, 200)
+    envelopes = started(large).drive(200, losing(today, np.random.default_rng(1).random(len(today)) > 0.72))
+    assert ranges(envelopes[400:]).max() == 0
+
+
+def test_two_objects_that_are_never_found_do_not_make_a_shorter_reach_a_range_of_0(large):
+    cars = traffic(2, 40)
+    is_lost = (cars.distance > 24) | np.isin(cars.track, [2001, 2003])
+    assert ranges(started(large).drive(40, losing(cars, is_lost))).min() > 7
+
+
 def test_a_failure_binds_in_the_tick_that_names_it(large):
     cars = traffic(2, 40)
     ahead = cars.track % 5 == 0

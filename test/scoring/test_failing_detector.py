@@ -53,3 +53,16 @@ def test_what_stands_in_the_path_and_is_not_detected_is_reported_with_its_distan
 def test_nothing_else_is_a_missed_obstacle(aside, within):
     scene = f"{{duration: 3, speed: 4, poles: true, actors: [{{kind: sedan, x: 30, y: {aside}}}]}}"
     assert not any(report.missed_obstacle for report in run(record(scene).seen(within)).reports)
+
+
+def test_a_child_in_the_lane_is_reported_while_it_has_only_a_few_returns():
+    scene = "{duration: 4, speed: 13, camera: {rate: 10}, actors: [{kind: child, height: 1.0, x: 70}]}"
+    assert max(report.missed_obstacle for report in run(record(scene).seen(within=0)).frames) > 35
+
+
+def test_a_van_is_not_held_by_a_box_that_would_do_only_for_a_pedestrian():
+    def doubtful(found):
+        return replace(found, confidence=np.full(len(found.box), 0.47))
+
+    recording = record("{duration: 3, speed: 4, actors: [{kind: van, x: 30}]}").seen()
+    assert run(recording.changed(Detections, each(doubtful))).frames[-1].missed_obstacle == pytest.approx(16, abs=3)

@@ -10,14 +10,15 @@ PARKED = "{duration: 8, speed: 10, radar: {rate: 0}, actors: [{kind: sedan, x: 9
 FOUND_FROM = 3.0  # s, when the LiDAR first has returns from the car
 
 
-def late_to_see_the_car(text):
+def late_to_see_the_car(text, until=np.inf):
     recording = record(text)
 
     def hide(now, topic, cloud):
         elapsed = now - recording.start
         on_the_car = np.abs(cloud.points[:, 0] - (95 - 10 * elapsed)) < 6
         on_the_car &= np.abs(cloud.points[:, 1] + 3) < 2
-        return [(now, topic, replace(cloud, points=cloud.points[~on_the_car]) if elapsed < FOUND_FROM else cloud)]
+        is_seen = FOUND_FROM <= elapsed < until
+        return [(now, topic, cloud if is_seen else replace(cloud, points=cloud.points[~on_the_car]))]
 
     return recording.changed(Cloud, hide)
 
@@ -34,6 +35,11 @@ def test_the_misses_from_before_the_track_began_are_scored_where_the_car_was():
     assert samples.distance == pytest.approx(92.7 - 10 * (samples.time - result.recording.start), abs=1)
     assert len(set(result.samples.track)) == 1
     assert len(set(result.samples.time)) == len(result.samples)
+
+
+def test_what_was_only_glimpsed_is_not_taken_to_have_stood_there_all_along():
+    samples = early(run(late_to_see_the_car(PARKED % "", until=FOUND_FROM + 0.75).seen()))
+    assert 0 < len(samples) <= 5
 
 
 def test_the_hits_from_before_the_track_began_are_hits():

@@ -23,6 +23,7 @@ SLOTS = 128  # objects this far apart in number count as one, which only makes t
 GLIMPSE = 0.7  # frames that tell nothing, added to each object, so that one seen only once counts less
 JUMP = 0.77  # a state that leaves no more than this share of the range, or its inverse, is another regime
 DRIFT_ODDS = 2e-2  # before any object, that a slightly poorer state began at a candidate; that is too little for a fall
+WARY = 3.0  # times those odds with which a drift is suspected, since that costs less than to establish one wrongly
 SURE = 2.75  # log-likelihood ratio for a jump. It is more than one object can give, so a jump takes three at least.
 SHARED = 0.5  # a drop that leaves no more than this is a failure that may touch other classes; a milder one is scenery
 
@@ -77,7 +78,7 @@ class Change:
                 self.onset, self.established, self._regime = None, _CERTAIN, -1
         if is_new or self.established.argmax() != state:
             self._weigh(int(self.established.argmax()))
-        drifts = self._drifts(int(self.established.argmax())).sum(0)
+        drifts = WARY * self._drifts(int(self.established.argmax())).sum(0)
         self.suspected = (self.established + drifts) / (1 + drifts.sum())
         begins = self.dropped and self.level <= JUMP * self._best
         self._best = self.level if begins else max(self._best, self.level)

@@ -28,8 +28,10 @@ from pcd_ros.settings import Settings
 RECENT_PERIOD = 1.0  # s between tests of the latest objects
 SUPPORTED = 0.9  # share of a held range that new objects must assure by themselves to lift the hold
 FADING = 3.0  # s in which a suspicion that has passed fades, so that the range does not flutter
-GOING_ON = 0.9  # share of the range that a decline leaves besides, since it may go on before that shows
-CRAWL = 8.0  # m that a change leaves, with which a vehicle goes on to meet the objects that tell whether any is left
+GOING_ON = 0.85  # share of the range that a decline leaves besides, since it may go on before that shows
+# Share of the range beyond the bumper that any change leaves. With it a vehicle goes on, to meet the objects that tell
+# whether it really has any.
+CRAWL = 0.1
 WORTH_TELLING = 0.8  # share of the range under which a suspicion is named as the limit; it always takes a little
 
 
@@ -53,7 +55,7 @@ class ClassModel:
         self.recorder, self.change = Recorder(trail), Change()
         self.held = [math.inf] * len(self.rules)  # m, the most that evidence from before a reset may give
         self.sampled_at = -math.inf  # on the ageing clock
-        self._max_age = settings.envelope.max_age
+        self._max_age, self._bumper = settings.envelope.max_age, settings.envelope.bumper_offset
         self._factors = np.array([range_factors(rule.probability) for rule in self.rules])
         self._expectation: Expectation | None = None
         self._no_fit = fit(NO_EVIDENCE, self.rules)
@@ -129,7 +131,8 @@ class ClassModel:
         (source, known), (suspected, cause) = _known(ledger, neighbours, rule), doubt
         established = self._established[rule]
         status = Status.PRIOR if source.is_prior or source is not ledger else Status.OK
-        left = max(known.assured_range * min(suspected, 1), min(known.assured_range, CRAWL))
+        crawl = min(self._bumper + CRAWL * (known.assured_range - self._bumper), known.assured_range)
+        left = max(known.assured_range * min(suspected, 1), crawl)
         bound = Limit(left, known.explanation, status)
         if not known.assured_range:
             if known.pcd or source.fit.objects < objects_needed(self.rules[rule].probability):
