@@ -24,7 +24,9 @@ from pcd_ros.world.geometry import along, unit
 from pcd_ros.world.kinds import WIDTH, KindTable
 from pcd_ros.world.lidar.update import JUMP
 from pcd_ros.world.reach import LIDAR_IS_SURE
+from pcd_ros.world.tracking.motion import LONG_ENOUGH
 from pcd_ros.world.tracking.size import completed
+from pcd_ros.world.tracking.tracks import LOST_AFTER
 
 EXTENDED = 1.001  # s before and after each of its places, give or take the rounding of stamps
 EVERY = 0.5  # s between passes, so a frame waits for at most EXTENDED and this
@@ -33,7 +35,7 @@ FEWEST_PLACES = 4  # for a line; one stray box on a lost track says little
 CLEAR = 0.15  # the most that may be hidden beyond its first or last place, since what hid it may be why they end
 # A LiDAR shows what hid an object, so with one a track is followed farther back, as long as its line is sure.
 FOLLOWED_BACK = 6.0  # s before it began
-WATCHED = 0.85  # s that it must have been; in a shorter glimpse, a rider who overtakes us seems to stand
+WATCHED = LONG_ENOUGH + LOST_AFTER  # s that it must be held first; at a glimpse, a rider beside us seems to stand
 SURE = 0.2  # of its width: the deviation across the line of sight
 
 LINE = np.dtype(
@@ -84,6 +86,8 @@ class Hindsight:
         until = self._passed_at if everything else self._passed_at - EXTENDED
         for number, trail in list(self._trails.items()):
             near, track = after(frames, trail.filled_until - 2 * EXTENDED), trail.verdict.track
+            if not (everything or track["is_whole"] or self._passed_at - track["born"] > WATCHED + EVERY):
+                continue
             asked = [each for each in near if trail.filled_until < each.stamp <= until and not holds(each, track)]
             trail.filled_until = max(trail.filled_until, until)
             if not asked:

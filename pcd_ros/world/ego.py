@@ -132,7 +132,10 @@ class EgoMotion:
         stand = standing(earlier, later, said.velocity * step, said.turn_rate * step)
         support, speed, turn_rate = 0, 0.0, 0.0
         if 2 * stand <= len(later):
-            support, speed, turn_rate = agreed_motion(earlier, later, step, *SPEEDS)
+            # Evenly spaced posts can show a wrong speed, which is not sought where the Doppler bears the twist out.
+            low, high = said.velocity.real - SPEED_NOISE, said.velocity.real + SPEED_NOISE
+            speeds = (low, high) if doppler_speed is not None and low < doppler_speed < high else SPEEDS
+            support, speed, turn_rate = agreed_motion(earlier, later, step, *speeds)
         if support <= max(2 * stand, len(later) / 4):
             if stand < FEWEST_LANDMARKS and doppler_speed is None:
                 return

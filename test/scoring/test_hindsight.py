@@ -10,12 +10,12 @@ PARKED = "{duration: 8, speed: 10, radar: {rate: 0}, actors: [{kind: sedan, x: 9
 FOUND_FROM = 3.0  # s, when the LiDAR first has returns from the car
 
 
-def late_to_see_the_car(text, until=np.inf):
+def late_to_see_the_car(text, x=95, until=np.inf):
     recording = record(text)
 
     def hide(now, topic, cloud):
         elapsed = now - recording.start
-        on_the_car = np.abs(cloud.points[:, 0] - (95 - 10 * elapsed)) < 6
+        on_the_car = np.abs(cloud.points[:, 0] - (x - 10 * elapsed)) < 6
         on_the_car &= np.abs(cloud.points[:, 1] + 3) < 2
         is_seen = FOUND_FROM <= elapsed < until
         return [(now, topic, cloud if is_seen else replace(cloud, points=cloud.points[~on_the_car]))]
@@ -38,8 +38,10 @@ def test_the_misses_from_before_the_track_began_are_scored_where_the_car_was():
 
 
 def test_what_was_only_glimpsed_is_not_taken_to_have_stood_there_all_along():
-    samples = early(run(late_to_see_the_car(PARKED % "", until=FOUND_FROM + 0.75).seen()))
-    assert 0 < len(samples) <= 5
+    glimpsed = late_to_see_the_car(
+        "{duration: 8, speed: 10, radar: {rate: 0}, actors: [{kind: sedan, x: 60, y: -3}]}", 60, 3.75
+    )
+    assert 0 < len(early(run(glimpsed.seen()))) <= 5
 
 
 def test_the_hits_from_before_the_track_began_are_hits():

@@ -66,6 +66,29 @@ def test_a_wrong_twist_is_a_fault_and_invents_no_traffic(factor):
     assert not len(result.samples)
 
 
+def test_landmarks_that_seem_to_race_do_not_refute_a_twist_that_the_doppler_bears_out():
+    random, ego = np.random.default_rng(0), EgoMotion()
+    posts = random.uniform(60, 120, 25) + 1j * random.uniform(-20, 20, 25)
+    for step in range(15):
+        ego.add_twist(100 + step / 10, 3 + 0j, 0.0)
+        ego.add_landmarks(100 + step / 10, posts - 2.8 * step, 3.0)
+    assert not ego.problem
+
+
+def test_a_parked_car_that_has_left_the_view_does_not_follow_a_radars_stray_returns():
+    random = np.random.default_rng(0)
+
+    def with_strays(scan):
+        points = np.float32(random.uniform([1, -4, 0], [10, 4, 0], (4, 3)))
+        speeds = np.append(scan.radial_speed, random.uniform(-8, 4, 4))
+        return replace(scan, points=np.vstack([scan.points, points]), radial_speed=speeds)
+
+    recording = record("{duration: 12, speed: 3, actors: [{kind: sedan, x: 18, y: -2.9}]}").seen()
+    samples = run(recording.changed(RadarReturns, each(with_strays))).samples
+    of_the_car = samples.time[samples.track == samples.track[0]]
+    assert len(of_the_car) > 5 and of_the_car.max() < recording.start + 4
+
+
 def test_the_course_turns_in_reverse_and_not_for_a_flicker_of_the_twist():
     ego, courses = EgoMotion(), []
     for step, speed in enumerate([1, 0, -0.4, 0, *[-1] * 6, 0]):

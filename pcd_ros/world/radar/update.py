@@ -12,7 +12,7 @@ from pcd_ros.world.moment import Moment
 from pcd_ros.world.radar.returns import Returns
 from pcd_ros.world.radar.scans import SPEED_NOISE
 from pcd_ros.world.tracking.kalman import DRIVING, PLACE, VELOCITY, correct, correct_place, start, variances
-from pcd_ros.world.tracking.tracks import GATE, SETTLED, OpenTracks
+from pcd_ros.world.tracking.tracks import GATE, LOST_AFTER, SETTLED, OpenTracks
 
 PLACE_NOISE = 0.5  # m; a return comes from the bumper or from an axle
 BEARING_NOISE = 0.01  # rad
@@ -32,10 +32,8 @@ def add_returns(tracks: OpenTracks, used: int, returns: Returns, delay: float, n
     nearest, aside, count = np.full(len(tracks), -1), np.zeros(len(tracks)), np.zeros(len(tracks))
     known = used
     for at, each in enumerate(returns):
-        # What stands where the LiDAR would see it neither starts a track nor keeps one that the LiDAR has lost.
-        needs_no_lidar = each["moving"] or length(each["sight"]) > now.lidar_sees
-        row = _track_of(each, tracks[:known], delay, -math.inf if needs_no_lidar else now.stamp)
-        if row < 0 and needs_no_lidar:
+        row = _track_of(each, tracks[:known], delay, now)
+        if row < 0 and (each["moving"] or length(each["sight"]) > now.lidar_sees):
             start(tracks[used], each["place"], now.heading, DRIVING, now.stamp)
             row, used = used, used + 1
         if row >= 0:
@@ -50,15 +48,27 @@ def add_returns(tracks: OpenTracks, used: int, returns: Returns, delay: float, n
 
 
 @inner
-def _track_of(each: Record, tracks: np.ndarray, delay: float, measured_since: float) -> int:
+def _track_of(each: Record, tracks: np.ndarray, delay: float, now: Moment) -> int:
     row, least = -1, math.inf
     for other, track in enumerate(tracks):
         offset = each["place"] - track["place"] - track["velocity"] * delay
-        is_near = length(offset) < WALL_RADIUS and track["measured"] >= measured_since
+        is_near = length(offset) < WALL_RADIUS and (track["measured"] == now.stamp or _may_go_on(track, each, now))
         cost = _cost(track, each, offset) if is_near else math.inf
         if cost < least:
             row, least = other, cost
     return row
+
+
+@inner
+def _may_go_on(track: Record, each: Record, now: Moment) -> bool:
+    """Whether a return may keep a track that this sweep does not have.
+
+    Where the LiDAR would see it, only what moves may. A parked car that we have passed must not follow stray returns.
+    """
+    if length(each["sight"]) > now.lidar_sees:
+        return True
+    has_gone = track["sweeps"] > 0 and not track["moves"] and now.stamp - track["measured"] > LOST_AFTER
+    return bool(each["moving"]) and not has_gone
 
 
 @inner
