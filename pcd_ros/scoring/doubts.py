@@ -54,17 +54,21 @@ class BrokenTracks:
 
     def __init__(self) -> None:
         self._counts: deque[tuple[float, int, int]] = deque()  # the time, the sure boxes, and the young among them
+        self._sure = self._young = 0  # their sums
         self._first, self._at = math.inf, -math.inf
 
     def add(self, snapshot: Snapshot, now: float) -> None:
         """Take in the snapshot of a message of boxes."""
         tracks, self._first = snapshot.tracks, min(self._first, now)
         born = tracks["born"][tracks["is_whole"] & (tracks["seen"] == snapshot.stamp) & (tracks["rank"] == SURE)]
-        self._counts.append((now, len(born), int((born > snapshot.stamp - YOUNG).sum())))
+        sure, young = len(born), int(np.count_nonzero(born > snapshot.stamp - YOUNG))
+        self._counts.append((now, sure, young))
+        self._sure, self._young = self._sure + sure, self._young + young
         while now - self._counts[0][0] > BOXES_WITHIN:
-            self._counts.popleft()
-        _, sure, young = map(sum, zip(*self._counts, strict=True))
-        if sure >= FEWEST_BOXES and young > MOST_YOUNG * sure and now - self._first > BOXES_WITHIN / 2:
+            _, sure, young = self._counts.popleft()
+            self._sure, self._young = self._sure - sure, self._young - young
+        is_broken = self._sure >= FEWEST_BOXES and self._young > MOST_YOUNG * self._sure
+        if is_broken and now - self._first > BOXES_WITHIN / 2:
             self._at = now
 
     def words(self, now: float) -> str:
@@ -98,7 +102,7 @@ class Unheld:
         self, found: Detections, focal: float, snapshot: Snapshot, reach: Callable[[], Mapping[str, float]]
     ) -> None:
         """Take in a frame, with its camera's focal length in pixels and the reference's reach by class."""
-        if (snapshot.tracks["state"] >= State.OBSTACLE).any():
+        if (snapshot.tracks["state"] >= State.OBSTACLE.value).any():
             self._followed, self._count = [], 0
             return
         distance = focal * A_CAR.typical[HEIGHT] / (found.box[:, 3] - found.box[:, 1])

@@ -26,12 +26,6 @@ class Matches:
     iou: np.ndarray  # (N,)
     confidence: np.ndarray  # (N,)
 
-    @classmethod
-    def of(cls, row: np.ndarray, iou: np.ndarray, confidence: np.ndarray) -> Matches:
-        """Given the (M,) confidence of the detections. An IoU of 0 is a miss."""
-        row = np.where(iou > 0, row, -1)
-        return cls(row, iou, np.concatenate([confidence, [0.0]])[row])
-
     @property
     def quality(self) -> np.ndarray:
         """(N,) IoU times confidence."""

@@ -54,7 +54,7 @@ class MissedObstacles:
         rows = {*tracks["in_the_way"].nonzero()[0].tolist(), *ids.searchsorted(list(self._by_id)).tolist()}
         for row in rows - {len(ids)}:
             track, number = tracks[row], int(ids[row])
-            is_solid = bool(track["state"] >= State.OBSTACLE)
+            is_solid = int(track["state"]) >= State.OBSTACLE
             if number not in self._by_id and not (track["in_the_way"] and (is_solid or track["sweeps"] >= SETTLED)):
                 continue
             obstacle = self._by_id.setdefault(number, _Obstacle())

@@ -110,8 +110,9 @@ class Outlook(ABC, Generic[View]):
         owner[matches.row[matches.row >= 0]] = ids[matches.row >= 0]
         self._spare = owner == 0
         noticed = overlap * confidence * (self._spare | (owner == ids[:, None]))
-        is_real = ~self._by_chance(box, noticed.max(axis=1, initial=0), self._spare)
-        return Matches.of(matches.row, matches.iou * is_real, confidence), noticed * is_real[:, None]
+        by_chance = self._by_chance(box, noticed.max(axis=1, initial=0), self._spare)
+        noticed[by_chance] = 0
+        return matches.without(by_chance), noticed
 
     def covers(self, box: np.ndarray, least_confidence: float) -> np.ndarray:
         """(N,) whether detections of any class stand where these are, as on an object that is seen in pieces."""
@@ -133,8 +134,7 @@ class Outlook(ABC, Generic[View]):
         """The detections that N road users take for good, given their 3D boxes and their outlines."""
         matches = self._matching.settle(self.overlaps(box, ids, solids) * self.counts_for[label], ids)
         self._spare[matches.row[matches.row >= 0]] = False
-        is_real = ~self._by_chance(box, matches.quality, self._spare)
-        return Matches.of(matches.row, matches.iou * is_real, self.confidence)
+        return matches.without(self._by_chance(box, matches.quality, self._spare))
 
     @abstractmethod
     def overlaps(self, box: np.ndarray, ids: np.ndarray, solids: np.ndarray | None = None) -> np.ndarray:

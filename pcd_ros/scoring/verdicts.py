@@ -10,13 +10,14 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
-from pcd_ros.compiled import Record
+from pcd_ros.compiled import IntegerTable, Matrix, Record, kernel
 from pcd_ros.scoring.matching import counts_for
 from pcd_ros.world.kinds import PLAUSIBLE, Choice, Kinds
-from pcd_ros.world.tracking.tracks import SETTLED, State
+from pcd_ros.world.tracking.tracks import SETTLED, State, Tracks
 from pcd_ros.world.world import Snapshot
 
 CONFIRMED = 1.15  # summed quality: two good frames, or more poor ones
@@ -48,6 +49,8 @@ class Followed:
     in_view_at: float
     track: Record = None  # as the world last had it, and its fit for each choice
     fits: dict[Choice, float] = field(default_factory=dict)
+    state: int = State.CLUTTER  # the track's; a plain number is far quicker to compare
+    suited: list[Choice] = field(default_factory=list)  # those that the range sensors take it for
     votes: dict[Choice, float] = field(default_factory=dict)
     confirmed: Choice | None = None  # by the detector
     scored_until: float = -math.inf
@@ -57,22 +60,12 @@ class Followed:
     @property
     def likely(self) -> dict[int, Choice]:
         """The classes that the range sensors take it for, each with its best choice."""
-        if self.track["state"] < State.LIKELY_ROAD_USER:
-            return {}
-        doubted = self.track["doubted"]
-        least = max(AS_LIKELY * self.track["fit"].max(), PLAUSIBLE)
-        return self._best(
-            [
-                choice
-                for choice, fit in self.fits.items()
-                if fit >= least and not doubted[choice.kind] and self.counted_as in (None, choice.label)
-            ]
-        )
+        return self._best([choice for choice in self.suited if self.counted_as in (None, choice.label)])
 
     @property
     def is_decided(self) -> bool:
         """Whether the range sensors have nothing left to find out. A far runner may yet turn out to be a cyclist."""
-        return self.track["state"] == State.ROAD_USER and len(self.likely) <= 1
+        return self.state == State.ROAD_USER and len(self.likely) <= 1
 
     def count(self, votes: dict[Choice, float]) -> None:
         """Take one frame's votes. A confirmed choice stands until another has more."""
@@ -112,6 +105,7 @@ class Verdicts:
 
     def __init__(self, kinds: Kinds) -> None:
         self._choices, self._counts_for = kinds.choices, counts_for(kinds.names, np.array(kinds.names))
+        self._table = kinds.choice_table
         self._by_id: dict[int, Followed] = {}
 
     def confirmed(self) -> dict[int, Choice]:
@@ -128,7 +122,7 @@ class Verdicts:
             for number, each in self._by_id.items()
             if each.track["in_the_way"]
             and not each.explained
-            and each.track["state"] >= State.LIKELY_ROAD_USER
+            and each.state >= State.LIKELY_ROAD_USER
             and not each.is_decided
         }
 
@@ -136,18 +130,19 @@ class Verdicts:
         self, stamp: float, snapshot: Snapshot, in_view: np.ndarray, votes: Votes, explained: Collection[int] = ()
     ) -> None:
         """Take in a frame: the rows of the tracks in view, the detections' votes, and the ids that they explain."""
-        ids = snapshot.tracks["id"]
-        seen = set(ids[in_view].tolist())
-        likely = in_view[snapshot.tracks["state"][in_view] >= State.LIKELY_ROAD_USER]
-        wanted = sorted({*self._by_id, *votes, *ids[likely].tolist()}) if len(ids) else []
-        rows = ids.searchsorted(wanted).clip(max=len(ids) - 1)
-        for number, track, fits in zip(wanted, snapshot.tracks.take(rows), snapshot.fits[rows].tolist(), strict=True):
-            if track["id"] != number:  # it has ended
-                continue
+        ids, states = snapshot.tracks["id"].tolist(), snapshot.tracks["state"].tolist()
+        seen, row_of = {ids[row] for row in in_view.tolist()}, dict(zip(ids, range(len(ids)), strict=True))
+        likely = [ids[row] for row in in_view.tolist() if states[row] >= State.LIKELY_ROAD_USER]
+        wanted = sorted(row_of.keys() & {*self._by_id, *votes, *likely})  # the others have ended
+        rows = np.array([row_of[number] for number in wanted], np.int64)
+        tracks, fits = snapshot.tracks.take(rows), snapshot.fits.take(rows, axis=0)
+        suits = _suits(tracks, fits, self._table).tolist()
+        for number, track, its_fits, its_suits in zip(wanted, tracks, fits.tolist(), suits, strict=True):
             if number not in self._by_id:
                 self._by_id[number] = Followed(max(float(track["born"]), stamp - LONGEST_OPEN), stamp)
             followed = self._by_id[number]
-            followed.track, followed.fits = track, dict(zip(self._choices, fits, strict=True))
+            followed.track, followed.fits = track, dict(zip(self._choices, its_fits, strict=True))
+            followed.state, followed.suited = states[row_of[number]], list(compress(self._choices, its_suits))
             if number in seen:
                 followed.in_view_at = stamp
                 followed.explained += number in explained
@@ -157,7 +152,7 @@ class Verdicts:
         """The verdicts that are due after the frame at `stamp`."""
         verdicts = []
         for number, followed in list(self._by_id.items()):
-            lingers = LINGERS if followed.track["state"] >= State.LIKELY_ROAD_USER else 2 * LINGERS
+            lingers = LINGERS if followed.state >= State.LIKELY_ROAD_USER else 2 * LINGERS
             is_over = everything or stamp - followed.in_view_at > lingers
             is_due = is_over or stamp - followed.open_since > LONGEST_OPEN or followed.is_decided
             if is_due and followed.in_view_at > followed.scored_until:
@@ -170,3 +165,15 @@ class Verdicts:
             if is_over:
                 del self._by_id[number]
         return verdicts
+
+
+@kernel
+def _suits(tracks: Tracks, fits: Matrix, choices: IntegerTable) -> np.ndarray:
+    """(tracks, choices) bool: what the range sensors take each likely road user for."""
+    suits = np.zeros(fits.shape, np.bool_)
+    for row, track in enumerate(tracks):
+        if track["state"] >= State.LIKELY_ROAD_USER:
+            least = max(np.float32(AS_LIKELY) * track["fit"].max(), PLAUSIBLE)
+            for column in range(len(choices)):
+                suits[row, column] = fits[row, column] >= least and not track["doubted"][choices[column, 0]]
+    return suits

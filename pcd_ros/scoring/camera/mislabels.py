@@ -31,7 +31,7 @@ class Mislabels:
         ids, labels, before = hypotheses.tracks["id"].tolist(), hypotheses.label.tolist(), self._objects.copy()
         fitted = set(compress(ids, (hypotheses.matches.iou >= FITS).tolist()))
         unfitted = []
-        for row in hypotheses.anchors().tolist():
+        for row in hypotheses.anchors.tolist():
             if ids[row] in fitted:
                 self._objects[ids[row]] = (self._classes[labels[row]],) * 2
             else:

@@ -81,7 +81,7 @@ class TrackScorer:
 
     def _check_alignment(self, frame: Frame, snapshot: Snapshot, hypotheses: Hypotheses) -> None:
         """Boxes beside their objects may be of another time. If they are not, they may be displaced."""
-        rows, columns = hypotheses.anchors(), np.flatnonzero(frame.detections.confidence >= CONFIDENT)
+        rows, columns = hypotheses.anchors, np.flatnonzero(frame.detections.confidence >= CONFIDENT)
         if not (len(rows) and len(columns)):
             return
         if self._timing.learn(frame, snapshot.moment, hypotheses, rows, columns):
