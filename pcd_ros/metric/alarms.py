@@ -39,18 +39,20 @@ def least_loss(probability: float) -> float:
 def alarms(share: np.ndarray, weight: np.ndarray, probability: float, usual: float) -> Alarms:
     """Of (C, N) objects in the order in which they were met. A weight is at most 1, and 0 for an absent object."""
     shortfall = weight * (probability - share)
-    objects = _sums(weight) + PRIOR_OBJECTS
-    before = (_sums(weight * share) + PRIOR_OBJECTS * usual) / objects
-    # A run of luck must not raise what is expected next.
-    before -= np.minimum(DEVIATIONS * np.sqrt(usual * (1 - usual) / objects), np.maximum(before - usual, 0))
     owed = _sums(shortfall)
     paid_back = owed - _from_the_end(np.minimum, owed) >= RECOVERY * objects_needed(probability) * (1 - probability)
     since_recovery = ~_from_the_end(np.logical_or, paid_back)
-    strength = np.zeros_like(owed)
+    first = int(since_recovery.any(0).argmax())  # most objects are earlier, and no alarm can begin with those
+    objects = _sums(weight)[:, first:] + PRIOR_OBJECTS
+    before = (_sums(weight * share)[:, first:] + PRIOR_OBJECTS * usual) / objects
+    # A run of luck must not raise what is expected next.
+    before -= np.minimum(DEVIATIONS * np.sqrt(usual * (1 - usual) / objects), np.maximum(before - usual, 0))
+    strength = np.zeros_like(objects)
     for stake in STAKES:
-        won = _sums(np.log1p(stake * shortfall / (1 - probability)))
+        won = _sums(np.log1p(stake * shortfall[:, first:] / (1 - probability)))
         threshold = np.interp(before, *_thresholds(probability, stake))
-        np.maximum(strength, since_recovery * (_from_the_end(np.maximum, won) - won) / threshold, out=strength)
+        np.maximum(strength, (_from_the_end(np.maximum, won) - won) / threshold, out=strength)
+    strength *= since_recovery[:, first:]
     strongest = strength.max(1)
     return Alarms(np.where(strongest > 1, share.shape[1] - strength[:, ::-1].argmax(1), -1), strongest)
 

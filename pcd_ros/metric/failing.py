@@ -11,7 +11,7 @@ from pcd_ros.metric.alarms import BEST_SHARE, alarms, least_loss
 from pcd_ros.metric.bound import RISK
 from pcd_ros.metric.parts import Failure, Part, numbers_of, part_numbered
 from pcd_ros.metric.stepwise import Steps, finished
-from pcd_ros.metric.tally import cell_of, ranks
+from pcd_ros.metric.tally import begins, cell_of, ranks
 
 BANDS = 16  # of distance, within the range that is tested
 GLIMPSE = 0.5  # frames that tell nothing, added to each object, so that one bad frame of a crowd counts less
@@ -131,7 +131,7 @@ class Parts:
         yield len(place) + count.size
         shortfall = (probability * count - hits) / (count + GLIMPSE)
         owed = shortfall.cumsum(1)
-        starts = np.flatnonzero(np.diff(numbers, prepend=-2))
+        starts = np.flatnonzero(begins(numbers))
         worst_run = np.maximum.reduceat(owed - np.minimum.accumulate(owed - shortfall, axis=1), starts, axis=1)
         is_suspect, suspects = (worst_run >= least_loss(probability)) & (numbers[starts] >= 0), []
         yield count.size

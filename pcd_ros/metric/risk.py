@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -62,8 +63,10 @@ class Risk(NamedTuple):
 
     def more_needed(self, share: float) -> float | None:
         """How many times the present driving has to be added to show `share`; None if no amount of it would."""
-        is_shown = self.upper_share(MORE) <= share
-        return float(MORE[is_shown.argmax()] - 1) if is_shown.any() else None
+        first = bisect_left(
+            MORE, True, key=lambda times: bool(self.upper_share(times) <= share)
+        )  # the bound only falls
+        return float(MORE[first] - 1) if first < len(MORE) else None
 
     def figures(self, share: float, km: float | None = None) -> dict[str, Any]:
         """As JSON data. `share` is the one to be shown, and `km` the distance driven while objects were judged."""

@@ -21,6 +21,13 @@ def ranks(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.flatnonzero(occurs), (occurs.cumsum() - 1)[values]
 
 
+def begins(values: np.ndarray) -> np.ndarray:
+    """(N,) bool: where a run of equal values begins. `np.diff` takes five times as long."""
+    is_first = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_first[1:])
+    return is_first
+
+
 class Tally:
     """At least one sample, in the C cells that hold any, near to far. `track` holds small non-negative integers."""
 

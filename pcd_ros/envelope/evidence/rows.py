@@ -7,7 +7,7 @@ import hashlib
 import numpy as np
 
 from pcd_ros.metric.parts import HEIGHTS, SECTORS, sector_of, size_of
-from pcd_ros.metric.tally import cell_of
+from pcd_ros.metric.tally import begins, cell_of
 from pcd_ros.samples import Samples
 
 FARTHEST = 300.0  # m; farther samples share the last cell
@@ -51,14 +51,14 @@ def select(evidence: np.ndarray, keep: np.ndarray) -> np.ndarray:
 
 def objects_of(evidence: np.ndarray) -> np.ndarray:
     """(N,) each sample's object, numbered from 0 as they first appear. It is quick where they are `in_order`."""
-    begins = np.diff(evidence[OBJECT], prepend=-1) != 0
-    _, first, which = np.unique(evidence[OBJECT][begins], return_index=True, return_inverse=True)
-    return first.argsort().argsort()[which][begins.cumsum() - 1]
+    is_first = begins(evidence[OBJECT])
+    _, first, which = np.unique(evidence[OBJECT][is_first], return_index=True, return_inverse=True)
+    return first.argsort().argsort()[which][is_first.cumsum() - 1]
 
 
 def starts_of(evidence: np.ndarray) -> np.ndarray:
     """The first sample of each object, of evidence that is `in_order`."""
-    return np.flatnonzero(np.diff(evidence[OBJECT], prepend=-1))
+    return np.flatnonzero(begins(evidence[OBJECT]))
 
 
 def count(evidence: np.ndarray) -> int:
@@ -69,7 +69,7 @@ def count(evidence: np.ndarray) -> int:
 def in_order(evidence: np.ndarray) -> np.ndarray:
     """Object by object as they were met, drive after drive. An object's frames keep their order."""
     objects = objects_of(evidence)
-    first = np.flatnonzero(np.diff(np.maximum.accumulate(objects), prepend=-1))
+    first = np.flatnonzero(begins(np.maximum.accumulate(objects)))
     rank = np.lexsort((evidence[OBJECT, first], np.nan_to_num(evidence[TIME, first]), evidence[DRIVE, first])).argsort()
     met = rank.astype(np.min_scalar_type(len(rank)))[objects]  # small integers sort in linear time
     return evidence if (met[1:] >= met[:-1]).all() else evidence.take(met.argsort(kind="stable"), axis=1)
@@ -86,7 +86,7 @@ def thinned(evidence: np.ndarray) -> np.ndarray:
     cell = objects_of(evidence) * CELLS + cell_of(evidence[DISTANCE], FARTHEST, CELLS)
     visit = cell * (SECTORS + 1) + sector_of(evidence[BEARING])
     order = visit.argsort(kind="stable")
-    first = np.flatnonzero(np.diff(visit[order], prepend=-1))
+    first = np.flatnonzero(begins(visit[order]))
     frames = np.diff(first, append=len(order))
     places = first[:, None] + frames[:, None] * (2 * np.arange(FRAMES_PER_VISIT) + 1) // (2 * FRAMES_PER_VISIT)
     keep = np.zeros(len(order), bool)
