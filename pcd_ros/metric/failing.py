@@ -161,8 +161,10 @@ class Parts:
         is_then = (frames.track >= missed[0]) & (frames.track <= missed[-1])
         is_missed = is_then & is_own & ~frames.good & (_IN_WINDOW[window, frames.band] > 0)
         is_lately = frames.track >= missed[len(missed) // 2]  # a few odd ones long before must not hide a common cause
-        spans = (is_then, is_then & is_lately)
-        rest = np.fmin(*(_share_at(frames, each & ~is_own, frames.band[is_missed & each]) for each in spans))
+        then, lately = (
+            _share_at(frames, span & ~is_own, frames.band[is_missed & span]) for span in (is_then, is_then & is_lately)
+        )
+        rest = np.fmin(then, lately)
         # What fails along with all the rest is a matter for the whole, which also has the objects to show when it ends.
         if rest <= (mean + probability) / 2:
             return None
