@@ -63,9 +63,7 @@ class Risk(NamedTuple):
 
     def more_needed(self, share: float) -> float | None:
         """How many times the present driving has to be added to show `share`; None if no amount of it would."""
-        first = bisect_left(
-            MORE, True, key=lambda times: bool(self.upper_share(times) <= share)
-        )  # the bound only falls
+        first = bisect_left(MORE, True, key=lambda times: bool(self.upper_share(times) <= share))  # it only falls
         return float(MORE[first] - 1) if first < len(MORE) else None
 
     def figures(self, share: float, km: float | None = None) -> dict[str, Any]:
