@@ -209,16 +209,16 @@ def _holds_to(
     """
     share, weight, is_close = members.share[:BANDS, onset:], members.weight[:BANDS, onset:], edges[:-1] < CLOSE
     latest = np.s_[: _STOP[window], np.flatnonzero(members.weight[window, onset:])[-LATEST:][0] :]
-    is_odd = weight[is_close].any(0) & ~share.any(0)
-    weight = weight * ~is_odd if np.count_nonzero(is_odd) < FEWEST_CLOSE else weight
-    surplus = (weight * (share - probability))[latest].sum(1).cumsum()
-    bands = int(surplus.argmax()) + 1
     failing = min(max(failing, 1 - BEST_SHARE), probability)
-    ratio = share * math.log(BEST_SHARE / failing) + (1 - share) * math.log((1 - BEST_SHARE) / (1 - failing))
-    better = (weight * ratio).sum(1)  # by band, the log-likelihood ratio of being sound against failing
-    if surplus.max() > 0 and (edges[bands] >= CLOSE or better[:bands].sum() > -math.log(RISK)):
+    # The log-likelihood ratio of being sound against failing.
+    better = share * math.log(BEST_SHARE / failing) + (1 - share) * math.log((1 - BEST_SHARE) / (1 - failing))
+    is_odd = weight[is_close].any(0) & ~share.any(0)
+    usual = weight * ~is_odd if np.count_nonzero(is_odd) < FEWEST_CLOSE else weight
+    surplus = (usual * (share - probability))[latest].sum(1).cumsum()
+    bands = int(surplus.argmax()) + 1
+    if surplus.max() > 0 and (edges[bands] >= CLOSE or (usual * better)[:bands].sum() > -math.log(RISK)):
         return float(edges[bands])
     poor = weight * (share < probability)
-    if np.count_nonzero(poor[is_close].any(0)) >= FEWEST_CLOSE and better[is_close].sum() < 0:
+    if np.count_nonzero(poor[is_close].any(0)) >= FEWEST_CLOSE and (weight * better)[is_close].sum() < 0:
         return 0.0
     return max(float(edges[(poor[latest].sum(1).cumsum() >= 1).argmax()]), min(CLOSE, edges[-1]) / 2)

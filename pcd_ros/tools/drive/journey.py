@@ -79,7 +79,8 @@ class Journey:
             if at_the_end or (seconds >= SHORTEST_STOP and first > 0):
                 middle = (first + end) // 2
                 gap = None if np.isnan(self.gap[middle]) else float(self.gap[middle])
-                stops.append(Stop(float(self.time[first]), float(self.x[middle]), seconds, gap, self.cause[middle]))
+                cause = self.cause[middle] or self.cause[first]  # a limit may lift while the vehicle is still standing
+                stops.append(Stop(float(self.time[first]), float(self.x[middle]), seconds, gap, cause))
         return stops
 
     def figures(self) -> dict[str, Any]:
