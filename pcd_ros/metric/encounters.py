@@ -24,7 +24,7 @@ class Outcome(IntEnum):
     IN_TIME = 0
     LATE = 1  # not confirmed yet
     LOST = 2  # confirmed, but dropped again
-    TOO_NEAR = 3  # it came into view too near for any detector
+    TOO_NEAR = 3  # it came into plain sight too near for any detector
     STAYED_FAR = 4  # it never came that near
 
 
@@ -49,20 +49,22 @@ def encounters(
     good: np.ndarray,
     stopping: np.ndarray | float,
     tracker: Tracker,
+    in_sight: np.ndarray | bool = True,
 ) -> Encounters:
     """Of N frames of one detector, in any order. `stopping` is the distance that the vehicle needs at each; 0 is none.
 
     An object's frames count as consecutive, since a tracker coasts while it is hidden. So frames that were thinned out
     confirm it later, and drop it later, than all of them would.
+
+    It is judged in a frame in which it is `in_sight`, and only if a detector that found it in all such frames would
+    hold it by then. Neither depends on what this detector found, so objects that are late are left out no sooner.
     """
     order = np.lexsort((time, objects))
     time, distance, good = time[order], distance[order], good[order]
-    stopping = np.broadcast_to(stopping, len(order))[order]
+    stopping, in_sight = (np.broadcast_to(each, len(order))[order] for each in (stopping, in_sight))
     is_first = np.ones(len(order), bool)
     is_first[1:] = objects[order][1:] != objects[order][:-1]
     first, member, row = np.flatnonzero(is_first), is_first.cumsum() - 1, np.arange(len(order))
-    total = np.append(0, good.cumsum())
-    hits = total[1:] - total[np.maximum(row + 1 - tracker.frames, first[member])]
 
     def earliest(holds: np.ndarray) -> np.ndarray:
         """(E,) each object's first such row, or N."""
@@ -72,10 +74,16 @@ def encounters(
         """(N,) the last such row up to each row, or -1."""
         return np.maximum.accumulate(np.where(holds, row, -1))
 
-    confirmed, within = earliest(hits >= tracker.hits), earliest(distance < stopping)
-    is_held = latest(hits >= tracker.hits) >= np.maximum(latest(hits == 0), first[member])
+    def held(is_hit: np.ndarray) -> np.ndarray:
+        """(N,) whether the tracker has its object after each row, given these hits."""
+        total = np.append(0, is_hit.cumsum())
+        hits = total[1:] - total[np.maximum(row + 1 - tracker.frames, first[member])]
+        return latest(hits >= tracker.hits) >= np.maximum(latest(hits == 0), first[member])
+
+    is_held, within = held(good), earliest((distance < stopping) & in_sight)
+    confirmed, could_be_held = earliest(is_held), (within > first) & held(in_sight)[within - 1]
     outcome = np.select(
-        [within == len(row), within - first < tracker.hits, is_held[within - 1], confirmed < within],
+        [within == len(row), ~could_be_held, is_held[within - 1], confirmed < within],
         [Outcome.STAYED_FAR, Outcome.TOO_NEAR, Outcome.IN_TIME, Outcome.LOST],
         Outcome.LATE,
     )

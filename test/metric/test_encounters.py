@@ -37,6 +37,17 @@ def test_an_object_that_no_detector_could_confirm_in_time_is_not_judged():
     assert met("######", 28.5, Tracker(1, 1))[2] == Outcome.IN_TIME
 
 
+@pytest.mark.parametrize("is_found", [True, False])
+def test_an_object_that_comes_out_from_behind_another_too_near_is_not_judged_whether_it_is_found_or_not(is_found):
+    def outcome(in_sight):
+        step, in_sight = np.arange(14), np.array([*in_sight]) == "#"
+        return encounters(0 * step, step / 10, 30.0 - step, np.full(14, is_found), 20.0, USUAL, in_sight).outcome[0]
+
+    assert outcome("............##") == outcome(".........#####") == outcome("###.........##") == Outcome.TOO_NEAR
+    assert outcome("........######") == outcome("#########...##") == (Outcome.IN_TIME if is_found else Outcome.LATE)
+    assert outcome("##########....") == Outcome.STAYED_FAR
+
+
 def test_the_time_for_which_an_object_was_hidden_is_no_gap():
     time = np.array([0, 0.1, 0.2, 0.3, 5.0, 5.1])
     found = encounters(np.zeros(6), time, np.full(6, 30.0), np.array([1, 1, 1, 0, 0, 1], bool), 0.0, USUAL)

@@ -72,17 +72,18 @@ def speed_for(assured_range: float, settings: Settings) -> float:
 def met_in(samples: Samples, good: np.ndarray, speed: np.ndarray | float, settings: Settings) -> Met:
     """Each detector's encounters, for a `speed` limit at each sample.
 
-    An object is judged only in frames that are evidence, since the others were scored because it was detected.
+    Only frames that are evidence are in plain sight. In the others it was half hidden, or scored for being detected.
     """
     objects = samples.track.copy()
     cameras = [samples.camera == camera for camera in np.unique(samples.camera)]
     for rows in (own & (samples.class_name == name) for own in cameras for name in np.unique(samples.class_name[own])):
         objects[rows] = TrackJoiner().objects(samples[rows])
-    columns = objects, samples.time, samples.distance, good, stopping_distance(speed, settings) * samples.evidence
+    needed = np.broadcast_to(stopping_distance(speed, settings), len(samples))
+    columns = objects, samples.time, samples.distance, good, needed
     parts = []
     for rows in map(np.flatnonzero, cameras or [good]):
         own, time, distance, is_good, stopping = (column[rows] for column in columns)
-        found = encounters(own, time, distance, is_good, stopping, tracker_of(settings))
+        found = encounters(own, time, distance, is_good, stopping, tracker_of(settings), samples.evidence[rows])
         parts.append(replace(found, row=rows[found.row]))
     order = np.argsort(np.concatenate([each.time for each in parts]), kind="stable")
     found = Encounters(
