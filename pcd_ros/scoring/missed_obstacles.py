@@ -9,6 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from pcd_ros.settings import Settings
+from pcd_ros.world.ego import CREEPING
 from pcd_ros.world.snapshot import Snapshot
 from pcd_ros.world.tracking.tracks import SETTLED, State
 
@@ -23,7 +24,7 @@ class _Obstacle:
         self.is_missed = False
         self.is_solid = False  # until then its frames are only counted
         self.distance = 0.0  # m; 0 while it is out of the way
-        self.place = 0j  # on the ground, of its nearest point
+        self.place = self.centre = 0j  # on the ground: its nearest point, and its middle
         self.in_the_way_at = -math.inf
 
     def count(self, stamp: float, period: float, is_good: bool, probability: float) -> None:
@@ -41,16 +42,19 @@ class MissedObstacles:
     def __init__(self, settings: Settings) -> None:
         self.qualities = np.array([settings.rules_of(name)["braking"].quality for name in settings.classes])
         self._probability, self._stamp = settings.rules["braking"].probability, math.nan
+        self._width = settings.reference.path_width
         self._by_id: dict[int, _Obstacle] = {}
 
-    def update(self, stamp: float, snapshot: Snapshot, good: Mapping[int, bool]) -> float:
+    def update(self, stamp: float, snapshot: Snapshot, good: Mapping[int, bool], looks_back: bool = False) -> float:
         """Take in a frame, and give the distance to the nearest; 0 for none.
 
         `good` has the tracks that the detector should see, by id. One that it cannot see stays as it was.
+        For a detector that `looks_back`, what we have reversed up to stays in the way while we stand before it.
         """
         period, self._stamp = min(MISSED_FOR, stamp - self._stamp), stamp
         tracks, origin = snapshot.tracks, snapshot.ego.pose.origin
         ids, present = tracks["id"], set()
+        waits = looks_back and not snapshot.ego.course and abs(snapshot.ego.velocity) < CREEPING
         rows = {*tracks["in_the_way"].nonzero()[0].tolist(), *ids.searchsorted(list(self._by_id)).tolist()}
         for row in rows - {len(ids)}:
             track, number = tracks[row], int(ids[row])
@@ -60,7 +64,10 @@ class MissedObstacles:
             obstacle = self._by_id.setdefault(number, _Obstacle())
             obstacle.is_solid |= is_solid
             present.add(number)
-            obstacle.distance = float(track["in_the_way"])
+            if waits and obstacle.distance and abs(track["place"] - obstacle.centre) < self._width / 2:
+                obstacle.in_the_way_at = stamp
+                continue
+            obstacle.distance, obstacle.centre = float(track["in_the_way"]), complex(track["place"])
             if obstacle.distance:
                 sight = complex(track["place"]) - origin
                 obstacle.place, obstacle.in_the_way_at = origin + sight / abs(sight) * obstacle.distance, stamp

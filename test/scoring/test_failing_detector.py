@@ -66,3 +66,9 @@ def test_a_van_is_not_held_by_a_box_that_would_do_only_for_a_pedestrian():
 
     recording = record("{duration: 3, speed: 4, actors: [{kind: van, x: 30}]}").seen()
     assert run(recording.changed(Detections, each(doubtful))).frames[-1].missed_obstacle == pytest.approx(16, abs=3)
+
+
+def test_a_missed_person_whom_we_have_reversed_up_to_still_counts_while_we_stand():
+    scene = """{duration: 6, speed: [[0, -1], [2.5, -1], [3, 0]], camera: {yaw: 180}, radar: {rate: 0},
+        lidar: {field_of_view: 360, step: 0.4}, actors: [{kind: pedestrian, x: -12}]}"""
+    assert run(record(scene).seen(within=0)).frames[-1].missed_obstacle == pytest.approx(9, abs=1)

@@ -60,11 +60,12 @@ class TrackScorer:
         if fault := self._displacement.fault:
             self._buffer.discard_after(self._displacement.sound_until)
         in_doubt = self._displacement.in_doubt(stamp)
+        held = hypotheses.held(frame, self._obstacles.qualities)
         scored = Scored(
             provisional=self._pending.update(stamp, hypotheses, {} if fault else self._verdicts.suspects()),
             samples=NO_SAMPLES if in_doubt else self._buffer.score(self._verdicts.due(stamp)),
             references=reference_views(hypotheses, self._kinds.names),
-            missed_obstacle=self._obstacles.update(stamp, snapshot, hypotheses.held(frame, self._obstacles.qualities)),
+            missed_obstacle=self._obstacles.update(stamp, snapshot, held, looks_back=view.facing.real < 0),
             turned=fault.words if fault and fault.is_turn else "",
             misplaced=fault.words if fault and not fault.is_turn else "",
             offset=self._timing.offset,
