@@ -10,12 +10,12 @@ from pcd_ros.envelope.braking import Braking
 from pcd_ros.envelope.types import Status
 from pcd_ros.messages import header, seconds_of, time_of
 from pcd_ros.scoring.types import QualityReport
+from pcd_ros.sensors.laser_scans import PERMIT as PERMIT
 from pcd_ros.settings import Settings
 from pcd_ros.settings.planner import AUTOWARE_DECELERATION, AUTOWARE_JERK
 
 NAV2_FLOOR = 0.01  # m/s: Nav2 reads 0 as no limit at all
 NAV2_SLOWEST = 0.1  # m/s: the Graceful controller goes no slower, and the others soon give up for lack of progress
-PERMIT = "nav2_permit"  # the topic, in the node's namespace
 HEARTBEAT = "limit_sender"  # likewise; the planner node's name with each limit, or nothing while that is released
 OUR_FRAME = "pcd_ros"  # Nav2 reads no limit's frame, so it marks ours among those on the topic
 BELOW_MAXIMUM = 0.999  # of the top speed: DWB ignores a limit at or above its maximum, and keeps the one before

@@ -10,6 +10,7 @@ from pcd_ros.sensors.limits import MAX_SCAN_RANGES, require_at_most
 from pcd_ros.sensors.types import Cloud
 
 LASER_SCAN = "sensor_msgs/msg/LaserScan"
+PERMIT = "nav2_permit"  # the topic of the empty scans that we send Nav2, in the nodes' namespace
 _DARK = 0.5  # of range_max, within which a scanner also finds dark things
 _LONGEST_SCAN = 1.0  # s
 _FARTHEST = 1e3  # m, for a driver that states no range_max

@@ -7,7 +7,7 @@ from typing import Any
 
 from pcd_ros.sensors.decoders import CLOUD, DECODERS, PICTURES
 from pcd_ros.sensors.images import is_depth_image
-from pcd_ros.sensors.laser_scans import LASER_SCAN
+from pcd_ros.sensors.laser_scans import LASER_SCAN, PERMIT
 from pcd_ros.sensors.packed_clouds import COMPRESSED_CLOUD, LIVOX_TYPES
 from pcd_ros.sensors.radar import doppler_fields, is_object_list, is_radar_cloud
 from pcd_ros.sensors.types import Role
@@ -23,7 +23,7 @@ class RangeSensors:
     def __init__(self, types: dict[str, str], first: Callable[[str], Any]) -> None:
         self._types, self._first = dict(sorted(types.items())), first
         self.left_out: dict[str, str] = {}  # by topic, why
-        self.scans = self._of_type(LASER_SCAN)
+        self.scans = [topic for topic in self._of_type(LASER_SCAN) if PurePosixPath(topic).name != PERMIT]
         self._plain: list[str] = []
         self._is_undecided = False  # a cloud has yet to show whose it is
         self._radars: list[str] = []

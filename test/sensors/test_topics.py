@@ -268,3 +268,10 @@ def test_of_a_depth_cameras_topics_one_image_is_read_with_its_own_camera_info():
     assert (selection.topics(Role.LIDAR), selection.problems) == (["/camera/depth/image_rect_raw"], {})
     assert selection.topics(Role.CAMERA_INFO) == ["/camera/color/camera_info", "/camera/depth/camera_info"]
     assert choose(topics | {"/camera/depth/points": LIDAR}).topics(Role.LIDAR) == ["/camera/depth/points"]
+
+
+def test_our_own_permit_for_nav2_is_no_scanner():
+    scan = build("sensor_msgs/msg/LaserScan")
+    robot = {"/cam/image_raw": IMAGE, "/cam/camera_info": INFO, "/scan": scan, "/tf": tf()}
+    for others in ({}, {"/points": LIDAR}):
+        assert choose(robot | others | {"/pcd/nav2_permit": scan}) == choose(robot | others)
