@@ -77,7 +77,9 @@ class _Band:
         before = self._grey
         self._grey, self._detail = _smoothed(rows)
         lifeless, narrowest = self._detail < SMOOTH, self._narrowest * rows.shape[1]
-        if self._grey.shape == before.shape and np.count_nonzero(lifeless) >= narrowest:
+        if np.count_nonzero(lifeless) < narrowest:
+            return []
+        if self._grey.shape == before.shape:
             # The spread leaves out what the exposure or a passing shadow does to a whole column.
             change = self._grey - before
             lifeless &= (_column_means(change * change) - _column_means(change) ** 2) < STILL**2

@@ -54,9 +54,12 @@ class RecentViews:
 
     def skylight(self, now: Glance) -> float:
         """The brightest sky of late, as far as the road is still lit as it was then."""
-        alike = [(min(each.road, now.road) + 1) / (max(each.road, now.road) + 1) for each in self._glances]
-        pairs = zip(alike, self._glances, strict=True)
-        carried = max((share * each.skylight for share, each in pairs if share > SAME_LIGHT), default=0.0)
+        carried, lit_now = 0.0, now.road + 1
+        for each in self._glances:
+            lit = each.road + 1
+            alike = lit / lit_now if lit < lit_now else lit_now / lit
+            if alike > SAME_LIGHT and alike * each.skylight > carried:
+                carried = alike * each.skylight
         return min(max(now.skylight, carried), MOST_HIDDEN * now.skylight)
 
     def edges(self) -> tuple[float, float]:
