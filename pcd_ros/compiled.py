@@ -57,6 +57,11 @@ _SCALARS = {float: numba.float64, int: numba.int64, bool: numba.boolean, complex
 _compiler: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 
 
+def as_table(buffer: Any, dtype: np.dtype) -> np.ndarray:
+    """A kernel's table under the very `dtype` of its module. Each call would compare a copy of it field by field."""
+    return np.frombuffer(buffer, dtype)
+
+
 def inner(function: Function) -> Function:
     """A function that kernels call."""
     return _compiler(no_cpython_wrapper=True)(function)

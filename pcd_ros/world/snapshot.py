@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from pcd_ros.world.ego import EgoState
 from pcd_ros.world.lidar.ground import Ground
 from pcd_ros.world.moment import Moment
+from pcd_ros.world.tracking.tracks import State
 
 
 @dataclass(frozen=True)
@@ -27,3 +29,13 @@ class Snapshot:
     def stamp(self) -> float:
         """On the clock that all inputs are put on."""
         return self.ego.stamp
+
+    @cached_property
+    def in_the_way(self) -> list[int]:
+        """The rows of the tracks that are."""
+        return self.tracks["in_the_way"].nonzero()[0].tolist()
+
+    @cached_property
+    def holds_anything(self) -> bool:
+        """Whether any track is more than clutter."""
+        return bool((self.tracks["state"] >= State.OBSTACLE.value).any())

@@ -34,7 +34,7 @@ MECHANISMS = {
     "shell": (SHAPES, {"ON_THE_SHELL": 0.0}),
     "dense rings": (GROUND, {"DENSE": 1}),
     "objects give ground": (GROUND, {"OBJECT_WEIGHT": 0.0}),
-    "dips": (GROUND, {"max(residual, -residual / 2)": "residual"}),
+    "dips": ("world/lidar/sheet", {"max(residual, -residual / 2)": "residual"}),
     "roughness grows": (GROUND, {"ROUGHNESS": 0.0}),
     "body behind": ("world/radar/update", {"CAR_LENGTH - 2 * deep": 0.0}),
     "smoothing": ("world/ego", {"SMOOTHING": 1.0}),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcd_ros.compiled import kernel
+from pcd_ros.compiled import Places, kernel
 from pcd_ros.world.geometry import bearing_of, length
 from pcd_ros.world.lidar.cells import LOWEST, Obstacles
 from pcd_ros.world.lidar.sweeps import DISTANCE, MountedCloud, Points, X, Y
@@ -34,11 +34,7 @@ class Beams:
 
     def over(self, places: np.ndarray) -> np.ndarray:
         """The height of the lowest beam over each place in base_frame; inf where none passed."""
-        sight = places - self.origin
-        distance = np.abs(sight)
-        ring = np.minimum(distance / RING, RINGS - 1).astype(int)
-        slope = self.slopes[ring, ((np.angle(sight) / math.tau + 0.5) * BEARINGS).astype(int) % BEARINGS]
-        return self.height + slope * np.maximum(distance, RING / 2)
+        return _over(places.ravel(), self.origin, self.height, self.slopes).reshape(places.shape)
 
 
 def beams_of(sweep: list[MountedCloud], points: np.ndarray, obstacles: Obstacles) -> list[Beams]:
@@ -54,6 +50,17 @@ def beams_of(sweep: list[MountedCloud], points: np.ndarray, obstacles: Obstacles
 
 
 @kernel
+def _over(places: Places, origin: complex, height: float, slopes: Points) -> np.ndarray:
+    heights = np.empty(len(places))
+    for at, place in enumerate(places):
+        sight = place - origin
+        ring = int(length(sight) / RING) if length(sight) < RING * RINGS else RINGS - 1
+        bearing = int((math.atan2(sight.imag, sight.real) / math.tau + 0.5) * BEARINGS) % BEARINGS
+        heights[at] = height + slopes[ring, bearing] * max(length(sight), RING / 2)
+    return heights
+
+
+@kernel
 def _slopes(
     points: Points, heights: Points, start: int, stop: int, step: int, origin: complex, height: float
 ) -> np.ndarray:
@@ -65,6 +72,7 @@ def _slopes(
             bearing = int((bearing_of(sight.real, sight.imag) / math.tau + 0.5) * BEARINGS) % BEARINGS
             slopes[ring, bearing] = min(slopes[ring, bearing], (heights[0, at] - height) / length(sight))
     for ring in range(RINGS - 2, -1, -1):
-        for bearing in range(BEARINGS):
-            slopes[ring, bearing] = min(slopes[ring, bearing], slopes[ring + 1, bearing])
+        nearer, farther = slopes[ring], slopes[ring + 1]
+        for bearing in range(len(nearer)):
+            nearer[bearing] = min(nearer[bearing], farther[bearing])
     return slopes

@@ -15,6 +15,7 @@ from pcd_ros.world.tracking.tracks import FEWEST_POINTS
 OWN_MARGIN = 0.35  # m around an object's box in which returns are its own
 MOSTLY_INSIDE = 0.7  # of a piece's cells, for a box to take all of it
 HEADINGS = np.exp(1j * np.linspace(0, math.pi / 2, 15, endpoint=False))
+_AXES = np.block([[HEADINGS.real, -HEADINGS.imag], [HEADINGS.imag, HEADINGS.real]])  # x and y along each, then across
 ON_A_SIDE = 0.25  # m; a cell farther from every side of a box says nothing of its heading
 MOST_CELLS = 32  # that are used to find a heading
 COLUMNS = 1440  # of bearing, in which what stands beside a cluster is looked up
@@ -79,15 +80,13 @@ def group(
     label, count = _piece_labels(cells), len(pieces)
     cut = np.zeros(len(claims), np.bool_)
     for number in range(len(claims) - 1, -1, -1):
+        claim = claims[number]
+        centre, size = claim["centre"], diagonal(claim["sides"])
         for piece in pieces:
-            if length(piece["centre"] - claims[number]["centre"]) < piece["radius"] + diagonal(claims[number]["sides"]):
-                cut[number] |= _claim(
-                    claims[number],
-                    count + number,
-                    cells,
-                    by_piece[piece["first"] : piece["first"] + piece["cells"]],
-                    label,
-                )
+            offset = piece["centre"] - centre
+            if offset.real**2 + offset.imag**2 < (piece["radius"] + size) ** 2:
+                own = by_piece[piece["first"] : piece["first"] + piece["cells"]]
+                cut[number] |= _claim(claim, count + number, cells, own, label)
     claimed = label.copy()
     label, total = _renumbered(label)
     clusters, order = _measured(cells, label, total)
@@ -151,7 +150,9 @@ def _holds(claim: Record, cell: Record) -> bool:
 def _claim(claim: Record, number: int, cells: np.ndarray, piece: np.ndarray, label: np.ndarray) -> bool:
     """Label what a claim takes of a piece. True if that is a good part of it, but not all."""
     held = 0
-    for at in piece:
+    for looked_at, at in enumerate(piece):
+        if not claim["cuts"] and held + len(piece) - looked_at <= MOSTLY_INSIDE * len(piece):
+            return False
         held += _holds(claim, cells[at])
     whole = held > MOSTLY_INSIDE * len(piece)
     if whole or (held and claim["cuts"]):
@@ -194,18 +195,20 @@ def _look_beside(cluster: Record, cells: np.ndarray, own: np.ndarray, nearest: n
 
 @inner
 def _alignment(cells: np.ndarray, own: np.ndarray) -> complex:
-    count = min(len(own), MOST_CELLS)
-    places, cost = np.empty(count, np.complex128), np.zeros(len(HEADINGS))
+    # The headings are the inner loops, so that the processor takes several at once.
+    count, headings = min(len(own), MOST_CELLS), len(HEADINGS)
+    local, cost = np.empty((count, 2 * headings)), np.zeros(headings)  # along each heading, and then across each
+    least, most = np.full(2 * headings, math.inf), np.full(2 * headings, -math.inf)
     for at in range(count):
-        places[at] = cells[own[at * (len(own) - 1) // (count - 1)]]["place"]
-    for number, heading in enumerate(HEADINGS):
-        x1, y1, x2, y2 = math.inf, math.inf, -math.inf, -math.inf
-        for place in places:
-            local = along(place, heading)
-            x1, y1, x2, y2 = min(x1, local.real), min(y1, local.imag), max(x2, local.real), max(y2, local.imag)
-        for place in places:
-            local = along(place, heading)
-            cost[number] += min(local.real - x1, x2 - local.real, local.imag - y1, y2 - local.imag, ON_A_SIDE)
+        place = cells[own[at * (len(own) - 1) // (count - 1)]]["place"]
+        for axis in range(len(least)):
+            local[at, axis] = place.real * _AXES[0, axis] + place.imag * _AXES[1, axis]
+            least[axis], most[axis] = min(least[axis], local[at, axis]), max(most[axis], local[at, axis])
+    for at in range(count):
+        for axis in range(len(least)):
+            local[at, axis] = min(local[at, axis] - least[axis], most[axis] - local[at, axis])
+        for number in range(len(cost)):
+            cost[number] += min(local[at, number], local[at, headings + number], ON_A_SIDE)
     mean, alignment = cost.sum() / len(cost), 0j
     for number, heading in enumerate(HEADINGS):
         alignment += (max(mean - cost[number], 0.0) / (count * ON_A_SIDE)) ** 2 * (heading * heading) ** 2

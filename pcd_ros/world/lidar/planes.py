@@ -10,7 +10,8 @@ from pcd_ros.world.ego import EgoState
 from pcd_ros.world.lidar.beams import Beams
 from pcd_ros.world.lidar.cells import Obstacles, upright_obstacles
 from pcd_ros.world.lidar.free import View
-from pcd_ros.world.lidar.ground import KERB, Ground
+from pcd_ros.world.lidar.ground import Ground
+from pcd_ros.world.lidar.sheet import KERB
 from pcd_ros.world.lidar.sweeps import DISTANCE, MountedCloud, X, Y, Z, points_of
 
 LEVELS = np.array([0.4, 0.8, 1.2], np.float32)  # m at which each return is repeated: between a dog and an adult

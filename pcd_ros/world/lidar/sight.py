@@ -8,10 +8,12 @@ from collections import deque
 
 import numpy as np
 
+from pcd_ros.compiled import kernel
 from pcd_ros.world.ego import EgoState
 from pcd_ros.world.lidar.cells import HEADROOM, HIGHEST
-from pcd_ros.world.lidar.ground import KERB, PLANE_RANGE, RING_EDGES, SECTORS, find_ground
-from pcd_ros.world.lidar.sweeps import BEARING, DISTANCE, MountedCloud, Z, points_of
+from pcd_ros.world.lidar.ground import PLANE_RANGE, RING_EDGES, SECTORS, find_ground, ring_of
+from pcd_ros.world.lidar.sheet import KERB
+from pcd_ros.world.lidar.sweeps import BEARING, DISTANCE, MountedCloud, Points, Z, points_of
 
 SAMPLED_POINTS = 10_000
 FARTHEST = 100.0  # m; what lies beyond says little of the ground
@@ -58,24 +60,34 @@ def why_blind(part: MountedCloud, front: float) -> str:
     # At random, since any fixed step would keep to a few beams of some LiDAR.
     some = np.random.default_rng(0).choice(used, min(len(used), SAMPLED_POINTS), replace=False, shuffle=False)
     points = points.take(some, axis=1)
-    ground, heights, returns = find_ground(points)
-    sector = ((points[BEARING] / math.tau + 0.5) * SECTORS).astype(int) % SECTORS
-    cell = (RING_EDGES.searchsorted(points[DISTANCE], side="right") - 1) * SECTORS + sector
-    low, high = np.full(returns.size, np.inf, np.float32), np.full(returns.size, -np.inf, np.float32)
-    np.minimum.at(low, cell, heights[0])
-    np.maximum.at(high, cell, heights[0])
+    ground, heights, _ = find_ground(points)
+    cell, low, high = _by_cell(points, heights)
     if (high - low > HEADROOM).sum() < FEWEST_TALL and not _has_depth(points):
         return "its points lie in one plane, in which no road user can be told; publish a 2D scanner as LaserScan"
     x, y, z = part.base_from_sensor[:3, 3].tolist()
     mounted_at = z - ground.at(np.array([complex(x, y)]))[0]
     if mounted_at < -2 * KERB:
         return "the ground that it sees is above it; if it hangs upside down, give its true rotation in tf"
-    near = points[DISTANCE] <= max(PLANE_RANGE, np.quantile(points[DISTANCE], 1 / 4))
+    near = points[DISTANCE] <= max(PLANE_RANGE, np.sort(points[DISTANCE])[(len(some) - 1) // 4])
     rise = np.abs(points[Z] - heights[0] - (z - mounted_at)) / points[DISTANCE]
-    is_level = max(math.hypot(*ground.plane[1:]), np.median(rise[near])) < STEEPEST and mounted_at < HIGHEST
-    if not is_level or np.mean(np.abs(low[np.unique(cell[near])]) < HEADROOM) < ON_THE_GROUND:
+    most_are_low = 2 * np.count_nonzero(near & (rise < STEEPEST)) > np.count_nonzero(near)
+    is_level = math.hypot(*ground.plane[1:]) < STEEPEST and most_are_low and mounted_at < HIGHEST
+    if not is_level or np.mean(np.abs(low[np.bincount(cell[near]).nonzero()]) < HEADROOM) < ON_THE_GROUND:
         return "its points show no level ground under the vehicle; check its rotation in tf"
     return ""
+
+
+@kernel
+def _by_cell(points: Points, heights: Points) -> tuple[np.ndarray, ...]:
+    """Each point's cell of the ground, and each cell's lowest and highest point."""
+    cell, low = np.empty(points.shape[1], np.int64), np.full(len(RING_EDGES) * SECTORS, np.inf, np.float32)
+    high = np.full(len(low), -np.inf, np.float32)
+    for at in range(len(cell)):
+        ring = ring_of(points[DISTANCE, at])
+        ring += points[DISTANCE, at] >= RING_EDGES[ring + 1]  # which goes by quarter metres
+        own = cell[at] = ring * SECTORS + int((points[BEARING, at] / math.tau + 0.5) * SECTORS) % SECTORS
+        low[own], high[own] = min(low[own], heights[0, at]), max(high[own], heights[0, at])
+    return cell, low, high
 
 
 def _has_depth(points: np.ndarray) -> bool:

@@ -97,7 +97,7 @@ def _place(
         distances[at] = outside
     for at in range(len(xs)):
         distance = math.sqrt(xs[at] * xs[at] + ys[at] * ys[at])
-        distances[at] = distances[at] * distance if distance < single(max_range) else single(0)
+        distances[at] *= distance if distance < single(max_range) else single(0)
     for at in range(len(xs)):
         delays[at] = time[0, at]
     for at in range(len(xs)):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcd_ros.compiled import kernel
+from pcd_ros.compiled import as_table, kernel
 from pcd_ros.world.boxes.state import judge_boxes
 from pcd_ros.world.boxes.update import add_boxes
 from pcd_ros.world.ego import HARDEST_BRAKING, SPEED_NOISE, EgoState
@@ -79,7 +79,7 @@ class Tracker:
         """The tracks that live on, updated from each sensor, and those that begin."""
         now = cycle.now
         tracks, old = _carried_over(self._tracks, cycle.measurements, self._error_of_our_speed(now), now)
-        used = old
+        tracks, used = as_table(tracks, TRACK), old
         if cycle.obstacles:
             used = add_sweep(tracks, used, cycle.obstacles, cycle.pieces, self._kinds.table, now)
         for stamp, returns in cycle.scans:
