@@ -14,7 +14,6 @@ from pcd_ros.sensors.types import Detections
 from pcd_ros.world.boxes.reader import SURE
 from pcd_ros.world.kinds import A_CAR, HEIGHT
 from pcd_ros.world.snapshot import Snapshot
-from pcd_ros.world.tracking.tracks import State
 
 HARDEST_TURN, FASTEST_TURN = 30.0, 6.0  # m/s^2 sideways and rad/s; tyres give a third of that
 TURNS_IN_A_ROW = 3  # messages, since one may be a glitch
@@ -102,7 +101,7 @@ class Unheld:
         self, found: Detections, focal: float, snapshot: Snapshot, reach: Callable[[], Mapping[str, float]]
     ) -> None:
         """Take in a frame, with its camera's focal length in pixels and the reference's reach by class."""
-        if (snapshot.tracks["state"] >= State.OBSTACLE.value).any():
+        if snapshot.holds_anything:
             self._followed, self._count = [], 0
             return
         distance = focal * A_CAR.typical[HEIGHT] / (found.box[:, 3] - found.box[:, 1])

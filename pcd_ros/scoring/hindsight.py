@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ import numpy as np
 from pcd_ros.compiled import Floats, Places, Record, inner, kernel
 from pcd_ros.scoring.answers import BUSY
 from pcd_ros.scoring.camera.projection import MOST_HIDDEN
-from pcd_ros.scoring.camera.sightings import Sightings, resized
+from pcd_ros.scoring.camera.sightings import SIGHTING, Sightings, joined, resized
 from pcd_ros.scoring.outlook import Outlook
 from pcd_ros.scoring.verdicts import Verdict
 from pcd_ros.world.geometry import along, unit
@@ -75,8 +74,10 @@ class Hindsight:
     def follow(self, verdict: Verdict) -> None:
         """Take up a track that has been judged to be evidence."""
         track = verdict.track
-        since = max(verdict.after, float(track["born"]) - FOLLOWED_BACK)
-        self._trails.setdefault(int(track["id"]), _Trail(verdict, since)).verdict = verdict
+        if trail := self._trails.get(number := int(track["id"])):
+            trail.verdict = verdict
+        else:
+            self._trails[number] = _Trail(verdict, max(verdict.after, float(track["born"]) - FOLLOWED_BACK))
 
     def due(self, frames: Sequence[Outlook], everything: bool) -> Iterator[Placed]:
         """In the frames whose following second is now known, or in all."""
@@ -85,14 +86,17 @@ class Hindsight:
         self._passed_at = frames[-1].stamp
         until = self._passed_at if everything else self._passed_at - EXTENDED
         for number, trail in list(self._trails.items()):
-            near, track = after(frames, trail.filled_until - 2 * EXTENDED), trail.verdict.track
+            track, since = trail.verdict.track, trail.filled_until
             if not (everything or track["is_whole"] or self._passed_at - track["born"] > WATCHED + EVERY):
                 continue
-            asked = [each for each in near if trail.filled_until < each.stamp <= until and not holds(each, track)]
-            trail.filled_until = max(trail.filled_until, until)
-            if not asked:
+            trail.filled_until, unfilled = (
+                max(since, until),
+                [each for each in after(frames, since) if each.stamp <= until],
+            )
+            held = set(holding(unfilled, track))
+            if not (asked := [each for each in unfilled if each not in held]):
                 continue
-            seen = [each for each in near if holds(each, track)]
+            seen = holding(after(frames, since - 2 * EXTENDED), track)
             if seen:
                 yield from self._placed(trail.verdict, seen, asked)
             if not seen or seen[-1].stamp < until - EXTENDED:
@@ -126,19 +130,22 @@ class Hindsight:
 
 def after(frames: Sequence[Outlook], stamp: float) -> list[Outlook]:
     """The frames that are later than a stamp."""
-    return list(takewhile(lambda frame: frame.stamp > stamp, reversed(frames)))[::-1]
+    later = []
+    for frame in reversed(frames):
+        if frame.stamp <= stamp:
+            break
+        later.append(frame)
+    return later[::-1]
 
 
-def holds(frame: Outlook, track: Record) -> bool:
-    """Whether the reference itself places a track in a frame, so that it needs no hindsight there."""
-    number = int(track["id"])
-    return number in frame.row_of and number not in frame.lost and _is_the_same(frame, track)
+def holding(frames: list[Outlook], track: Record) -> list[Outlook]:
+    """Those in which the reference itself places a track, so that it needs no hindsight there."""
+    number, jumped = int(track["id"]), float(track["jumped"])
+    return [each for each in frames if number in each.row_of and (each.ego.stamp >= jumped or _was_there(each, track))]
 
 
-def _is_the_same(frame: Outlook, track: Record) -> bool:
+def _was_there(frame: Outlook, track: Record) -> bool:
     """Before it jumped a track may have been on something else, unless that was where this has to have been."""
-    if frame.ego.stamp >= track["jumped"]:
-        return True
     then = track["place"] + (track["velocity"] * (frame.ego.stamp - track["seen"]) if track["moves"] else 0)
     place = frame.sightings[frame.row_of[int(track["id"])]]["place"]
     return bool(abs(place - then) < np.hypot(*track["sides"]) / 2 + JUMP)
@@ -150,12 +157,14 @@ def _lidar_reaches(frame: Outlook, place: complex) -> bool:
 
 def _moved(template: Record, its_view: complex, frame: Outlook, line: Record) -> Record:
     """A sighting from a view with the heading `its_view`, as it would be on its line in another frame."""
-    each, place, swept_at, view = template.copy(), complex(line["place"]), frame.ego.stamp, frame.view.placement
+    each = joined([template], SIGHTING)[0]  # a copy
+    place, swept_at, view = complex(line["place"]), frame.ego.stamp, frame.view.placement
     each["centre"] = each["stamped"] = frame.pose.inward(place)
-    each["swept"] = frame.pose_at(swept_at).inward(place + line["velocity"] * (swept_at - frame.stamp))
+    swept = frame.swept_pose.inward(place + complex(line["velocity"]) * (swept_at - frame.stamp))
+    each["swept"] = swept
     each["heading"] *= its_view / frame.pose.heading
     if frame.lidar_sees:
-        each["ground"] = frame.ground.at(np.array([view.origin + each["swept"] * view.facing]))[0] - view.z
+        each["ground"] = frame.ground.at(np.array([view.origin + swept * view.facing]))[0] - view.z
     each["toward"], each["outline"], each["slack"] = 0, 0, DRIFT * min(line["apart"], EXTENDED)
     return each
 

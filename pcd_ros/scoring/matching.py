@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pcd_ros import boxes
-from pcd_ros.assignment import best_pairs, columns_of
+from pcd_ros.assignment import best_pairs
 from pcd_ros.road_users import CYCLE, PERSON, means
 from pcd_ros.sensors.types import Detections
 
@@ -39,11 +39,13 @@ class Matches:
 
 
 class _Claim(NamedTuple):
-    """One row of a table of overlaps. Few objects touch more than a detection or two, so only those are kept."""
+    """One entry of a table of overlaps. Few objects touch more than a detection or two, so only those are kept."""
 
+    row: int
+    column: int  # the detection
+    overlap: float
     owner: int  # the number of its object
     scorable: bool
-    overlaps: dict[int, float]  # by detection
 
 
 def assign(overlap: np.ndarray, confidence: np.ndarray, scorable: np.ndarray) -> Matches:
@@ -80,52 +82,44 @@ class FrameMatching:
         """Rows with the same id are one track as different classes, and share one detection."""
         self._confidence: list[float] = confidence.tolist()
         claims = _claims(overlap, ids.tolist(), scorable.tolist())
-        found = self._found(claims)
-        self.matches = self._matches(len(ids), claims, found)
-        self._open = [claims[row] for row in found]
+        won = self._won(claims)
+        self.matches, rows = self._matches(len(ids), won), {each.row for each in won}
+        self._open = [each for each in claims if each.row in rows]
 
     def settle(self, overlap: np.ndarray, ids: np.ndarray) -> Matches:
         """The matches of road users, whose overlaps are now final. Their detections are theirs for good."""
         settled = ids.tolist()
         self._open = [each for each in self._open if each.owner not in settled]
-        claims = _claims(overlap, settled, [True] * len(settled))
-        found = self._found(claims, self._open)
-        matches = self._matches(len(ids), claims, found)
-        for column in found.values():
-            self._confidence[column] = 0.0
+        won = self._won(_claims(overlap, settled, [True] * len(settled)), self._open)
+        matches = self._matches(len(ids), won)
+        for each in won:
+            self._confidence[each.column] = 0.0
         return matches
 
-    def _found(self, claims: dict[int, _Claim], rivals: Sequence[_Claim] = ()) -> dict[int, int]:
-        """By row, the detection that each of these claims wins."""
-        pairs = [
-            (column, overlap, owner, scorable)
-            for owner, scorable, overlaps in (*claims.values(), *rivals)
-            for column, overlap in overlaps.items()
-        ]
-        contested = {column for column, overlap, _, scorable in pairs if scorable and overlap >= FITS}
-        won = best_pairs(
+    def _won(self, claims: list[_Claim], rivals: Sequence[_Claim] = ()) -> list[_Claim]:
+        """Those of the claims whose objects get their detections."""
+        if not claims:
+            return []
+        everyone = *claims, *rivals
+        contested = {column for _, column, overlap, _, scorable in everyone if scorable and overlap >= FITS}
+        column_of = best_pairs(
             (gain, owner, column)
-            for column, overlap, owner, scorable in pairs
+            for _, column, overlap, owner, scorable in everyone
             if (scorable or column not in contested) and (gain := overlap * self._confidence[column]) > 0
         )
-        return {row: won[each.owner] for row, each in claims.items() if won.get(each.owner) in each.overlaps}
+        return [each for each in claims if column_of.get(each.owner) == each.column]
 
-    def _matches(self, count: int, claims: dict[int, _Claim], found: dict[int, int]) -> Matches:
-        matches = Matches(columns_of(range(count), found), np.zeros(count), np.zeros(count))
-        for row, column in found.items():
-            matches.iou[row], matches.confidence[row] = claims[row].overlaps[column], self._confidence[column]
-        return matches
+    def _matches(self, count: int, won: list[_Claim]) -> Matches:
+        rows, iou, confidence = np.array([-1] * count, np.int64), np.zeros(count), np.zeros(count)
+        for row, column, overlap, _, _ in won:
+            rows[row], iou[row], confidence[row] = column, overlap, self._confidence[column]
+        return Matches(rows, iou, confidence)
 
 
-def _claims(overlap: np.ndarray, owners: list[int], scorable: list[bool]) -> dict[int, _Claim]:
-    """By row, of those that overlap anything."""
+def _claims(overlap: np.ndarray, owners: list[int], scorable: list[bool]) -> list[_Claim]:
     rows, columns = overlap.nonzero()
-    claims: dict[int, _Claim] = {}
-    for row, column, value in zip(rows.tolist(), columns.tolist(), overlap[rows, columns].tolist(), strict=True):
-        if row not in claims:
-            claims[row] = _Claim(owners[row], scorable[row], {})
-        claims[row].overlaps[column] = value
-    return claims
+    pairs = zip(rows.tolist(), columns.tolist(), strict=True)
+    return [_Claim(row, column, overlap.item(row, column), owners[row], scorable[row]) for row, column in pairs]
 
 
 def counts_for(classes: list[str], detected: np.ndarray) -> np.ndarray:
@@ -138,7 +132,7 @@ def counts_for(classes: list[str], detected: np.ndarray) -> np.ndarray:
 def with_riders(detections: Detections) -> tuple[Detections, np.ndarray]:
     """The same detections with each ridden cycle's box grown around its rider, and (M,) which cycles have none."""
     riderless = _are(detections.class_name, CYCLE)
-    if not riderless.any():
+    if not any(riderless.tolist()):
         return detections, riderless
     cycles, people = np.flatnonzero(riderless), np.flatnonzero(_are(detections.class_name, PERSON) & ~riderless)
     box, confidence = detections.box.copy(), detections.confidence.copy()

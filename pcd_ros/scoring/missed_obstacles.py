@@ -55,7 +55,7 @@ class MissedObstacles:
         tracks, origin = snapshot.tracks, snapshot.ego.pose.origin
         ids, present = tracks["id"], set()
         waits = looks_back and not snapshot.ego.course and abs(snapshot.ego.velocity) < CREEPING
-        rows = {*tracks["in_the_way"].nonzero()[0].tolist(), *ids.searchsorted(list(self._by_id)).tolist()}
+        rows = {*snapshot.in_the_way, *(ids.searchsorted(list(self._by_id)).tolist() if self._by_id else ())}
         for row in rows - {len(ids)}:
             track, number = tracks[row], int(ids[row])
             is_solid = int(track["state"]) >= State.OBSTACLE

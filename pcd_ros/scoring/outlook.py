@@ -8,8 +8,9 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from pcd_ros.scoring.camera.occlusion import occluders_of
-from pcd_ros.scoring.camera.projection import complete
+from pcd_ros.compiled import Flags, FlagTable, Floats, Integers, Matrix, as_table, kernel
+from pcd_ros.scoring.camera.occlusion import NO_OCCLUDERS, occluders_of
+from pcd_ros.scoring.camera.projection import BOX_3D, complete
 from pcd_ros.scoring.camera.sightings import sightings_of
 from pcd_ros.scoring.camera.view import Placement
 from pcd_ros.scoring.matching import FITS, FrameMatching, Matches
@@ -59,23 +60,24 @@ class Outlook(ABC, Generic[View]):
 
     @cached_property
     def row_of(self) -> dict[int, int]:
-        """Each track's sighting, by its id."""
-        return dict(zip(self.sightings["id"].tolist(), range(len(self.sightings)), strict=True))
-
-    @cached_property
-    def lost(self) -> set[int]:
-        """The ids of the sightings whose place is not to be relied on."""
-        return set(self.sightings["id"][self.sightings["lost"]].tolist())
+        """By id, the sighting of each track whose place can be relied on."""
+        (rows,) = (~self.sightings["lost"]).nonzero()
+        return dict(zip(self.sightings["id"][rows].tolist(), rows.tolist(), strict=True))
 
     @property
     def held(self) -> int:
         """How many things the reference has in view."""
-        return len(self.sightings) - len(self.lost)
+        return len(self.row_of)
 
     @cached_property
     def pose(self) -> Pose:
         """The view frame on the ground, when the frame was taken."""
         return self.pose_at(self.taken_at)
+
+    @cached_property
+    def swept_pose(self) -> Pose:
+        """And when the sweep was."""
+        return self.pose_at(self.ego.stamp)
 
     def pose_at(self, stamp: float) -> Pose:
         """The view frame on the ground."""
@@ -85,7 +87,18 @@ class Outlook(ABC, Generic[View]):
     def complete(self, sightings: np.ndarray, rows: np.ndarray, kind: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The 3D boxes of some sightings as these kinds, and their corners for `boxes_of`."""
         view = self.view
-        return complete(sightings, rows, kind, self._kinds, self.occluders, view.placement, view.camera_from_view)
+        boxes, corners = complete(
+            sightings, rows, kind, self._kinds, self.occluders, view.placement, view.camera_from_view
+        )
+        return as_table(boxes, BOX_3D), corners
+
+    def is_fitted(self, rows: np.ndarray, kind: np.ndarray) -> np.ndarray:
+        """(N,) whether a detection of any class fits each of some sightings as these kinds, hidden or not."""
+        view = self.view
+        _, corners = complete(
+            self.sightings, rows, kind, self._kinds, NO_OCCLUDERS, view.placement, view.camera_from_view
+        )
+        return np.any(self.overlaps(view.boxes_of(corners)[0], self.sightings["id"][rows]) >= FITS, axis=1)
 
     def is_new(self, identity: int, centre: complex, within: float) -> bool:
         """Whether this is the first time that an object is scored here, by whichever of its tracks."""
@@ -102,16 +115,15 @@ class Outlook(ABC, Generic[View]):
         Call it once, before `settle`.
         What is not `known` to be a road user can only have a detection that fits it. What `shows` is not hidden.
         """
-        confidence, overlap = self.confidence, self.overlaps(box, ids)
-        may_have = self.counts_for[label] & (label >= 0)[:, None] & (known[:, None] | (overlap >= FITS))
-        self._matching = FrameMatching(overlap * may_have, confidence, known & shows, ids)
+        overlap = self.overlaps(box, ids)
+        self._matching = FrameMatching(
+            _allowed(overlap, self.counts_for, label, known), self.confidence, known & shows, ids
+        )
         matches = self._matching.matches
-        self._owner = owner = np.zeros(len(confidence), np.int64)
-        owner[matches.row[matches.row >= 0]] = ids[matches.row >= 0]
-        self._spare = owner == 0
-        noticed = overlap * confidence * (self._spare | (owner == ids[:, None]))
-        by_chance = self._by_chance(box, noticed.max(axis=1, initial=0), self._spare)
-        noticed[by_chance] = 0
+        self._owner, self._spare, noticed, best = _noticed(overlap, self.confidence, matches.row, ids)
+        by_chance = self._by_chance(box, best, self._spare)
+        if any(by_chance.tolist()):
+            noticed[by_chance] = 0
         return matches.without(by_chance), noticed
 
     def covers(self, box: np.ndarray, least_confidence: float) -> np.ndarray:
@@ -132,8 +144,11 @@ class Outlook(ABC, Generic[View]):
 
     def settle(self, solids: np.ndarray, box: np.ndarray, ids: np.ndarray, label: np.ndarray) -> Matches:
         """The detections that N road users take for good, given their 3D boxes and their outlines."""
-        matches = self._matching.settle(self.overlaps(box, ids, solids) * self.counts_for[label], ids)
-        self._spare[matches.row[matches.row >= 0]] = False
+        known = label >= 0
+        matches = self._matching.settle(_allowed(self.overlaps(box, ids, solids), self.counts_for, label, known), ids)
+        for column in matches.row.tolist():
+            if column >= 0:
+                self._spare[column] = False
         return matches.without(self._by_chance(box, matches.quality, self._spare))
 
     @abstractmethod
@@ -147,3 +162,29 @@ class Outlook(ABC, Generic[View]):
     @abstractmethod
     def _by_chance(self, box: np.ndarray, quality: np.ndarray, spare: np.ndarray) -> np.ndarray:
         """(N,) whether the `spare` detections, which are on no track, would give half as much to a place on nothing."""
+
+
+@kernel
+def _allowed(overlap: Matrix, counts_for: FlagTable, label: Integers, known: Flags) -> np.ndarray:
+    """The (N, M) overlaps with the detections that each may have; 0 with the others."""
+    allowed = np.zeros(overlap.shape)
+    for row in range(len(overlap)):
+        for column in range(overlap.shape[1]):
+            if label[row] >= 0 and counts_for[label[row], column] and (known[row] or overlap[row, column] >= FITS):
+                allowed[row, column] = overlap[row, column]
+    return allowed
+
+
+@kernel
+def _noticed(overlap: Matrix, confidence: Floats, match: Integers, ids: Integers) -> tuple[np.ndarray, ...]:
+    """Each detection's track or 0, and if it has none; the (N, M) quality with what is no other's, and its best."""
+    owner, noticed, best = np.zeros(len(confidence), np.int64), np.zeros(overlap.shape), np.zeros(len(overlap))
+    for row, column in enumerate(match):
+        if column >= 0:
+            owner[column] = ids[row]
+    for row in range(len(overlap)):
+        for column in range(len(confidence)):
+            if owner[column] == 0 or owner[column] == ids[row]:
+                noticed[row, column] = overlap[row, column] * confidence[column]
+                best[row] = max(best[row], noticed[row, column])
+    return owner, owner == 0, noticed, best

@@ -70,6 +70,7 @@ class Reference:
         self._broken = BrokenTracks()
         self._heard_at = -math.inf
         self._last: dict[str, Measured] = {}  # by topic
+        self._reaches: dict[tuple[float, float], tuple[Working, dict[str, float]]] = {}  # by view, until a message
 
     def is_another_cloud(self, topic: str, data: Measured) -> bool:
         """Whether a message is a cloud, and no copy of the topic's last one."""
@@ -80,7 +81,7 @@ class Reference:
         """Take in a message at its stamp on the common clock. Raises InputError if tf cannot place it."""
         in_base_frame = isinstance(data, Motion) and not data.frame_id
         pose = np.eye(4) if in_base_frame else self.tree.lookup(self._settings.base_frame, data.frame_id, stamp)
-        self._last[topic], self._heard_at = data, now
+        self._last[topic], self._heard_at, self._reaches = data, now, {}
         if isinstance(data, Motion):
             self._places.add_motion(data, now)
             self._turns.add(math.hypot(*data.linear.tolist()), float(pose[2, :3] @ data.angular), now)
@@ -118,7 +119,10 @@ class Reference:
 
     def reach(self, field_of_view: tuple[float, float] | None, now: float) -> dict[str, float]:
         """By class, how far it could notice a miss within a field of view."""
-        return self.world.reach(field_of_view or ALL_AROUND, self._working(now))
+        view, working = field_of_view or ALL_AROUND, self._working(now)
+        if view not in self._reaches or self._reaches[view][0] is not working:
+            self._reaches[view] = working, self.world.reach(view, working)
+        return self._reaches[view][1]
 
     def free_path(self, now: float) -> float:
         """The metres from base_frame for which the path is shown to be free; 0 if that is unknown."""

@@ -10,14 +10,14 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
-from pcd_ros.compiled import IntegerTable, Matrix, Record, kernel
+from pcd_ros.compiled import Integers, IntegerTable, Matrix, Record, inner, kernel
 from pcd_ros.scoring.matching import counts_for
 from pcd_ros.world.kinds import PLAUSIBLE, Choice, Kinds
-from pcd_ros.world.tracking.tracks import SETTLED, State, Tracks
+from pcd_ros.world.tracking.tracks import SETTLED, TRACK, State, Tracks
 from pcd_ros.world.world import Snapshot
 
 CONFIRMED = 1.15  # summed quality: two good frames, or more poor ones
@@ -31,8 +31,7 @@ LONGEST_OPEN = 20.0  # s after which a track is scored as it stands, in view or 
 Votes = dict[int, dict[Choice, float]]  # by track and choice, the quality of a detection on it
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     """That a track's frames since `after` are to be scored."""
 
     track: Record
@@ -47,10 +46,11 @@ class Followed:
 
     open_since: float  # the stamp of its first frame that has no verdict
     in_view_at: float
+    choices: list[Choice]  # all that there are
     track: Record = None  # as the world last had it, and its fit for each choice
-    fits: dict[Choice, float] = field(default_factory=dict)
+    fits: list[float] = field(default_factory=list)
     state: int = State.CLUTTER  # the track's; a plain number is far quicker to compare
-    suited: list[Choice] = field(default_factory=list)  # those that the range sensors take it for
+    suits: list[bool] = field(default_factory=list)  # whether the range sensors take it for each
     votes: dict[Choice, float] = field(default_factory=dict)
     confirmed: Choice | None = None  # by the detector
     scored_until: float = -math.inf
@@ -60,12 +60,12 @@ class Followed:
     @property
     def likely(self) -> dict[int, Choice]:
         """The classes that the range sensors take it for, each with its best choice."""
-        return self._best([choice for choice in self.suited if self.counted_as in (None, choice.label)])
+        return self._best(self.suits, self.counted_as)
 
     @property
     def is_decided(self) -> bool:
         """Whether the range sensors have nothing left to find out. A far runner may yet turn out to be a cyclist."""
-        return self.state == State.ROAD_USER and len(self.likely) <= 1
+        return self.state == State.ROAD_USER and (self.suits.count(True) <= 1 or len(self.likely) <= 1)
 
     def count(self, votes: dict[Choice, float]) -> None:
         """Take one frame's votes. A confirmed choice stands until another has more."""
@@ -86,17 +86,19 @@ class Followed:
         choices = tuple(likely.values())
         found = self.confirmed.label if self.confirmed else None
         if self.confirmed and (found in likely or not finds[list(likely), found].any()):
-            plausible = [choice for choice, fit in self.fits.items() if fit > PLAUSIBLE]
-            own = self.confirmed if self.confirmed in plausible else self._best(plausible).get(self.confirmed.label)
+            own: Choice | None = self.confirmed
+            if self.fits[self.choices.index(self.confirmed)] <= PLAUSIBLE:
+                own = self._best([fit > PLAUSIBLE for fit in self.fits]).get(self.confirmed.label)
             choices = (own,) if own else choices
         return Verdict(self.track, self.scored_until, choices, choices[0].label in likely) if choices else None
 
-    def _best(self, choices: list[Choice]) -> dict[int, Choice]:
-        """By class; among equals the first, which is the commonest."""
+    def _best(self, allowed: list[bool], label: int | None = None) -> dict[int, Choice]:
+        """By class, or for that one alone; among equals the first, which is the commonest."""
         best: dict[int, Choice] = {}
-        for choice in choices:
-            if choice.label not in best or self.fits[choice] > self.fits[best[choice.label]]:
-                best[choice.label] = choice
+        fit_of: dict[int, float] = {}
+        for choice, fit, is_allowed in zip(self.choices, self.fits, allowed, strict=True):
+            if is_allowed and label in (None, choice.label) and fit > fit_of.get(choice.label, -math.inf):
+                best[choice.label], fit_of[choice.label] = choice, fit
         return best
 
 
@@ -130,20 +132,17 @@ class Verdicts:
         self, stamp: float, snapshot: Snapshot, in_view: np.ndarray, votes: Votes, explained: Collection[int] = ()
     ) -> None:
         """Take in a frame: the rows of the tracks in view, the detections' votes, and the ids that they explain."""
-        ids, states = snapshot.tracks["id"].tolist(), snapshot.tracks["state"].tolist()
-        seen, row_of = {ids[row] for row in in_view.tolist()}, dict(zip(ids, range(len(ids)), strict=True))
-        likely = [ids[row] for row in in_view.tolist() if states[row] >= State.LIKELY_ROAD_USER]
-        wanted = sorted(row_of.keys() & {*self._by_id, *votes, *likely})  # the others have ended
-        rows = np.array([row_of[number] for number in wanted], np.int64)
-        tracks, fits = snapshot.tracks.take(rows), snapshot.fits.take(rows, axis=0)
-        suits = _suits(tracks, fits, self._table).tolist()
-        for number, track, its_fits, its_suits in zip(wanted, tracks, fits.tolist(), suits, strict=True):
+        followed_ids = np.array(sorted({*self._by_id, *votes}), np.int64)
+        tracks, fits, suits, seen = _to_follow(snapshot.tracks, snapshot.fits, in_view, followed_ids, self._table)
+        columns = tracks["id"], tracks["state"], fits, suits, seen
+        for track, number, state, its_fits, its_suits, is_seen in zip(
+            tracks, *(each.tolist() for each in columns), strict=True
+        ):
             if number not in self._by_id:
-                self._by_id[number] = Followed(max(float(track["born"]), stamp - LONGEST_OPEN), stamp)
+                self._by_id[number] = Followed(max(float(track["born"]), stamp - LONGEST_OPEN), stamp, self._choices)
             followed = self._by_id[number]
-            followed.track, followed.fits = track, dict(zip(self._choices, its_fits, strict=True))
-            followed.state, followed.suited = states[row_of[number]], list(compress(self._choices, its_suits))
-            if number in seen:
+            followed.track, followed.state, followed.fits, followed.suits = track, state, its_fits, its_suits
+            if is_seen:
                 followed.in_view_at = stamp
                 followed.explained += number in explained
                 followed.count(votes.get(number, {}))
@@ -168,7 +167,28 @@ class Verdicts:
 
 
 @kernel
-def _suits(tracks: Tracks, fits: Matrix, choices: IntegerTable) -> np.ndarray:
+def _to_follow(
+    tracks: Tracks, fits: Matrix, in_view: Integers, ids: Integers, choices: IntegerTable
+) -> tuple[np.ndarray, ...]:
+    """The tracks with these rising ids, and the likely road users in view: their fits and suits, and if in view."""
+    seen, rows, count, at = np.zeros(len(tracks), np.bool_), np.empty(len(tracks), np.int64), 0, 0
+    for row in in_view:
+        seen[row] = True
+    for row, track in enumerate(tracks):
+        while at < len(ids) and ids[at] < track["id"]:
+            at += 1
+        if (at < len(ids) and ids[at] == track["id"]) or (seen[row] and track["state"] >= State.LIKELY_ROAD_USER):
+            rows[count], count = row, count + 1
+    kept, their_fits = np.empty(count, TRACK), np.empty((count, len(choices)))
+    for at, row in enumerate(rows[:count]):
+        kept[at], seen[at] = tracks[row], seen[row]
+        for column in range(len(choices)):
+            their_fits[at, column] = fits[row, column]
+    return kept, their_fits, _suits(kept, their_fits, choices), seen[:count]
+
+
+@inner
+def _suits(tracks: np.ndarray, fits: np.ndarray, choices: np.ndarray) -> np.ndarray:
     """(tracks, choices) bool: what the range sensors take each likely road user for."""
     suits = np.zeros(fits.shape, np.bool_)
     for row, track in enumerate(tracks):

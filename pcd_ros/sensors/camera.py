@@ -13,6 +13,7 @@ from pcd_ros.messages import Packet
 from pcd_ros.sensors.headers import split_stamp, stamp_and_frame
 from pcd_ros.sensors.lens import Lens, is_pinhole
 
+LEAST_DEPTH = 1e-6  # m in front of the camera
 _ABSURD = 1e9  # no calibration has so large a number, and arithmetic on one would overflow
 _lens = lru_cache(maxsize=8)(Lens)  # the same calibration comes with every frame
 
@@ -42,7 +43,7 @@ class Camera:
         """(N, 2) pixels of (N, 3) points; NaN behind the camera and outside the lens model's valid field."""
         from_origin = points - np.array(self.origin)
         depth = from_origin[..., 2:]
-        plane = from_origin[..., :2] / np.where(depth > 1e-6, depth, np.nan)
+        plane = from_origin[..., :2] / np.where(depth > LEAST_DEPTH, depth, np.nan)
         if self.lens:
             plane[..., 0], plane[..., 1] = self.lens.distort(plane[..., 0], plane[..., 1])
         return plane * self.focal + self.centre

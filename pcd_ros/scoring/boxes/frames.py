@@ -60,7 +60,7 @@ class BoxFrame(Outlook[Surround]):
         super().__init__(snapshot, view, stamp, kinds, NO_OFFSETS)
         self.solids = solids_of(found.boxes, self.pose, view.placement.z)
         self.found = _outlines_of(self.solids)
-        self.confidence, self.labels = found.confidence, found.boxes["label"].tolist()
+        self.confidence, self.labels = np.ascontiguousarray(found.confidence, float), found.boxes["label"].tolist()
         self.riderless, self._has_classes = np.zeros(len(self.labels), bool), found.has_classes
         self.counts_for = np.ones((len(kinds.names), len(self.labels)), bool)
         if found.has_classes:

@@ -10,8 +10,8 @@ import numpy as np
 
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.camera.projection import BOX_3D, MOST_HIDDEN, PARTLY_HIDDEN
-from pcd_ros.scoring.camera.sightings import joined, resized
-from pcd_ros.scoring.hindsight import Hindsight, Placed, after, holds
+from pcd_ros.scoring.camera.sightings import joined, resized, rows_of
+from pcd_ros.scoring.hindsight import Hindsight, Placed, after, holding
 from pcd_ros.scoring.outlook import Outlook
 from pcd_ros.scoring.verdicts import LONGEST_OPEN, Verdict
 from pcd_ros.world.kinds import Kinds
@@ -50,10 +50,9 @@ class FrameBuffer:
         return self._samples(placed) if placed else NO_SAMPLES
 
     def _held(self, verdict: Verdict) -> Iterator[Placed]:
-        track = verdict.track
-        for frame in after(self._frames, max(verdict.after, float(track["born"]) - 1)):
-            if holds(frame, track):
-                yield Placed(frame, frame.sightings[frame.row_of[int(track["id"])]], verdict, MOST_HIDDEN)
+        track, number = verdict.track, int(verdict.track["id"])
+        for frame in holding(after(self._frames, max(verdict.after, float(track["born"]) - 1)), track):
+            yield Placed(frame, frame.sightings[frame.row_of[number]], verdict, MOST_HIDDEN)
 
     def _samples(self, placed: list[Placed]) -> Samples:
         """Each road user is a row for each of its verdict's choices."""
@@ -73,25 +72,24 @@ class FrameBuffer:
             if not (groups := list(objects.new_among(rows))):
                 continue
             new = np.array([row for own in groups for row in own])
-            matches = frame.settle(solids.take(new), box.take(new, axis=0), sightings["id"][new], label[new])
+            matches = frame.settle(rows_of(solids, new), box.take(new, axis=0), sightings["id"][new], label[new])
             iou[new], confidence[new] = matches.iou, matches.confidence
             for own in groups:  # of several classes, a detection shows which it is
                 best = max(own, key=iou.item)
                 chosen += [best] if iou.item(best) else own
         kept = np.array(chosen, np.int64)
-        solids, track, iou = solids.take(kept), np.array(objects.identities)[kept], iou[kept]
-        self.missed_unseen = set(track[(solids["slack"] > 0) & (iou == 0)].tolist())
+        self.missed_unseen = {objects.identities[row] for row in chosen if objects.slack[row] and not iou.item(row)}
         return Samples.of(
-            solids["distance"],
-            iou,
+            solids["distance"][kept],
+            iou[kept],
             confidence[kept],
             time=[entries[row].frame.stamp for row in chosen],
-            track=track,
+            track=[objects.identities[row] for row in chosen],
             class_name=self._names[label[kept]],
             box=box.take(kept, axis=0),
             camera=self._camera,
-            bearing=solids["bearing"],
-            height=solids["height"],
+            bearing=solids["bearing"][kept],
+            height=solids["height"][kept],
             evidence=[entries[row].verdict.evidence and objects.hidden[row] <= PARTLY_HIDDEN for row in chosen],
         )
 
@@ -103,7 +101,7 @@ class _Objects:
         self.identities = [int(entry.verdict.track["identity"]) for entry in entries]
         self.hidden: list[float] = solids["hidden"].tolist()
         self._entries, self._cut, self._centres = entries, cut.tolist(), solids["centre"].tolist()
-        self._sides, self._slack = solids["sides"].tolist(), solids["slack"].tolist()
+        self._sides, self.slack = solids["sides"].tolist(), solids["slack"].tolist()
 
     def new_among(self, rows: list[int]) -> Iterator[list[int]]:
         """Of one frame's rows, those of each object that no other of its tracks has been scored for there."""
@@ -111,6 +109,6 @@ class _Objects:
         scorable = (row for row in rows if not self._cut[row] and self.hidden[row] <= entries[row].most_hidden)
         for _, group in groupby(scorable, lambda row: id(entries[row])):
             first = (own := list(group))[0]
-            within = min(self._sides[first]) / 2 + self._slack[first]
+            within = min(self._sides[first]) / 2 + self.slack[first]
             if entries[first].frame.is_new(self.identities[first], self._centres[first], within):
                 yield own

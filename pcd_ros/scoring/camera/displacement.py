@@ -9,12 +9,14 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from pcd_ros import boxes
+from pcd_ros.compiled import FlagTable, Matrix, kernel
 from pcd_ros.scoring.camera.box_errors import BoxError, conventions, other_pixels, turns
+from pcd_ros.scoring.camera.overlaps import overlap_of
+from pcd_ros.scoring.camera.view import Corners
 from pcd_ros.scoring.matching import FITS
 from pcd_ros.sensors.camera import Camera
 
@@ -27,8 +29,7 @@ MAJORITY = 0.6  # of the objects that have no detection on them, and could have 
 LONGEST_JOLT = 0.5  # s; twice that if only one object shows it, and samples wait three times that at most
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     """N well measured objects of one frame, and its M confident detections."""
 
     stamp: float
@@ -41,8 +42,9 @@ class Comparison:
 
     def overlap(self, found: np.ndarray) -> np.ndarray:
         """(..., N) each object's best IoU, were the detections at (..., M, 4)."""
-        grown = SLACK * self.camera.focal[0] * np.array([-1, -1, 1, 1])
-        return (boxes.iou(self.expected + grown, found + grown) * self.same_class).max(axis=-1)
+        tries = np.ascontiguousarray(found.reshape(-1, *self.found.shape), np.float64)
+        best = _best_overlaps(self.expected, tries, self.same_class, SLACK * self.camera.focal[0])
+        return best.reshape(*found.shape[:-2], -1)
 
     def possible_errors(self, displaced: np.ndarray) -> list[BoxError]:
         """The conventions, and whatever puts one of the (N,) `displaced` objects under one detection."""
@@ -125,3 +127,18 @@ def _corrected(frames: Sequence[Comparison], errors: list[BoxError]) -> np.ndarr
     ends = np.cumsum([len(frame.found) for frame in frames])
     by_frame = np.split(np.array([error.correct(sent) for error in errors]), ends[:-1], axis=1)
     return np.hstack([frame.overlap(found) for frame, found in zip(frames, by_frame, strict=True)])
+
+
+@kernel
+def _best_overlaps(expected: Matrix, tries: Corners, same_class: FlagTable, slack: float) -> np.ndarray:
+    """(tries, N) each object's best IoU with each of some sets of (M, 4) detections, once all are grown by `slack`."""
+    best, own, other = np.zeros((len(tries), len(expected))), np.empty(4), np.empty(4)
+    for number in range(len(tries)):
+        for row in range(len(expected)):
+            for column in range(tries.shape[1]):
+                for side in range(4):
+                    grown = slack if side >= 2 else -slack
+                    own[side], other[side] = expected[row, side] + grown, tries[number, column, side] + grown
+                if same_class[row, column]:
+                    best[number, row] = max(best[number, row], overlap_of(own, 0.0, 0.0, other))
+    return best

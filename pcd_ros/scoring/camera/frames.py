@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
 from pcd_ros.scoring.camera.cover import covered_share
@@ -29,6 +31,11 @@ class Frame(Outlook[View]):
         self.counts_for = counts_for(kinds.names, detections.class_name)  # (classes, detections)
         numbers = {name: number for number, name in enumerate(kinds.names)}
         self.labels = [numbers.get(name, -1) for name in detections.class_name.tolist()]
+
+    @cached_property
+    def edge_rays(self) -> np.ndarray:
+        """(M, 4, 3) those of the detections."""
+        return self.view.edge_rays(self.found)
 
     def overlaps(self, box: np.ndarray, ids: np.ndarray, solids: np.ndarray | None = None) -> np.ndarray:
         slack = np.zeros(len(box))

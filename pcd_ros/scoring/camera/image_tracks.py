@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from pcd_ros.compiled import Floats, Integers, Matrix, Record, inner, kernel
+from pcd_ros.compiled import Floats, Integers, Matrix, Record, as_table, inner, kernel
 from pcd_ros.scoring.camera.frames import Frame
 from pcd_ros.scoring.camera.view import Corners
 from pcd_ros.scoring.outlook import CONFIDENT
@@ -39,9 +39,11 @@ class ImageTracks:
         over_road = view.z - float(frame.ground.plane[0])
         size = np.array([view.camera.width, view.camera.height], float)
         labels = np.array(frame.labels, np.int64)
-        patches = _placed(view.edge_rays(box), box, size, labels, frame.confidence, self._sizes, over_road)
+        patches = _placed(frame.edge_rays, box, size, labels, frame.confidence, self._sizes, over_road)
+        patches = as_table(patches, PATCH)
         turn, self._heading = cmath.phase(heading / self._heading), heading
-        self.known, self._count = _followed(self.known, patches, turn, frame.stamp, self._count)
+        known, self._count = _followed(self.known, patches, turn, frame.stamp, self._count)
+        self.known = as_table(known, PATCH)
         return patches
 
 

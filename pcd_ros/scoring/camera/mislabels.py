@@ -28,7 +28,7 @@ class Mislabels:
 
     def add(self, frame: Frame, hypotheses: Hypotheses) -> None:
         """Take in a frame. An object that has once had a box of a class that it can be is never mislabelled."""
-        ids, labels, before = hypotheses.tracks["id"].tolist(), hypotheses.label.tolist(), self._objects.copy()
+        ids, labels, before = hypotheses.ids, hypotheses.label.tolist(), self._objects.copy()
         fitted = set(compress(ids, (hypotheses.matches.iou >= FITS).tolist()))
         unfitted = []
         for row in hypotheses.anchors.tolist():

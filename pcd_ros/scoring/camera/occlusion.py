@@ -10,7 +10,7 @@ from typing import Annotated
 
 import numpy as np
 
-from pcd_ros.compiled import Record, array_of, inner, kernel
+from pcd_ros.compiled import Record, array_of, as_table, inner, kernel
 from pcd_ros.scoring.camera.sightings import Sightings
 from pcd_ros.scoring.camera.view import Placement
 from pcd_ros.world.geometry import Pair, along, bearing_of, distance_to_box, half_extents, length, unit
@@ -24,6 +24,7 @@ from pcd_ros.world.world import Snapshot
 
 PROBES = 16  # bearings across an object at which what stands in front is looked up
 WIDEST = 0.06  # rad; a wider occluder is listed in parts, so that those before an object are quickly found
+SORTED = 0.01  # rad; to count occluders into steps as wide as this is far quicker than to sort them
 BEHIND = 0.3  # rad from straight behind, where bearings wrap, within which an occluder is listed on both sides
 SILHOUETTE = 0.88  # of a road user's box, in each direction, that hides what is behind it
 OPACITY_OF_PEOPLE = 0.5  # of their silhouette, on foot or on a cycle; the rest is air between limbs
@@ -40,6 +41,7 @@ OCCLUDER = np.dtype(
     ]
 )
 Occluders = Annotated[np.ndarray, array_of(OCCLUDER)]
+NO_OCCLUDERS = np.zeros(0, OCCLUDER)
 
 
 @inner
@@ -58,10 +60,9 @@ def span_of(centre: complex, heading: complex, sides: Pair) -> Pair:
 def occluders_of(snapshot: Snapshot, sightings: np.ndarray, kinds: np.ndarray, view: Placement) -> np.ndarray:
     """The cells in view, and the whole boxes of road users, whose glass and dark paint the LiDAR does not see.
 
-    They are in order of their right edge.
+    They are in order of their right edge, to within SORTED.
     """
-    occluders = _listed(snapshot.cells, sightings, snapshot.tracks, kinds, view)
-    return occluders.take(occluders["right"].copy().argsort())
+    return as_table(_listed(snapshot.cells, sightings, snapshot.tracks, kinds, view), OCCLUDER)
 
 
 @kernel
@@ -87,7 +88,22 @@ def _listed(cells: Cells, sightings: Sightings, tracks: Tracks, kinds: KindTable
             half = ((cell["left"] - cell["right"]) * cell["distance"] / distance + BETWEEN_RETURNS / 2) / 2
             slope = (cell["ground"] + cell["height"] - camera.z) / distance
             count = _add(occluders, count, (bearing - half, bearing + half), place, slope, 0, 1.0)
-    return occluders[:count]
+    return _in_order(occluders[:count])
+
+
+@inner
+def _in_order(occluders: np.ndarray) -> np.ndarray:
+    steps, first = np.empty(len(occluders), np.int64), np.zeros(int(2 * math.tau / SORTED) + 2, np.int64)
+    for at, each in enumerate(occluders):
+        steps[at] = (min(max(each["right"], -math.tau), math.tau) + math.tau) / SORTED
+        first[steps[at] + 1] += 1
+    for step in range(1, len(first)):
+        first[step] += first[step - 1]
+    ordered = np.empty(len(occluders), OCCLUDER)
+    for at, each in enumerate(occluders):
+        ordered[first[steps[at]]] = each
+        first[steps[at]] += 1
+    return ordered
 
 
 @inner
@@ -111,10 +127,10 @@ def _add(occluders: np.ndarray, count: int, span: Pair, place: complex, slope: f
 def _add_parts(
     occluders: np.ndarray, count: int, span: Pair, place: complex, slope: float, own: int, opacity: float
 ) -> int:
-    right = span[0]
+    right, distance = span[0], length(place)
     while right < span[1] and count < len(occluders):
         each, count = occluders[count], count + 1
-        each["right"], each["left"], each["distance"] = right, min(right + WIDEST, span[1]), length(place)
+        each["right"], each["left"], each["distance"] = right, min(right + WIDEST, span[1]), distance
         each["slope"], each["place"], each["id"], each["opacity"] = slope, place, own, opacity
         right += WIDEST
     return count
@@ -123,12 +139,14 @@ def _add_parts(
 @inner
 def hidden_share(occluders: np.ndarray, sighting: Record, centre: complex, sides: Pair, height: float) -> float:
     """How much of a sighting, as a box of this place and size, lies below the tops of what stands in front of it."""
+    if not len(occluders):
+        return 0.0
     heading = sighting["heading"]
     right, left = span_of(centre, heading, sides)
     distance, per_radian, hidden = length(centre), PROBES / (left - right), np.zeros(PROBES)
     near = max(distance - half_extents(heading, sides, unit(centre))[0], OWN_MARGIN)
-    for each in occluders[_first_from(occluders, right - WIDEST) :]:
-        if each["right"] > left:
+    for each in occluders[_first_from(occluders, right - WIDEST - SORTED) :]:
+        if each["right"] > left + SORTED:
             break
         in_front = each["left"] > right and each["distance"] < distance and each["id"] != sighting["id"]
         if in_front and distance_to_box(each["place"] - centre, heading, sides) > OWN_MARGIN:
@@ -141,7 +159,7 @@ def hidden_share(occluders: np.ndarray, sighting: Record, centre: complex, sides
 
 @inner
 def _first_from(occluders: np.ndarray, bearing: float) -> int:
-    """The first whose right edge is at a bearing or left of it."""
+    """The first whose right edge is at a bearing or left of it, give or take SORTED."""
     low, high = 0, len(occluders)
     while low < high:
         middle = (low + high) // 2

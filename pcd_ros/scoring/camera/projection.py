@@ -9,7 +9,7 @@ import numpy as np
 from pcd_ros.compiled import Integers, Matrix, array_of, kernel
 from pcd_ros.scoring.camera.occlusion import Occluders, hidden_share
 from pcd_ros.scoring.camera.sightings import Sightings
-from pcd_ros.scoring.camera.view import Placement
+from pcd_ros.scoring.camera.view import Placement, put_in_camera
 from pcd_ros.world.geometry import along, bearing_of, distance_to_box, store
 from pcd_ros.world.kinds import KindTable
 from pcd_ros.world.tracking.size import completed
@@ -67,7 +67,5 @@ def complete(
             first = sides[0] if corner & 1 else -sides[0]
             second = sides[1] if corner & 2 else -sides[1]
             place, z = centre + complex(first, second) / 2 * heading, each["ground"] + height * (corner >> 2)
-            for axis in range(3):
-                turn = camera_from_view[axis]
-                corners[at, corner, axis] = turn[0] * place.real + turn[1] * place.imag + turn[2] * z
+            put_in_camera(corners[at, corner], place, z, camera_from_view)
     return boxes, corners

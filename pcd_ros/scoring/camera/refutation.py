@@ -30,7 +30,7 @@ class Refutation:
         detected = self._tracks.follow(frame)
         solids, corners, is_new = self._opinion.objects(frame, snapshot)
         objects = patches_of(solids)
-        if is_new.any():
+        if any(is_new.tolist()):
             born = objects[is_new][~frame.view.boxes_of(corners[is_new])[1]]
             known = self._tracks.known
             is_detected = np.any(agreements(born, known), axis=1)

@@ -82,7 +82,7 @@ class TrackScorer:
 
     def _check_alignment(self, frame: Frame, snapshot: Snapshot, hypotheses: Hypotheses) -> None:
         """Boxes beside their objects may be of another time. If they are not, they may be displaced."""
-        rows, columns = hypotheses.anchors, np.flatnonzero(frame.detections.confidence >= CONFIDENT)
+        rows, columns = hypotheses.anchors, (frame.confidence >= CONFIDENT).nonzero()[0]
         if not (len(rows) and len(columns)):
             return
         if self._timing.learn(frame, snapshot.moment, hypotheses, rows, columns):
@@ -92,10 +92,10 @@ class TrackScorer:
         comparison = Comparison(
             stamp=frame.stamp,
             track=hypotheses.tracks["id"][rows],
-            expected=hypotheses.box[rows],
+            expected=hypotheses.box.take(rows, axis=0),
             is_exact=hypotheses.tracks["sweeps"][rows] > 0,
-            found=frame.detections.box[columns],
-            same_class=frame.counts_for[hypotheses.label[rows]][:, columns],
+            found=frame.found.take(columns, axis=0),
+            same_class=frame.counts_for.take(hypotheses.label[rows], axis=0).take(columns, axis=1),
             camera=frame.view.camera,
         )
         self._displacement.add(comparison)

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import numpy as np
 
-from pcd_ros.compiled import Floats, Record, array_of, inner, kernel
+from pcd_ros.compiled import Floats, Record, array_of, as_table, inner, kernel
 from pcd_ros.scoring.camera.view import Placement
 from pcd_ros.world.geometry import along, bearing_of, diagonal, length, store
 from pcd_ros.world.lidar.ground import ground_at
@@ -43,20 +43,26 @@ Sightings = Annotated[np.ndarray, array_of(SIGHTING)]
 def sightings_of(snapshot: Snapshot, view: Placement, stamp: float, offsets: np.ndarray) -> np.ndarray:
     """The tracks in view of the image at `stamp`, given the `offsets` of `Timing`."""
     ground = snapshot.ground
-    return _in_view(snapshot.tracks, snapshot.moment, view, ground.plane, ground.sheet, stamp, offsets)
+    sightings = _in_view(snapshot.tracks, snapshot.moment, view, ground.plane, ground.sheet, stamp, offsets)
+    return as_table(sightings, SIGHTING)
 
 
 def resized(sightings: list[Record], tracks: list[Record]) -> np.ndarray:
     """The sightings as a table, with the sizes that their tracks have now."""
-    return _resized(joined(sightings, SIGHTING), joined(tracks, TRACK))
+    table = joined(sightings, SIGHTING)
+    _resize(table, joined(tracks, TRACK))
+    return table
 
 
 @kernel
-def _resized(sightings: Sightings, tracks: Tracks) -> np.ndarray:
-    table = sightings.copy()
-    for row, each in enumerate(table):
+def _resize(sightings: Annotated[np.ndarray, array_of(SIGHTING, writable=True)], tracks: Tracks) -> None:
+    for row, each in enumerate(sightings):
         _copy_size(tracks[row], each)
-    return table
+
+
+def rows_of(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Like `take`, which spends most of its time on the fields."""
+    return np.frombuffer(np.frombuffer(table, np.uint8).reshape(-1, table.itemsize).take(rows, axis=0), table.dtype)
 
 
 def joined(parts: Iterable[Record], dtype: np.dtype) -> np.ndarray:
@@ -65,9 +71,14 @@ def joined(parts: Iterable[Record], dtype: np.dtype) -> np.ndarray:
 
 
 @inner
-def seen_from(place: complex, camera: Placement, now: Moment, step: float) -> complex:
-    """A place in base_frame, in the view frame after we have driven on for `step` seconds."""
-    half_turn = cmath.exp(1j * now.turn_rate * step / 2)
+def half_turn_in(step: float, now: Moment) -> complex:
+    """Half of the turn that we make in `step` seconds."""
+    return cmath.rect(1.0, now.turn_rate * step / 2)
+
+
+@inner
+def seen_from(place: complex, camera: Placement, now: Moment, step: float, half_turn: complex) -> complex:
+    """A place in base_frame, in the view frame after we have driven on for `step` seconds, given their half turn."""
     return along(along(place - now.velocity * step * half_turn, half_turn * half_turn) - camera.origin, camera.facing)
 
 
@@ -75,13 +86,15 @@ def seen_from(place: complex, camera: Placement, now: Moment, step: float) -> co
 def _in_view(
     tracks: Tracks, now: Moment, camera: Placement, plane: Floats, sheet: Floats, stamp: float, offsets: Floats
 ) -> np.ndarray:
-    sightings, count, later = np.zeros(len(tracks), SIGHTING), 0, stamp - now.stamp
+    sightings, count, later = np.empty(len(tracks), SIGHTING), 0, stamp - now.stamp
+    half_turns = half_turn_in(later + offsets[0], now), half_turn_in(later + offsets[1], now)
+    stamped_turn = half_turn_in(later, now)
     for row, track in enumerate(tracks):
         place = along(track["place"] - now.origin, now.heading)
         velocity = along(track["velocity"], now.heading)
         by_radar = now.stamp - track["measured"] > LOST_AFTER
-        step = later + offsets[int(by_radar)]
-        centre = seen_from(place + velocity * step, camera, now, step)
+        step, half_turn = later + offsets[int(by_radar)], half_turns[int(by_radar)]
+        centre = seen_from(place + velocity * step, camera, now, step, half_turn)
         margin = min((BESIDE + diagonal(track["sides"]) / 2) / length(centre), camera.left)
         if not camera.right - margin < bearing_of(centre.real, centre.imag) < camera.left + margin:
             continue
@@ -91,11 +104,11 @@ def _in_view(
         store(each["toward"], track["toward"])
         each["is_whole"] = track["is_whole"]
         each["id"], each["track"], each["place"] = track["id"], row, track["place"]
-        each["by_radar"], each["lost"] = by_radar, track["lost"]
-        each["centre"], each["swept"] = centre, seen_from(place, camera, now, 0.0)
-        each["stamped"] = seen_from(place + velocity * later, camera, now, later)
+        each["by_radar"], each["lost"], each["slack"] = by_radar, track["lost"], 0.0
+        each["centre"], each["swept"] = centre, along(place - camera.origin, camera.facing)
+        each["stamped"] = seen_from(place + velocity * later, camera, now, later, stamped_turn)
         each["velocity"] = along(velocity, camera.facing) if track["moves"] else 0j
-        each["heading"] = along(track["heading"], now.heading * camera.facing * cmath.exp(1j * now.turn_rate * step))
+        each["heading"] = along(track["heading"], now.heading * camera.facing * half_turn * half_turn)
         each["ground"] = (ground_at(place, plane, sheet) if by_radar else track["ground"]) - camera.z
     return sightings[:count].copy()
 

@@ -15,8 +15,8 @@ from pcd_ros.scoring.camera.frames import Frame
 from pcd_ros.scoring.camera.hypotheses import Hypotheses
 from pcd_ros.scoring.camera.occlusion import span_of
 from pcd_ros.scoring.camera.projection import Boxes3D
-from pcd_ros.scoring.camera.sightings import Sightings, seen_from
-from pcd_ros.scoring.camera.view import Placement
+from pcd_ros.scoring.camera.sightings import Sightings, half_turn_in, rows_of, seen_from
+from pcd_ros.scoring.camera.view import Placement, outermost
 from pcd_ros.world.geometry import along, pair
 from pcd_ros.world.moment import Moment
 from pcd_ros.world.tracking.size import BETWEEN_RETURNS
@@ -51,15 +51,25 @@ class Timing:
         self._frames += 1
         if self._frames > SETTLED_LOOKS and self._frames % THEN_EVERY:
             return False
-        sightings = frame.sightings.take(hypotheses.row[rows])
-        found = frame.view.bearings_of(frame.detections.box[columns])
-        same_class = np.ascontiguousarray(frame.counts_for[hypotheses.label[rows]][:, columns])
-        boxes, camera = hypotheses.boxes.take(rows), frame.view.placement
+        sightings = rows_of(frame.sightings, hypotheses.row[rows])
+        found = outermost(frame.edge_rays.take(columns, axis=0))
+        same_class = frame.counts_for.take(hypotheses.label[rows], axis=0).take(columns, axis=1)
+        boxes, camera = rows_of(hypotheses.boxes, rows), frame.view.placement
         self._support = DECAY * self._support + _support(sightings, boxes, found, same_class, camera, now, self.offsets)
-        telling = self._support.max(axis=1, keepdims=True) - self._support.mean(axis=1, keepdims=True)
-        price = PRICE * (OFFSETS != 0) + PRICE_SHARE * np.sqrt(np.abs(OFFSETS)) * telling
-        before, self.offsets = self.offsets, OFFSETS[(self._support - price).argmax(axis=1)]
-        return bool(np.rint(np.abs(self.offsets - before) / STEP).max() > 1)
+        before, self.offsets = self.offsets.tolist(), _best_offsets(self._support)
+        return any(round(abs(new - old) / STEP) > 1 for new, old in zip(self.offsets.tolist(), before, strict=True))
+
+
+@kernel
+def _best_offsets(support: Matrix) -> np.ndarray:
+    offsets = np.zeros(len(support))
+    for sensor in range(len(support)):
+        telling, most = support[sensor].max() - support[sensor].sum() / len(OFFSETS), -math.inf
+        for number, offset in enumerate(OFFSETS):
+            net = support[sensor, number] - (PRICE * (offset != 0) + PRICE_SHARE * math.sqrt(abs(offset)) * telling)
+            if net > most:
+                offsets[sensor], most = offset, net
+    return offsets
 
 
 @kernel
@@ -81,7 +91,7 @@ def _support(
         width = left - right
         for number, offset in enumerate(OFFSETS):
             step = offset - offsets[sensor]
-            centre = seen_from(place + velocity * step, camera, now, step)
+            centre = seen_from(place + velocity * step, camera, now, step, half_turn_in(step, now))
             right, left = span_of(centre, along(box["heading"], complex(1, now.turn_rate * step)), pair(box["sides"]))
             fit = _best_fit((right + left) / 2, width, found, same_class[at])
             support[sensor, number] += fit * (RADAR_WORTH if sensor else 1)

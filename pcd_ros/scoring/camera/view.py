@@ -9,9 +9,9 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from pcd_ros.compiled import array_of, kernel
+from pcd_ros.compiled import Matrix, array_of, inner, kernel
 from pcd_ros.errors import InputError
-from pcd_ros.sensors.camera import Camera
+from pcd_ros.sensors.camera import LEAST_DEPTH, Camera
 
 LEAST_LEVEL = 0.5  # cosine of the steepest pitch at which a camera still has a bearing
 MOST_CUT = 0.15  # of a box, outside the image; a box around an object has corners that the object has not
@@ -55,7 +55,8 @@ class View:
         facing = axis / abs(axis)
         base_from_view = np.array([[facing.real, -facing.imag, 0], [facing.imag, facing.real, 0], [0, 0, 1]])
         camera_from_view = np.ascontiguousarray(base_from_camera[:3, :3].T @ base_from_view)
-        right, left = _bearings(camera, camera_from_view, np.array([[0, 0, camera.width, camera.height]]))[0].tolist()
+        whole = np.array([[0, 0, camera.width, camera.height]])
+        right, left = outermost(_edge_rays(camera, camera_from_view, whole))[0].tolist()
         origin, z = complex(*base_from_camera[:2, 3]), float(base_from_camera[2, 3])
         return cls(camera, camera_from_view, origin, z, facing, (right, left))
 
@@ -63,6 +64,10 @@ class View:
     def placement(self) -> Placement:
         """For kernels."""
         return Placement(self.origin, self.z, self.facing, *self.bearings)
+
+    @cached_property
+    def _pinhole(self) -> np.ndarray:
+        return np.array([self.camera.origin, (*self.camera.focal, 0), (*self.camera.centre, 0)], float)
 
     @property
     def field_of_view(self) -> tuple[float, float]:
@@ -76,21 +81,44 @@ class View:
 
     def bearings_of(self, box: np.ndarray) -> np.ndarray:
         """(N, 2) the right and left bearing, in this frame, of (N, 4) boxes in the image."""
-        return _bearings(self.camera, self.camera_from_view, box)
+        return outermost(self.edge_rays(box))
+
+    def project(self, points: np.ndarray) -> np.ndarray:
+        """As the camera does, of (N, M, 3) points, but by a kernel where it has no lens."""
+        return self.camera.project(points) if self.camera.lens else _projected(points, self._pinhole)
 
     def boxes_of(self, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The (N, 4) boxes in the image around (N, 8, 3) points in the camera's frame, and which the border cuts."""
-        return _around(self.camera.project(corners), float(self.camera.width), float(self.camera.height))
+        return _around(self.project(corners), float(self.camera.width), float(self.camera.height))
 
 
 def _edge_rays(camera: Camera, camera_from_view: np.ndarray, box: np.ndarray) -> np.ndarray:
     return camera.rays((box @ _TO_MIDDLES).reshape(-1, 4, 2)) @ camera_from_view
 
 
-def _bearings(camera: Camera, camera_from_view: np.ndarray, box: np.ndarray) -> np.ndarray:
-    """By the middles of all four edges, since the camera may be mounted on its side."""
-    rays = _edge_rays(camera, camera_from_view, box)
-    return np.sort(np.arctan2(rays[..., 1], rays[..., 0]))[:, ::3].copy()  # the least and the greatest
+def outermost(rays: np.ndarray) -> np.ndarray:
+    """(N, 2) the right and left bearing of `edge_rays`: of all four, since the camera may be mounted on its side."""
+    return np.sort(np.arctan2(rays[..., 1], rays[..., 0]))[:, ::3].copy()
+
+
+@inner
+def put_in_camera(point: np.ndarray, place: complex, z: float, camera_from_view: np.ndarray) -> None:
+    """Set a (3,) point in the camera's frame to one in the view frame."""
+    for axis in range(3):
+        turn = camera_from_view[axis]
+        point[axis] = turn[0] * place.real + turn[1] * place.imag + turn[2] * z
+
+
+@kernel
+def _projected(points: Corners, pinhole: Matrix) -> np.ndarray:
+    origin, focal, centre, pixels = pinhole[0], pinhole[1], pinhole[2], np.empty((len(points), points.shape[1], 2))
+    for row in range(len(points)):
+        for at in range(points.shape[1]):
+            depth = points[row, at, 2] - origin[2]
+            for axis in range(2):
+                ideal = (points[row, at, axis] - origin[axis]) / depth if depth > LEAST_DEPTH else np.nan
+                pixels[row, at, axis] = ideal * focal[axis] + centre[axis]
+    return pixels
 
 
 @kernel

@@ -11,8 +11,8 @@ from typing import Annotated
 
 import numpy as np
 
-from pcd_ros.compiled import Floats, Integers, array_of, inner, kernel
-from pcd_ros.scoring.camera.view import Corners, Placement, View
+from pcd_ros.compiled import Floats, Integers, Matrix, array_of, inner, kernel
+from pcd_ros.scoring.camera.view import Corners, Placement, View, put_in_camera
 from pcd_ros.sensors.types import ImageHealth
 from pcd_ros.world.geometry import along, length
 from pcd_ros.world.lidar.cells import Cells
@@ -35,43 +35,41 @@ def extinction_of(image: ImageHealth, cells: np.ndarray, view: View) -> float:
     width = image.thumbnail_width
     if not (width and image.skylight and image.thumbnail.size) or image.thumbnail.size % width:
         return math.nan
-    rows, distance = _in_view(cells, view.placement)
-    chosen = np.flatnonzero(distance > NEAREST)
-    if len(chosen) < FEWEST_CELLS:
+    rows, distance, beyond, far = _in_view(cells, view.placement)
+    if len(beyond) < FEWEST_CELLS:
         return math.nan
-    far = distance[chosen] >= NEAR
-    chosen = chosen[far if 2 * np.count_nonzero(far) >= len(far) else distance[chosen].argsort()[len(far) // 2 :]]
+    chosen = far if 2 * len(far) >= len(beyond) else beyond[distance[beyond].argsort()[len(beyond) // 2 :]]
     chosen = chosen[:: len(chosen) // MOST_CELLS + 1].copy()
 
-    points, distance = _unhidden(cells, rows, distance, chosen, view.placement)
-    pixels, picture = view.camera.project(points @ view.camera_from_view.T), image.thumbnail.reshape(-1, width)
-    level = _levels(
-        pixels, float(view.camera.width), float(view.camera.height), np.ascontiguousarray(picture, np.uint8)
-    )
-    if np.count_nonzero(inside := level >= 0) < FEWEST_CELLS // 2:
+    points, distance = _unhidden(cells, rows, distance, chosen, view.placement, view.camera_from_view)
+    picture = np.ascontiguousarray(image.thumbnail.reshape(-1, width), np.uint8)
+    size = float(view.camera.width), float(view.camera.height)
+    each = _extinctions(view.project(points), distance, *size, picture, 255.0 * image.skylight)
+    if len(each) < FEWEST_CELLS // 2:
         return math.nan
-    left = np.maximum(1 - level[inside] / (255 * image.skylight), FAINTEST)
-    each = np.sort((-np.log(left) - DARK) / distance[inside])
-    return max(float(each[int(DARK_SHARE * len(each))]), 0.0)
+    each.sort()
+    return max(each.item(int(DARK_SHARE * len(each))), 0.0)
 
 
 @kernel
-def _in_view(cells: Cells, camera: Placement) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of the cells that are about in view, and their distances from the camera."""
+def _in_view(cells: Cells, camera: Placement) -> tuple[np.ndarray, ...]:
+    """The rows of the cells that are about in view, their distances, and which of those are past NEAREST and NEAR."""
     rows, distance, count = np.empty(len(cells), np.int64), np.empty(len(cells)), 0
+    beyond, far, beyonds, fars = np.empty(len(cells), np.int64), np.empty(len(cells), np.int64), 0, 0
     widest = math.cos(max(-camera.right, camera.left))
     for row, cell in enumerate(cells):
         place = along(cell["place"] - camera.origin, camera.facing)
-        rows[count], distance[count] = row, length(place)
-        count += place.real > widest * distance[count]
-    return rows[:count], distance[:count]
+        if place.real > widest * length(place):
+            rows[count], distance[count], beyond[beyonds], far[fars] = row, length(place), count, count
+            count, beyonds, fars = count + 1, beyonds + (length(place) > NEAREST), fars + (length(place) >= NEAR)
+    return rows[:count], distance[:count], beyond[:beyonds], far[:fars]
 
 
 @kernel
 def _unhidden(
-    cells: Cells, rows: Integers, distance: Floats, chosen: Integers, camera: Placement
+    cells: Cells, rows: Integers, distance: Floats, chosen: Integers, camera: Placement, camera_from_view: Matrix
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Of the `chosen` among those rows that nothing nearer hides, the (N, HEIGHTS, 3) points, and the distances."""
+    """Of the `chosen` that nothing nearer hides, the (N, HEIGHTS, 3) points in the camera's frame, and how far."""
     nearest, skyline = math.inf, np.full(SECTORS + 2, -np.inf)  # the steepest slope in each sector or beside it
     for at in chosen:
         nearest = min(nearest, distance[at])
@@ -83,13 +81,13 @@ def _unhidden(
                 skyline[beside] = max(skyline[beside], (cell["ground"] + cell["height"] - camera.z) / distance[at])
     points, kept, count = np.empty((len(chosen), len(HEIGHTS), 3)), np.empty(len(chosen)), 0
     for at in chosen:
-        cell, point = cells[rows[at]], points[count]
+        cell = cells[rows[at]]
         place = along(cell["place"] - camera.origin, camera.facing)
         for level, share in enumerate(HEIGHTS):
-            point[level, 0], point[level, 1] = place.real, place.imag
-            point[level, 2] = cell["ground"] + cell["height"] * share - camera.z
+            z = cell["ground"] + cell["height"] * share - camera.z
+            put_in_camera(points[count, level], place, z, camera_from_view)
         kept[count] = distance[at]
-        count += point[0, 2] / distance[at] > skyline[_sector(place)]
+        count += (cell["ground"] + cell["height"] * HEIGHTS[0] - camera.z) / distance[at] > skyline[_sector(place)]
     return points[:count], kept[:count]
 
 
@@ -99,13 +97,18 @@ def _sector(place: complex) -> int:
 
 
 @kernel
-def _levels(pixels: Corners, width: float, height: float, picture: Picture) -> np.ndarray:
-    """(N,) the darkest grey of a small picture at each row of pixels of the whole; -1 if one lies outside."""
-    levels = np.full(len(pixels), 255)
+def _extinctions(
+    pixels: Corners, distance: Floats, width: float, height: float, picture: Picture, sky: float
+) -> np.ndarray:
+    """By the darkest grey of a small picture at each row of pixels of the whole, for the rows that lie inside."""
+    extinctions, count = np.empty(len(pixels)), 0
     for row in range(len(pixels)):
+        level = 255.0
         for at in range(pixels.shape[1]):
             across, down = pixels[row, at, 0] / width, pixels[row, at, 1] / height
             is_inside = 0 <= across < 1 and 0 <= down < 1
-            grey = np.int64(picture[int(down * picture.shape[0]), int(across * picture.shape[1])]) if is_inside else -1
-            levels[row] = min(levels[row], grey)
-    return levels
+            grey = float(picture[int(down * picture.shape[0]), int(across * picture.shape[1])]) if is_inside else -1.0
+            level = min(level, grey)
+        extinctions[count] = (-math.log(max(1 - level / sky, FAINTEST)) - DARK) / distance[row]
+        count += level >= 0
+    return extinctions[:count]
