@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections import Counter, deque
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from pcd_ros.errors import InputError
+from pcd_ros.samples import Samples
 from pcd_ros.scoring.answers import Answers
 from pcd_ros.scoring.history import COVERS, SAME_IMAGE, SPAN, History
 from pcd_ros.scoring.types import Scored
@@ -131,4 +131,4 @@ class Channel:
             return scored
         time, own_time = samples.time - self._shift, self._frames.latest + now - self._frame_at
         scored_at = np.maximum(time, own_time) if self._frames.stamps else time
-        return scored._replace(samples=replace(samples, time=time, scored_at=scored_at))
+        return scored._replace(samples=Samples(**vars(samples) | {"time": time, "scored_at": scored_at}))

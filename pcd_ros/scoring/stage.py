@@ -35,6 +35,7 @@ class QualityStage:
         self._topics: dict[str, DetectorTopics] = {}  # by the detector's name, as are the next two
         self._channels: dict[str, Channel] = {}
         self._reported_at: dict[str, float] = {}
+        self._shared: dict[str, Any] = {}  # the fields that are the same in all reports of one poll
         self._first_epoch = int(now * 1000) % 2**30  # differs after a respawn
         self.expect({})
 
@@ -107,7 +108,7 @@ class QualityStage:
 
     def poll(self, now: float) -> list[QualityReport]:
         """A report for each frame that the reference now covers or never will, or else a heartbeat if one is due."""
-        reports = []
+        reports, self._shared = [], {}
         for name, channel in self._channels.items():
             expected = channel.is_waiting and self._health[name].expects_reference(now)
             while channel.is_due(now, expected):
@@ -118,7 +119,7 @@ class QualityStage:
 
     def finish(self, now: float) -> list[QualityReport]:
         """The reports of what still waits, at the end of a recording."""
-        reports = []
+        reports, self._shared = [], {}
         for name, channel in self._channels.items():
             while channel.is_waiting:
                 reports.append(self._report(name, now, *channel.score_next(now), is_frame=True))
@@ -186,9 +187,8 @@ class QualityStage:
 
     def _report(self, name: str, now: float, stamp: float, scored: Scored, is_frame: bool = False) -> QualityReport:
         self._reported_at[name] = now
-        channel, health, ego = self._channels[name], self._health[name], self._reference.world.ego
-        reach, speed_known = health.reach(now, self._settings.reference.max_range), ego.known(self._clock.time(now))
-        place_frame, place = self._reference.place(now)
+        channel, health = self._channels[name], self._health[name]
+        reach, self._shared = health.reach(now, self._settings.reference.max_range), self._shared or self._for_all(now)
         return QualityReport(
             stamp,
             samples=scored.samples,
@@ -196,25 +196,32 @@ class QualityStage:
             inputs=health.inputs(now),
             calibration_fault=channel.last.turned,
             reach=max(reach.values()),
-            speed=abs(ego.state.velocity) if speed_known else None,
             field_of_view=channel.detector.field_of_view or (0.0, 0.0),
             detector_latency=channel.latency,
             detector_period=health.detector_period,
-            epoch=self._first_epoch + self._clock.jumps,
             is_frame=is_frame,
             camera=name,
-            cameras=tuple(filter(None, self._channels)),
             has_images=channel.detector.has_images,
             class_reach=tuple(itertools.starmap(ClassReach, reach.items())),
-            course=ego.state.course if speed_known else 0.0,
             missed_obstacle=channel.last.missed_obstacle,
-            curvature=ego.state.curvature if speed_known else 0.0,
-            free_path=self._reference.free_path(now),
             extinction=channel.last.extinction,
-            place_frame=place_frame,
-            place=place,
             unassured=channel.last.unassured or self._reference.unassured(now),
             ghosts=scored.ghosts,
             references=scored.references,
             refuted=scored.refuted,
+            **self._shared,
         )
+
+    def _for_all(self, now: float) -> dict[str, Any]:
+        ego, (place_frame, place) = self._reference.world.ego, self._reference.place(now)
+        speed_known = ego.known(self._clock.time(now))
+        return {
+            "speed": abs(ego.state.velocity) if speed_known else None,
+            "course": ego.state.course if speed_known else 0.0,
+            "curvature": ego.state.curvature if speed_known else 0.0,
+            "free_path": self._reference.free_path(now),
+            "place_frame": place_frame,
+            "place": place,
+            "epoch": self._first_epoch + self._clock.jumps,
+            "cameras": tuple(filter(None, self._channels)),
+        }

@@ -140,7 +140,7 @@ def _dark_channel(colours: np.ndarray) -> float:
 
     In clear air nearly every direction has a shadow or a strong colour. Fog adds its own light to all of them.
     """
-    return _quantile(colours.min(axis=0).min(axis=1), 0.5)
+    return _quantile(colours.min(axis=0).T.copy().min(axis=0), 0.5)
 
 
 def _edges(rows: np.ndarray, noise: float) -> tuple[float, float]:
@@ -180,9 +180,10 @@ def _noise(rows: np.ndarray, thumbnail: np.ndarray) -> float:
     if across < 1 or down < 1:
         return 0.0
     whole = rows[: down * NOISE_TILES[1], : across * NOISE_TILES[0] + 2].astype(np.int16)
-    steps = whole[:, 1:] - whole[:, :-1]
-    curvature = np.abs(steps[:, 1:] - steps[:, :-1]).reshape(NOISE_TILES[1], down, -1).sum(axis=1, dtype=np.int16)
-    roughness = cv2.resize(curvature.astype(np.float32), NOISE_TILES, interpolation=cv2.INTER_AREA) / (2 * down)
+    steps = cv2.subtract(whole[:, 1:], whole[:, :-1])
+    curvature = cv2.absdiff(steps[:, 1:], steps[:, :-1]).reshape(-1, across)
+    sums = cv2.reduce(curvature, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32F).reshape(NOISE_TILES[1], down, -1)
+    roughness = sums.sum(axis=1) / (2 * across * down)
     level = cv2.resize(thumbnail, NOISE_TILES)
     usable = roughness[(level > UNCLIPPED[0]) & (level < UNCLIPPED[1])]
     # Half a second difference has 1.5 times the variance, and a normal's mean magnitude is sqrt(2 / pi) of its spread.

@@ -62,8 +62,11 @@ class FrameBuffer:
         sightings = resized([entry.sighting for entry in entries], [entry.verdict.track for entry in entries])
 
         completed = [frame.complete(sightings, np.array(rows), kind.take(rows)) for frame, rows in by_frame]
-        solids = joined([each for each, _ in completed], BOX_3D)
-        box, cut = entries[-1].frame.view.boxes_of(np.concatenate([corners for _, corners in completed]))
+        solids, corners = completed[0]
+        if len(completed) > 1:
+            solids = joined([each for each, _ in completed], BOX_3D)
+            corners = np.concatenate([each for _, each in completed])
+        box, cut = entries[-1].frame.view.boxes_of(corners)
         objects = _Objects(entries, solids, cut)
 
         iou, confidence = np.zeros((2, len(entries)))
