@@ -13,7 +13,7 @@ from pcd_ros.metric.spline import ROUGHNESS, SIZE, basis
 from pcd_ros.metric.tally import Tally
 
 CONTRADICTION = 3.0  # log-likelihood ratio; what five missed objects out of five give against a probability of 0.55
-FEWEST = 5  # objects that can contradict; of so many windows, one close by would always have two odd ones
+FEWEST = 4.5  # missed objects that can contradict. Few come close, and the odd ones are most of those.
 STIFFNESS = 10.0  # weight of the roughness of the log-odds; more evidence bends the curve more
 RIDGE = 1e-3  # keeps the log-odds finite where every sample is a hit, or every one a miss
 NEWTON_STEPS = 5
@@ -86,7 +86,7 @@ class Exceedance:
         p = probabilities.astype(np.float32)[:, None]
         divergence = share * np.log(share) + (1 - share) * np.log(1 - share) - np.log(1 - p)
         divergence -= share * np.log(p / (1 - p))
-        contradicts = (divergence > CONTRADICTION / objects) & (share < p) & (objects >= FEWEST)
+        contradicts = (divergence > CONTRADICTION / objects) & (share < p) & (objects * (1 - share) > FEWEST)
         return cells - (contradicts * (cells - ends).astype(np.int16)).max(2).astype(np.intp)
 
 

@@ -160,19 +160,20 @@ class Parts:
         missed, mean = members.track[failing[shares < probability]], float(shares.mean())
         is_then = (frames.track >= missed[0]) & (frames.track <= missed[-1])
         is_missed = is_then & is_own & ~frames.good & (_IN_WINDOW[window, frames.band] > 0)
-        is_lately = frames.track >= missed[len(missed) // 2]  # a few odd ones long before must not hide a common cause
+        # A change may have come between the objects, so the rest is also taken since the middle one of the misses.
+        time = np.nan_to_num(self._time[frames.row], nan=math.inf, posinf=math.inf)
+        is_lately = (frames.track >= missed[0]) & (time >= np.sort(time[is_missed])[np.count_nonzero(is_missed) // 2])
         then, lately = (
-            _share_at(frames, span & ~is_own, frames.band[is_missed & span]) for span in (is_then, is_then & is_lately)
+            _share_at(frames, span & ~is_own, frames.band[is_missed & span]) for span in (is_then, is_lately)
         )
-        rest = np.fmin(then, lately)
         # What fails along with all the rest is a matter for the whole, which also has the objects to show when it ends.
-        if rest <= (mean + probability) / 2:
+        if np.fmin(then, lately) <= (mean + probability) / 2:
             return None
         band = Part("distance", *frames.edges[[_START[window], _STOP[window]]].tolist())
         since = np.nan_to_num(self._time[frames.row[is_missed]], nan=-math.inf).min()
         nearest = (_STOP[windows] - strength / (1 + strength)).argmin()
         holds_to = _holds_to(members, windows[nearest], onset[nearest], probability, mean, frames.edges)
-        if rest > 0 and holds_to < frames.edges[-1] / 2 and not (frames.good & is_then & is_own).any():
+        if lately > 0 and holds_to < frames.edges[-1] / 2 and not (frames.good & is_then & is_own).any():
             holds_to = 0.0  # the rest is found there, so distance is not the cause
         part = part_numbered(members.number) if members.number else band
         return Failure(part, holds_to, len(failing), mean, tuple(missed.tolist()), float(since))

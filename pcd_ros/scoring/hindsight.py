@@ -111,18 +111,15 @@ class Hindsight:
         speed_known = all(frame.speed_known for frame in seen)
         # The outline of what stands seems to move, as more of it comes into view.
         stands = speed_known and not (track["moves"] or track["is_whole"])
-        is_known_well = speed_known and stamps[-1] - begins >= WATCHED
+        is_watched = stamps[-1] - begins >= WATCHED
         lines = _lines(sightings, stamps, origins, headings, times, self._kinds, kind, bool(stands))
         for frame, line in zip(asked, lines, strict=True):
             if not frame.held and seen[line["nearest"]].held >= BUSY:  # the reference itself is out, or the log is cut
                 continue
-            knows_occluders = (
-                track["is_whole"] or frame.lidar_sees
-            )  # a radar alone shows nothing of what hides an object
-            is_near = (
-                line["apart"] <= EXTENDED and line["places"] >= FEWEST_PLACES and (knows_occluders or line["in_gap"])
-            )
-            is_sure = line["deviation"] < SURE * self._kinds["typical"][kind, WIDTH] and is_known_well
+            # A radar alone shows nothing of what hides an object.
+            may_extend = track["is_whole"] or (frame.lidar_sees and is_watched)
+            is_near = line["apart"] <= EXTENDED and line["places"] >= FEWEST_PLACES and (may_extend or line["in_gap"])
+            is_sure = line["deviation"] < SURE * self._kinds["typical"][kind, WIDTH] and is_watched and speed_known
             if is_near or (is_sure and frame.stamp < begins and _lidar_reaches(frame, line["place"])):
                 sighting = _moved(sightings[line["nearest"]], headings[line["nearest"]], frame, line)
                 yield Placed(frame, sighting, verdict, MOST_HIDDEN if line["in_gap"] else CLEAR)

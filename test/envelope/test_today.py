@@ -53,6 +53,14 @@ def test_two_objects_that_are_never_found_do_not_make_a_shorter_reach_a_range_of
     assert ranges(started(large).drive(40, losing(cars, is_lost))).min() > 7
 
 
+def test_three_odd_objects_that_come_nearer_than_the_rest_leave_the_range(tmp_path):
+    cars = traffic(1, 200)
+    is_odd, is_close = np.isin(cars.track, [1020, 1070, 1120]), cars.distance < 13
+    samples = losing(cars, is_odd)[~is_close | is_odd | np.isin(cars.track, [1040, 1090])]
+    save_profile(profile_of(samples, Settings(), CLEAR), tmp_path / "odd.yaml")
+    assert started(tmp_path / "odd.yaml").drive(1)[-1].assured_range > 45
+
+
 def test_a_failure_binds_in_the_tick_that_names_it(large):
     cars = traffic(2, 40)
     ahead = cars.track % 5 == 0

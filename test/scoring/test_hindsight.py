@@ -41,7 +41,8 @@ def test_what_was_only_glimpsed_is_not_taken_to_have_stood_there_all_along():
     glimpsed = late_to_see_the_car(
         "{duration: 8, speed: 10, radar: {rate: 0}, actors: [{kind: sedan, x: 60, y: -3}]}", 60, 3.75
     )
-    assert 0 < len(early(run(glimpsed.seen()))) <= 5
+    result = run(glimpsed.seen())
+    assert len(result.samples) and not len(early(result))
 
 
 def test_the_hits_from_before_the_track_began_are_hits():
