@@ -208,7 +208,8 @@ def _holds_to(
     If that is close, it must be significantly better there than the `failing` share, or a few lucky frames would leave
     a range. Otherwise the part is unknown nearer than it was missed, unless it is known to fail there too.
     """
-    share, weight, is_close = members.share[:BANDS, onset:], members.weight[:BANDS, onset:], edges[:-1] < CLOSE
+    share, weight = members.share[:BANDS, onset:], members.weight[:BANDS, onset:]
+    is_close = (edges[:-1] + edges[1:]) / 2 < CLOSE
     latest = np.s_[: _STOP[window], np.flatnonzero(members.weight[window, onset:])[-LATEST:][0] :]
     failing = min(max(failing, 1 - BEST_SHARE), probability)
     # The log-likelihood ratio of being sound against failing.
