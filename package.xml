@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>pcd_ros</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Tells a vehicle's planner, live, how far its camera detector can be trusted.</description>
   <maintainer email="maintainers@pcd-ros.example">The pcd_ros maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -89,10 +89,8 @@ class Hindsight:
             track, since = trail.verdict.track, trail.filled_until
             if not (everything or track["is_whole"] or self._passed_at - track["born"] > WATCHED + EVERY):
                 continue
-            trail.filled_until, unfilled = (
-                max(since, until),
-                [each for each in after(frames, since) if each.stamp <= until],
-            )
+            trail.filled_until = max(since, until)
+            unfilled = [each for each in after(frames, since) if each.stamp <= until]
             held = set(holding(unfilled, track))
             if not (asked := [each for each in unfilled if each not in held]):
                 continue
