@@ -8,7 +8,7 @@ from support.bags import EPOCH
 from support.recorded_misses import CAMERA, RATE, replayed
 
 from pcd_ros.ghosts import Ghost
-from pcd_ros.pipeline import Pipeline
+from pcd_ros.pipeline import Scoring
 from pcd_ros.scoring.types import WGS84
 
 SPEED = 10.0  # m/s, to the north
@@ -18,7 +18,7 @@ BOX = (100.0, 20.0, 140.0, 60.0)
 
 def haunted(bag, out, every=0, frame=WGS84, **settings):
     """A ghost of four frames begins `every` so many seconds, 20 m ahead. Every second one is in the path, and surer."""
-    pass_on = Pipeline._pass_on
+    pass_on = Scoring._reported
 
     def changed(report):
         elapsed = max(report.stamp - EPOCH, 0)
@@ -32,5 +32,5 @@ def haunted(bag, out, every=0, frame=WGS84, **settings):
         return replace(report, speed=SPEED, place_frame=frame, place=(*place, math.pi / 2), refuted=refuted)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Pipeline, "_pass_on", lambda self, reports, now: pass_on(self, map(changed, reports), now))
+        patch.setattr(Scoring, "_reported", lambda self, reports, now: pass_on(self, map(changed, reports), now))
         return replayed(bag, out, **settings)
