@@ -75,7 +75,8 @@ def test_landmarks_that_seem_to_race_do_not_refute_a_twist_that_the_doppler_bear
     assert not ego.problem
 
 
-def test_a_parked_car_that_has_left_the_view_does_not_follow_a_radars_stray_returns():
+@pytest.mark.parametrize("actor", ["kind: sedan, x: 18, y: -2.9", "kind: pedestrian, x: 14, y: -3.5, speed: 1"])
+def test_what_has_left_the_view_does_not_follow_a_radars_stray_returns(actor):
     random = np.random.default_rng(0)
 
     def with_strays(scan):
@@ -83,10 +84,10 @@ def test_a_parked_car_that_has_left_the_view_does_not_follow_a_radars_stray_retu
         speeds = np.append(scan.radial_speed, random.uniform(-8, 4, 4))
         return replace(scan, points=np.vstack([scan.points, points]), radial_speed=speeds)
 
-    recording = record("{duration: 12, speed: 3, actors: [{kind: sedan, x: 18, y: -2.9}]}").seen()
+    recording = record(f"{{duration: 12, speed: 3, actors: [{{{actor}}}]}}").seen()
     samples = run(recording.changed(RadarReturns, each(with_strays))).samples
-    of_the_car = samples.time[samples.track == samples.track[0]]
-    assert len(of_the_car) > 5 and of_the_car.max() < recording.start + 4
+    own = samples.time[samples.track == samples.track[0]]
+    assert len(own) > 5 and own.max() < recording.start + 4
 
 
 def test_the_course_turns_in_reverse_and_not_for_a_flicker_of_the_twist():

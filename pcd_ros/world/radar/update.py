@@ -63,12 +63,13 @@ def _track_of(each: Record, tracks: np.ndarray, delay: float, now: Moment) -> in
 def _may_go_on(track: Record, each: Record, now: Moment) -> bool:
     """Whether a return may keep a track that this sweep does not have.
 
-    Where the LiDAR would see it, only what moves may. A parked car that we have passed must not follow stray returns.
+    Where the LiDAR would see it, only what moves may, and only without a break. What we have passed is looked for
+    ever more widely, and must not follow stray returns.
     """
     if length(each["sight"]) > now.lidar_sees:
         return True
-    has_gone = track["sweeps"] > 0 and not track["moves"] and now.stamp - track["measured"] > LOST_AFTER
-    return bool(each["moving"]) and not has_gone
+    last_held = track["measured"] if track["sweeps"] and not track["moves"] else track["seen"]
+    return bool(each["moving"]) and now.stamp - last_held <= LOST_AFTER
 
 
 @inner
