@@ -131,14 +131,15 @@ class Outlook(ABC, Generic[View]):
         is_covered = self._covered(box, np.tile(self.confidence > least_confidence, (len(box), 1)))[:, 0] > COVERED
         return is_covered & ~self._by_chance(box, is_covered * least_confidence, self._spare)
 
-    def explains(self, box: np.ndarray, ids: np.ndarray, label: np.ndarray) -> np.ndarray:
+    def explains(self, box: np.ndarray, ids: np.ndarray, label: np.ndarray, mislabels: bool) -> np.ndarray:
         """(N,) whether each is covered by detections that are no other track's, of another class or several.
 
-        One detection of its own class explains nothing: that is a poor box on the object.
+        One detection of its own class explains nothing: that is a poor box on the object. Nor does one of any class,
+        from a detector that `mislabels`.
         """
         is_free = (self._spare | (self._owner == ids[:, None])) & (self.confidence >= CONFIDENT)
         together = self._covered(box, is_free)[:, 0]
-        alone = self._covered(box, is_free & self.counts_for[label])[:, 1]
+        alone = self._covered(box, is_free & (self.counts_for[label] | mislabels))[:, 1]
         is_covered = (together > COVERED) & (alone < COVERED * together)
         return is_covered & ~self._by_chance(box, together * CONFIDENT, self._spare)
 

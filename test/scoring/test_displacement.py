@@ -69,3 +69,13 @@ def test_boxes_that_are_only_scattered_are_no_mistake(seed, scatter):
 
 def test_one_object_proves_nothing():
     assert not watch(Displacement(), lambda x, y, w, h: (WIDTH - x, y, w, h), frames=40, objects=1)
+
+
+def test_one_detection_that_drifts_over_two_missed_neighbours_proves_nothing():
+    displacement, parked = Displacement(), np.array([[300.0, 400, 400, 460], [360, 400, 460, 460]])
+    for step in range(30):
+        near_car = np.array([[700 + 5 * step, 380, 930 + 5.8 * step, 600]])
+        exact, same_class = np.ones(2, bool), np.ones((2, 1), bool)
+        expected = parked - 2 * step * np.array([1, 0, 1, 0])
+        displacement.add(Comparison(next(STAMPS), np.arange(2), expected, exact, near_car, same_class, CAMERA))
+        assert not displacement.fault

@@ -24,7 +24,8 @@ def labelled_as(name):
 def test_cars_whose_boxes_count_as_cyclists_are_misses_and_the_labels_are_blamed():
     result = run(record(CARS).seen(within=60).changed(Detections, labelled_as("cyclist")))
     assert "class vehicle, but their labels count as cyclist" in result.stage.warnings["/detections"]
-    assert set(result.samples.quality[result.samples.class_name == "vehicle"]) == {0}
+    vehicles = result.samples[result.samples.class_name == "vehicle"]
+    assert set(vehicles.quality) == {0} and len(set(vehicles.track)) >= 2
 
 
 def test_the_right_labels_are_not_blamed_and_nor_is_a_detector_that_finds_nothing():

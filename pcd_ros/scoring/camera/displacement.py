@@ -9,10 +9,12 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
+from pcd_ros import boxes
 from pcd_ros.compiled import FlagTable, Matrix, kernel
 from pcd_ros.scoring.camera.box_errors import BoxError, conventions, other_pixels, turns
 from pcd_ros.scoring.camera.overlaps import overlap_of
@@ -107,10 +109,10 @@ class Displacement:
         possible = sum(min(len(frame.expected), len(frame.found)) for frame in frames) - (corrected & as_sent).sum()
         if gained.sum() < max(FEWEST_SIGHTINGS, MAJORITY * possible):
             return None
-        # One detection beside one object can be chance, for as long as both are in view.
+        # One detection beside one object can be chance, for as long as both are in view. It may drift onto a neighbour.
         tracks = set(np.concatenate([frame.track for frame in frames])[gained].tolist())
         was_knocked = errors[best].is_turn and tracks <= set(self._lined_up) and lasted >= 2 * LONGEST_JOLT
-        return errors[best] if len(tracks) > 1 or was_knocked else None
+        return errors[best] if _are_apart(tracks, frames) or was_knocked else None
 
     def _look_for_recovery(self, frame: Comparison, overlap: np.ndarray, fault: BoxError) -> None:
         self._doubts.clear()
@@ -119,6 +121,15 @@ class Displacement:
             self._recovered = self._recovered + 1 if as_sent > corrected else 0
         if self._recovered >= FEWEST_SIGHTINGS:
             self.fault, self._recovered, self.sound_until = None, 0, frame.stamp
+
+
+def _are_apart(tracks: set[int], frames: Sequence[Comparison]) -> bool:
+    """Whether there are two among these objects whose boxes overlap in none of the frames."""
+    pairs = set(combinations(sorted(tracks), 2))
+    for frame in frames:
+        one, other = boxes.intersection(frame.expected, frame.expected).nonzero()
+        pairs -= set(zip(frame.track[one].tolist(), frame.track[other].tolist(), strict=True))
+    return bool(pairs)
 
 
 def _corrected(frames: Sequence[Comparison], errors: list[BoxError]) -> np.ndarray:

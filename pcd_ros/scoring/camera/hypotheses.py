@@ -67,14 +67,14 @@ class Hypotheses(NamedTuple):
                 votes.setdefault(self.ids[at], {})[Choice(self.kind.item(at), label)] = quality
         return votes
 
-    def explained(self, frame: Outlook) -> set[int]:
+    def explained(self, frame: Outlook, mislabels: bool = False) -> set[int]:
         """The ids of the clusters that would be missed road users, were they not something else that is detected."""
         tracks = self.tracks
         if not len(rows := _suspects(tracks, self.in_sight, self.is_likeliest, self.matches.iou)):
             return set()
         ids = tracks["id"][rows]
         fitted = set(tracks["id"][self.matches.iou >= FITS].tolist())
-        return set(ids[frame.explains(self.box[rows], ids, self.label[rows])].tolist()) - fitted
+        return set(ids[frame.explains(self.box[rows], ids, self.label[rows], mislabels)].tolist()) - fitted
 
     def held(self, frame: Outlook, qualities: np.ndarray) -> dict[int, bool]:
         """By id, whether this is a good frame of each obstacle in the way that the detector should see.

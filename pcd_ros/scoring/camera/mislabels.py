@@ -19,7 +19,7 @@ OBJECTS_KEPT = 100
 
 
 class Mislabels:
-    """Follows one camera. It only explains: such boxes are misses all the same."""
+    """Follows one camera. Such boxes are misses, and this says why."""
 
     def __init__(self, classes: Sequence[str]) -> None:
         self._classes = classes

@@ -51,9 +51,10 @@ class TrackScorer:
         frame = Frame(snapshot, view, detections, self._kinds, self._timing.offsets)
         hypotheses = Hypotheses.of(frame, snapshot, self._kinds, self._verdicts.confirmed())
         in_view = frame.sightings["track"][~frame.sightings["lost"]]
-        self._verdicts.update(stamp, snapshot, in_view, hypotheses.votes(frame), hypotheses.explained(frame))
-        self._buffer.add(frame)
         self._mislabels.add(frame, hypotheses)
+        explained = hypotheses.explained(frame, mislabels=bool(self._mislabels.words))
+        self._verdicts.update(stamp, snapshot, in_view, hypotheses.votes(frame), explained)
+        self._buffer.add(frame)
         self._stamp = stamp
 
         self._check_alignment(frame, snapshot, hypotheses)
@@ -91,7 +92,7 @@ class TrackScorer:
         rows, columns = rows[:MOST_BOXES], columns[: 2 * MOST_BOXES]
         comparison = Comparison(
             stamp=frame.stamp,
-            track=hypotheses.tracks["id"][rows],
+            track=hypotheses.tracks["identity"][rows],
             expected=hypotheses.box.take(rows, axis=0),
             is_exact=hypotheses.tracks["sweeps"][rows] > 0,
             found=frame.found.take(columns, axis=0),
