@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support.reference import each, record, run
 
-from pcd_ros.sensors.types import Detections
+from pcd_ros.sensors.types import Cloud, Detections
 
 PERSON = "{duration: 3, speed: 4, actors: [{kind: pedestrian, x: 30, heading: 90}]}"
 
@@ -68,3 +68,16 @@ def test_a_group_of_detected_people_is_no_missed_road_user(rows, abreast):
 def test_a_child_in_the_lane_that_is_never_found_is_a_miss():
     samples = run(record("{duration: 4, speed: 6, actors: [{kind: child, x: 28, y: -1.6}]}").seen(within=0)).samples
     assert samples.evidence.sum() > 5 and set(samples.class_name) == {"pedestrian"}
+
+
+def test_frames_in_which_a_persons_track_was_on_a_whole_group_are_no_misses():
+    recording = record("{duration: 7, speed: 1, actors: [{kind: pedestrian, x: 22, y: -3}]}").seen()
+
+    def with_others_until_they_leave(cloud):
+        person = cloud.points[(cloud.points[:, 2] > cloud.points[:, 2].min() + 0.3) & (cloud.points[:, 0] < 25)]
+        others = [person + np.float32([0, 0.4 * place, 0]) for place in range(1, 6)]
+        return replace(cloud, points=np.vstack([cloud.points, *others])) if cloud.stamp < recording.start + 2 else cloud
+
+    samples = run(recording.changed(Cloud, each(with_others_until_they_leave))).samples
+    evidence = samples[samples.evidence]
+    assert len(evidence) > 5 and np.all(evidence.quality > 0.35)

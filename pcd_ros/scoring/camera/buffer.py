@@ -10,7 +10,7 @@ import numpy as np
 
 from pcd_ros.samples import NO_SAMPLES, Samples
 from pcd_ros.scoring.camera.projection import BOX_3D, MOST_HIDDEN, PARTLY_HIDDEN
-from pcd_ros.scoring.camera.sightings import joined, resized, rows_of
+from pcd_ros.scoring.camera.sightings import joined, resized, rows_of, too_large
 from pcd_ros.scoring.hindsight import Hindsight, Placed, after, holding
 from pcd_ros.scoring.outlook import Outlook
 from pcd_ros.scoring.verdicts import LONGEST_OPEN, Verdict
@@ -24,6 +24,7 @@ class FrameBuffer:
 
     def __init__(self, kinds: Kinds, camera: str) -> None:
         self._names, self._camera, self._hindsight = np.array(kinds.names), camera, Hindsight(kinds.table)
+        self._kinds = kinds.table
         self._frames: deque[Outlook] = deque(maxlen=MOST_FRAMES)
         self.missed_unseen: set[int] = set()  # the objects that the last `score` has missed in hindsight
 
@@ -67,7 +68,7 @@ class FrameBuffer:
             solids = joined([each for each, _ in completed], BOX_3D)
             corners = np.concatenate([each for _, each in completed])
         box, cut = entries[-1].frame.view.boxes_of(corners)
-        objects = _Objects(entries, solids, cut)
+        objects = _Objects(entries, solids, cut | too_large(sightings, kind, self._kinds))
 
         iou, confidence = np.zeros((2, len(entries)))
         chosen: list[int] = []
@@ -100,16 +101,16 @@ class FrameBuffer:
 class _Objects:
     """Which rows are of one object, and can be scored."""
 
-    def __init__(self, entries: list[Placed], solids: np.ndarray, cut: np.ndarray) -> None:
+    def __init__(self, entries: list[Placed], solids: np.ndarray, unfit: np.ndarray) -> None:
         self.identities = [int(entry.verdict.track["identity"]) for entry in entries]
         self.hidden: list[float] = solids["hidden"].tolist()
-        self._entries, self._cut, self._centres = entries, cut.tolist(), solids["centre"].tolist()
+        self._entries, self._unfit, self._centres = entries, unfit.tolist(), solids["centre"].tolist()
         self._sides, self.slack = solids["sides"].tolist(), solids["slack"].tolist()
 
     def new_among(self, rows: list[int]) -> Iterator[list[int]]:
         """Of one frame's rows, those of each object that no other of its tracks has been scored for there."""
         entries = self._entries
-        scorable = (row for row in rows if not self._cut[row] and self.hidden[row] <= entries[row].most_hidden)
+        scorable = (row for row in rows if not self._unfit[row] and self.hidden[row] <= entries[row].most_hidden)
         for _, group in groupby(scorable, lambda row: id(entries[row])):
             first = (own := list(group))[0]
             within = min(self._sides[first]) / 2 + self.slack[first]

@@ -11,9 +11,10 @@ from typing import Annotated
 
 import numpy as np
 
-from pcd_ros.compiled import Floats, Record, array_of, as_table, inner, kernel
+from pcd_ros.compiled import Floats, Integers, Record, array_of, as_table, inner, kernel
 from pcd_ros.scoring.camera.view import Placement
 from pcd_ros.world.geometry import along, bearing_of, diagonal, length, store
+from pcd_ros.world.kinds import HEIGHT, LENGTH, SIZE_SPREAD, KindTable
 from pcd_ros.world.lidar.ground import ground_at
 from pcd_ros.world.moment import Moment
 from pcd_ros.world.tracking.tracks import BOX, LOST_AFTER, TRACK, Tracks
@@ -25,6 +26,7 @@ SIGHTING = np.dtype(
     [
         *BOX,  # in the view frame
         ("outline", np.float64, 2),  # its sides as they were known then
+        ("top", np.float64),  # and its height
         ("centre", np.complex128),  # of its outline when the image was taken
         ("swept", np.complex128),  # and when the sweep was, with which its occlusion is judged
         ("stamped", np.complex128),  # and by the stamps alone
@@ -58,6 +60,17 @@ def resized(sightings: list[Record], tracks: list[Record]) -> np.ndarray:
 def _resize(sightings: Annotated[np.ndarray, array_of(SIGHTING, writable=True)], tracks: Tracks) -> None:
     for row, each in enumerate(sightings):
         _copy_size(tracks[row], each)
+
+
+@kernel
+def too_large(sightings: Sightings, kind: Integers, kinds: KindTable) -> np.ndarray:
+    """(N,) whether each was then far larger than any of its kind: the track was on a group, or on a post beside it."""
+    found = np.zeros(len(sightings), np.bool_)
+    for row, each in enumerate(sightings):
+        most = kinds[kind[row]]["most"]
+        excess = max(each["outline"].max() / most[LENGTH], each["top"] / most[HEIGHT])
+        found[row] = excess > SIZE_SPREAD and not each["is_whole"]
+    return found
 
 
 def rows_of(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -102,7 +115,7 @@ def _in_view(
         _copy_size(track, each)
         store(each["outline"], track["sides"])
         store(each["toward"], track["toward"])
-        each["is_whole"] = track["is_whole"]
+        each["is_whole"], each["top"] = track["is_whole"], track["height"]
         each["id"], each["track"], each["place"] = track["id"], row, track["place"]
         each["by_radar"], each["lost"], each["slack"] = by_radar, track["lost"], 0.0
         each["centre"], each["swept"] = centre, along(place - camera.origin, camera.facing)
