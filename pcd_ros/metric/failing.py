@@ -221,6 +221,9 @@ def _holds_to(
     if surplus.max() > 0 and (edges[bands] >= CLOSE or (usual * better)[:bands].sum() > -math.log(RISK)):
         return float(edges[bands])
     poor = weight * (share < probability)
-    if np.count_nonzero(poor[is_close].any(0)) >= FEWEST_CLOSE and (weight * better)[is_close].sum() < 0:
+    # One that is found only just before it leaves the view shows a short reach, however poor its last band is.
+    comes_into_reach = share[is_close].any(0) & weight[~is_close].any(0) & ~share[~is_close].any(0)
+    missed_close = np.count_nonzero(poor[is_close].any(0) & ~comes_into_reach)
+    if missed_close >= FEWEST_CLOSE and (weight * better)[is_close].sum() < 0:
         return 0.0
     return max(float(edges[(poor[latest].sum(1).cumsum() >= 1).argmax()]), min(CLOSE, edges[-1]) / 2)

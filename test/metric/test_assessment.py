@@ -55,6 +55,16 @@ def test_a_part_that_fails_by_itself_limits_the_range_to_where_it_holds(column, 
         assert 0.8 * holds_to <= result.assured_range <= holds_to + 1 and words in result.limited_by
 
 
+@pytest.mark.parametrize(("reach", "least", "most"), [(13.5, 5, 13.5), (0, 0, 0)])
+def test_a_part_that_is_found_only_as_it_leaves_the_view_keeps_a_crawl(reach, least, most):
+    distance = np.tile(np.arange(60, 13, -0.2), 100)
+    track = np.repeat(np.arange(100), len(distance) // 100)
+    part = track % 16 == 0
+    quality = np.where(part & (distance > reach), 0, 0.9)
+    samples = Samples.of(distance, quality, time=30 * track - distance / 3, track=track, height=np.where(part, 3, 1.5))
+    assert least <= assess(samples, RULES, True).rules["braking"].assured_range <= most
+
+
 def test_nothing_is_assured_of_hits_alone_or_of_rows_that_are_no_evidence():
     samples = approaches(np.random.default_rng(0), 30, lambda distance: distance < 80)
     hits = assess(samples[samples.quality > 0], RULES, complete=False).rules["nominal"]
