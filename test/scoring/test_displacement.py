@@ -79,3 +79,13 @@ def test_one_detection_that_drifts_over_two_missed_neighbours_proves_nothing():
         expected = parked - 2 * step * np.array([1, 0, 1, 0])
         displacement.add(Comparison(next(STAMPS), np.arange(2), expected, exact, near_car, same_class, CAMERA))
         assert not displacement.fault
+
+
+def test_two_detections_prove_a_mistake_although_their_objects_overlap():
+    displacement, parked = Displacement(), np.array([[300.0, 400, 400, 460], [380, 400, 480, 460]])
+    for step in range(15):
+        expected = parked - 2 * step * np.array([1, 0, 1, 0])
+        sent = expected * np.tile([416 / WIDTH, 416 / HEIGHT], 2)
+        exact, same_class = np.ones(2, bool), np.ones((2, 2), bool)
+        displacement.add(Comparison(next(STAMPS), np.arange(2), expected, exact, sent, same_class, CAMERA))
+    assert "do not fit" in displacement.fault.words

@@ -112,7 +112,8 @@ class Displacement:
         # One detection beside one object can be chance, for as long as both are in view. It may drift onto a neighbour.
         tracks = set(np.concatenate([frame.track for frame in frames])[gained].tolist())
         was_knocked = errors[best].is_turn and tracks <= set(self._lined_up) and lasted >= 2 * LONGEST_JOLT
-        return errors[best] if _are_apart(tracks, frames) or was_knocked else None
+        is_of_several = _fits_several(errors[best], frames[-1]) or _are_apart(tracks, frames)
+        return errors[best] if is_of_several or was_knocked else None
 
     def _look_for_recovery(self, frame: Comparison, overlap: np.ndarray, fault: BoxError) -> None:
         self._doubts.clear()
@@ -121,6 +122,14 @@ class Displacement:
             self._recovered = self._recovered + 1 if as_sent > corrected else 0
         if self._recovered >= FEWEST_SIGHTINGS:
             self.fault, self._recovered, self.sound_until = None, 0, frame.stamp
+
+
+def _fits_several(error: BoxError, frame: Comparison) -> bool:
+    """Whether its correction puts two detections of the frame on an object each, where none was."""
+    is_displaced = frame.overlap(frame.found) < FITS
+    is_lined_up = boxes.iou(frame.expected, error.correct(frame.found)) > LINED_UP
+    rows, columns = np.nonzero(is_lined_up & frame.same_class & is_displaced[:, None])
+    return len(set(rows.tolist())) > 1 and len(set(columns.tolist())) > 1
 
 
 def _are_apart(tracks: set[int], frames: Sequence[Comparison]) -> bool:
