@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pypatchworkpp
 
 from benchmarks.range_data import recorded, simulated
 from benchmarks.timing import DATA, Timing
@@ -43,6 +42,8 @@ def each_ms(work, items):
 
 
 def patchwork_ms(clouds):
+    import pypatchworkpp  # which only `make benchmark` installs
+
     parameters = pypatchworkpp.Parameters()
     parameters.verbose, parameters.enable_RNR, parameters.sensor_height = False, False, SENSOR_HEIGHT
     points = [np.asfortranarray(cloud.points) for cloud in clouds]
