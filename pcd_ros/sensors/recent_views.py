@@ -25,6 +25,7 @@ class Glance(NamedTuple):
 
     skylight: float  # grey levels
     road: float  # grey levels
+    shadows: float  # grey levels of the darkest things near the horizon
     edge_height: float  # grey levels
     edge_width: float  # pixels
 
@@ -53,13 +54,17 @@ class RecentViews:
             self._glances.append(glance)
 
     def skylight(self, now: Glance) -> float:
-        """The brightest sky of late, as far as the road is still lit as it was then."""
+        """The brightest sky of late, as far as the road is still lit as it was then.
+
+        Rain can dim the sky and leave the road as bright. Unlike scenery it also lightens the shadows, so what they
+        have gained is taken off: against the old sky the air would measure too thin.
+        """
         carried, lit_now = 0.0, now.road + 1
         for each in self._glances:
             lit = each.road + 1
             alike = lit / lit_now if lit < lit_now else lit_now / lit
             if alike > SAME_LIGHT and alike * each.skylight > carried:
-                carried = alike * each.skylight
+                carried = max(carried, alike * each.skylight - max(now.shadows - each.shadows, 0))
         return min(max(now.skylight, carried), MOST_HIDDEN * now.skylight)
 
     def edges(self) -> tuple[float, float]:

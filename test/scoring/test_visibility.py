@@ -25,6 +25,13 @@ def test_the_extinction_of_fog_is_measured_alike_in_a_street_and_in_a_turn(name,
     assert len(found) >= 4 and found == pytest.approx([3 / visibility] * len(found), rel=0.15)
 
 
+@pytest.mark.parametrize("rate", [30, 100])
+def test_rain_that_has_just_dimmed_the_sky_measures_as_thick_as_rain_that_was_always_there(rate):
+    begun, steady = (street("town", rain={"kind": "rain", "rate": rate, "start": start})[3:] for start in (1.5, 0))
+    expected = [extinction_of(*look) for look in steady]
+    assert expected and [extinction_of(*look) for look in begun] == pytest.approx(expected, rel=0.15)
+
+
 @pytest.mark.parametrize("weather", [{}, {"night": {"kind": "darkness"}}], ids=["day", "night"])
 def test_clear_air_has_next_to_none(weather):
     assert all(extinction_of(*look) < 0.008 for name in STREETS for look in street(name, **weather))
