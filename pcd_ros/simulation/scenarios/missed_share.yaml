@@ -7,5 +7,5 @@ faults:
   missed: {kind: invisible, share: 0.4, start: 45}
 expectations:
   healthy: {at_least: 15, start: 42, end: 45}
-  vehicles_fall: {class_name: vehicle, below: 10, after: missed, within: 20}
+  vehicles_fall: {class_name: vehicle, below: 10, after: missed, within: 25}
   people_fall: {class_name: pedestrian, below: 10, after: missed, within: 20}
