@@ -69,7 +69,8 @@ class ImageMonitor:
         colours = _narrowed(bgr[top : (ground if is_due else bottom) + 1])
         noise = _noise(grey[:: max(len(grey) // NOISE_ROWS, 1)], thumbnail)
         sky, road = _quantile(thumbnail[: skyline + 1], SKY_QUANTILE), _quantile(thumbnail[ground], 0.5)
-        glance = Glance(sky, road, _dark_channel(colours[: bottom + 1 - top]), *_edges(grey[top : bottom + 1 : 2], noise))
+        shadows = _dark_channel(colours[: bottom + 1 - top])
+        glance = Glance(sky, road, shadows, *_edges(grey[top : bottom + 1 : 2], noise))
         self._recent.add(frame.stamp, smooth, glance)
         skylight = self._recent.skylight(glance)
         edge_height, edge_width = _borne_out(glance, *self._recent.edges(), grey[: ground + 1 : 3])
@@ -89,7 +90,7 @@ class ImageMonitor:
             blank=bool(detail.max() < max(FAINTEST_EDGE, NOISE_PEAK * grain)),
             camera=self._camera,
             skylight=skylight / 255,
-            veil=min(glance.shadows / (skylight + BLACK), 1.0),
+            veil=min(shadows / (skylight + BLACK), 1.0),
             edge_height=min(edge_height / (skylight + BLACK), 1.0),
             edge_width=edge_width,
             noise=noise,
