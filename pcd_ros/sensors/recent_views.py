@@ -63,7 +63,7 @@ class RecentViews:
         for each in self._glances:
             lit = each.road + 1
             alike = lit / lit_now if lit < lit_now else lit_now / lit
-            if alike > SAME_LIGHT and alike * each.skylight > carried:
+            if alike > SAME_LIGHT:
                 carried = max(carried, alike * each.skylight - max(now.shadows - each.shadows, 0))
         return min(max(now.skylight, carried), MOST_HIDDEN * now.skylight)
 
