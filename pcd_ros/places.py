@@ -49,16 +49,15 @@ def copies(path: Path) -> list[Path]:
 
 def write_somewhere(path: Path, write: Callable[[Path], object]) -> Path:
     """The first place at which `write` succeeds. If there is none, this raises the error that `path` itself gave."""
-    errors = []
+    errors: dict[Path, OSError] = {}
     for place in places(path, make=True):
         try:
             place.parent.mkdir(parents=True, exist_ok=True)
             write(place)
         except OSError as error:
-            errors.append(OSError(error.errno, error.strerror, str(place)))
+            errors[place] = OSError(error.errno, error.strerror, str(place))
             continue
-        kept = copies(path)
-        for outdated in kept[kept.index(place) + 1 :]:
+        for outdated in set(copies(path)) - {place, *errors}:
             outdated.unlink(missing_ok=True)
         return place
-    raise errors[0]
+    raise errors[path]
