@@ -6,7 +6,6 @@ import signal
 from contextlib import contextmanager
 
 import pytest
-from support.ros import wait_for
 
 from pcd_ros.environment import RUN
 from pcd_ros.nodes.memory import LAST_DRIVE, MAX_AGE, ORDERS, Memory
@@ -21,9 +20,14 @@ def path(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setattr("pcd_ros.places.IN_MEMORY", tmp_path)
     path = tmp_path / "new" / "memory.json"
-    Memory(path, Settings()).keep(KEPT)
-    wait_for(lambda: "regime" in path.read_text())
+    keep_and_die(Memory(path, Settings()), KEPT)
     return path
+
+
+def keep_and_die(memory, kept):
+    """A node's writer ends with it. One that lived on would remove or empty the files of the next."""
+    memory.keep(kept)
+    memory._writer.shutdown()
 
 
 def let_time_pass(path):
@@ -93,9 +97,9 @@ def test_a_folder_that_takes_nothing_loses_nothing(path):
 def test_a_failed_write_is_told_and_every_successor_knows_of_the_loss_until_the_next_drive(path):
     memory = Memory(path, Settings())
     with no_room_anywhere():
-        memory.keep({"regime": 2})
-        wait_for(lambda: memory.problem and not path.stat().st_size)
+        keep_and_die(memory, {"regime": 2})
     assert str(path) in memory.problem
+    assert not path.stat().st_size
     for _ in range(2):
         successor = Memory(path, Settings())
         assert (successor.recalled, successor.lost, successor.problem) == ({}, True, "")
